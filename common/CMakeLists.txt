@@ -1,0 +1,1 @@
+statstore_library(common PUBLIC fmt::fmt Boost::headers)

@@ -1,0 +1,1 @@
+statstore_library(stats PUBLIC statstore_common PRIVATE PkgConfig::Lz4 PkgConfig::XxHash Boost::json)

@@ -1,0 +1,222 @@
+#include "stats/hive_hll.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "common/bytes.h"
+
+namespace statstore {
+namespace {
+
+constexpr std::string_view kHllMagic = "HLL";
+constexpr int kKeyBits = 25;
+constexpr int kRankBits = 6;
+constexpr uint32_t kRankMask = (1U << kRankBits) - 1;
+constexpr int kSparseEncoding = 0;
+constexpr int kByteEncoding = 7;
+
+// Up to these counts, for precisions 10 to 15, HyperLogLog++ prefers linear counting.
+constexpr std::array<double, 6> kLinearCountingLimit{900, 1800, 3100, 6500, 11500, 20000};
+
+uint64_t MixBlock(uint64_t block) {
+  return std::rotl(block * 0x87c37b91114253d5U, 31) * 0x4cf5ad432745937fU;
+}
+
+size_t SparseCapacity(int precision) { return (size_t{6} << precision) / 8 / 5; }
+
+// The correction for empty registers in Ertl's estimator (arXiv:1702.01284), which needs no
+// bias tables.
+double EmptyRegisterTerm(double empty_share) {
+  double sum = empty_share;
+  double weight = 1;
+  for (int i = 0; i < 64; ++i, weight *= 2) {
+    empty_share *= empty_share;
+    sum += empty_share * weight;
+  }
+  return sum;
+}
+
+}  // namespace
+
+uint64_t HiveHash(std::string_view bytes) {
+  uint64_t hash = 104729;
+  ByteReader reader(bytes);
+  while (reader.remaining() >= 8) {
+    hash = std::rotl(hash ^ MixBlock(reader.Little<uint64_t>()), 27) * 5 + 0x52dce729;
+  }
+  uint64_t tail = 0;
+  for (int shift = 0; reader.remaining() > 0; shift += 8) tail |= uint64_t{reader.Byte()} << shift;
+  hash ^= MixBlock(tail) ^ bytes.size();
+  hash = (hash ^ hash >> 33) * 0xff51afd7ed558ccdU;
+  hash = (hash ^ hash >> 33) * 0xc4ceb9fe1a85ec53U;
+  return hash ^ hash >> 33;
+}
+
+uint64_t HiveHashInteger(int64_t value) {
+  std::string bytes;
+  AppendBig(bytes, value);
+  return HiveHash(bytes);
+}
+
+uint64_t HiveHashDouble(double value) { return HiveHashInteger(std::bit_cast<int64_t>(value)); }
+
+std::optional<HiveHll> HiveHll::Parse(std::string_view bytes) {
+  ByteReader reader(bytes);
+  if (reader.Take(kHllMagic.size()) != kHllMagic) return std::nullopt;
+  const int header = reader.Byte();
+  const int encoding = header & 0xf;
+  HiveHll sketch;
+  sketch.precision_ = header >> 4;
+  if (sketch.precision_ < kHivePrecision || encoding > kByteEncoding) return std::nullopt;
+  reader.Varint();  // The writer's estimate, which the registers determine.
+
+  if (encoding == kSparseEncoding) {
+    const uint64_t count = reader.Varint();
+    if (count > reader.remaining()) return std::nullopt;
+    uint32_t entry = 0;
+    for (uint64_t i = 0; i < count; ++i) {
+      entry += static_cast<uint32_t>(reader.Varint());  // Hive 4's differences can be negative.
+      if ((entry & kRankMask) == 0 || entry >> (kKeyBits + kRankBits) != 0) return std::nullopt;
+      sketch.AddEntry(entry);
+    }
+  } else {
+    const int width = encoding == kByteEncoding ? 8 : encoding;
+    sketch.registers_.resize(size_t{1} << sketch.precision_);
+    uint32_t window = 0;
+    int available = 0;
+    for (uint8_t& rank : sketch.registers_) {
+      if (available < width) {
+        window = window << 8 | reader.Byte();
+        available += 8;
+      }
+      available -= width;
+      rank = (window >> available) & ((1U << width) - 1);
+      if (rank > kRankMask) return std::nullopt;
+    }
+  }
+  if (!reader.Finished()) return std::nullopt;
+  return sketch;
+}
+
+std::string HiveHll::Serialize() const {
+  const int width =
+      sparse() ? kSparseEncoding : std::max<int>(1, std::bit_width(std::ranges::max(registers_)));
+  std::string out(kHllMagic);
+  out += static_cast<char>(precision_ << 4 | width);
+  AppendVarint(out, std::max<int64_t>(1, Estimate()));
+  if (sparse()) {
+    AppendVarint(out, entries_.size());
+    uint32_t previous = 0;
+    for (const uint32_t entry : entries_) AppendVarint(out, entry - std::exchange(previous, entry));
+    return out;
+  }
+  uint32_t window = 0;
+  int pending = 0;
+  for (const uint8_t rank : registers_) {
+    window = window << width | rank;
+    pending += width;
+    if (pending >= 8) {
+      pending -= 8;
+      out += static_cast<char>(window >> pending);
+    }
+  }
+  return out;
+}
+
+void HiveHll::Add(uint64_t hash) {
+  const uint32_t rank = std::min<uint32_t>(std::countr_zero(hash >> precision_) + 1, kRankMask);
+  AddEntry(static_cast<uint32_t>(hash & ((1U << kKeyBits) - 1)) << kRankBits | rank);
+}
+
+void HiveHll::AddEntry(uint32_t entry) {
+  const uint32_t key = entry >> kRankBits;
+  if (!sparse()) {
+    uint8_t& rank = registers_[key & (registers_.size() - 1)];
+    rank = std::max<uint8_t>(rank, entry & kRankMask);
+    return;
+  }
+  const auto place = std::ranges::lower_bound(entries_, key << kRankBits);
+  if (place != entries_.end() && *place >> kRankBits == key) {
+    *place = std::max(*place, entry);
+    return;
+  }
+  entries_.insert(place, entry);
+  if (entries_.size() > SparseCapacity(precision_)) MakeDense();
+}
+
+void HiveHll::MakeDense() {
+  if (!sparse()) return;
+  registers_.resize(size_t{1} << precision_);
+  for (const uint32_t entry : std::exchange(entries_, {})) AddEntry(entry);
+}
+
+void HiveHll::FoldTo(int precision) {
+  const int dropped_bits = precision_ - precision;
+  if (dropped_bits <= 0) return;
+  HiveHll folded;
+  folded.precision_ = precision;
+  // The index bits that the lower precision gives up become the first bits that it ranks.
+  const auto add = [&](uint32_t key, uint32_t rank) {
+    const uint32_t dropped = (key >> precision) & ((1U << dropped_bits) - 1);
+    rank = dropped != 0 ? std::countr_zero(dropped) + 1 : rank + dropped_bits;
+    folded.AddEntry(key << kRankBits | std::min(rank, kRankMask));
+  };
+  for (const uint32_t entry : entries_) add(entry >> kRankBits, entry & kRankMask);
+  if (!sparse()) folded.MakeDense();
+  for (uint32_t index = 0; index < registers_.size(); ++index) {
+    if (registers_[index] != 0) add(index, registers_[index]);
+  }
+  *this = std::move(folded);
+}
+
+void HiveHll::Merge(const HiveHll& other) {
+  if (other.precision_ > precision_) {
+    HiveHll folded = other;
+    folded.FoldTo(precision_);
+    Merge(folded);
+    return;
+  }
+  FoldTo(other.precision_);
+  for (const uint32_t entry : other.entries_) AddEntry(entry);
+  if (other.sparse()) return;
+  MakeDense();
+  std::ranges::transform(registers_, other.registers_, registers_.begin(),
+                         [](uint8_t a, uint8_t b) { return std::max(a, b); });
+}
+
+int64_t HiveHll::Estimate() const {
+  if (!sparse()) return EstimateDense();
+  constexpr double kKeys = 1U << kKeyBits;
+  return std::llround(kKeys * std::log(kKeys / (kKeys - static_cast<double>(entries_.size()))));
+}
+
+// Equals Hive's figure, except between linear counting and five times the register count, where
+// Hive interpolates in bias tables.
+int64_t HiveHll::EstimateDense() const {
+  const auto m = static_cast<double>(registers_.size());
+  double empty = 0;
+  double filled_sum = 0;
+  for (const uint8_t rank : registers_) {
+    if (rank == 0) {
+      ++empty;
+    } else {
+      filled_sum += 1 / static_cast<double>(uint64_t{1} << rank);
+    }
+  }
+  if (empty > 0) {
+    const double linear = std::round(m * std::log(m / empty));
+    if (linear < kLinearCountingLimit.at(precision_ - kHivePrecision)) return std::llround(linear);
+  }
+  const auto m_float = static_cast<float>(m);
+  const float scale = 0.7213F / (1 + 1.079F / m_float) * m_float * m_float;
+  const double raw = std::min(scale / (filled_sum + empty), 0x1p62);
+  if (raw > 5 * m) return static_cast<int64_t>(raw);
+  return std::llround(m * m / (2 * std::numbers::ln2) /
+                      (filled_sum + m * EmptyRegisterTerm(empty / m)));
+}
+
+}  // namespace statstore
