@@ -1,0 +1,120 @@
+// Requests and answers of the estimator: unique keys and row counts of a query.
+
+namespace cpp statstore.wire
+namespace java io.statstore.estimator
+namespace py statstore_thrift.estimator
+namespace go statstore.estimator
+
+enum PlanOperator {
+  SCAN = 1,
+  FILTER = 2,
+  PROJECT = 3,
+  JOIN = 4,
+  AGGREGATE = 5,
+  UNION_ALL = 6,
+  UNION_DISTINCT = 7,
+  LIMIT = 8,
+}
+
+// Semi and anti joins return rows of their left input.
+enum PlanJoinType {
+  INNER = 1,
+  LEFT = 2,
+  RIGHT = 3,
+  FULL = 4,
+  SEMI = 5,
+  ANTI = 6,
+  CROSS = 7,
+}
+
+// One operator. Expressions are SQL text that names columns as `column` or `alias.column`.
+struct PlanNode {
+  1: PlanOperator op,
+  // Indexes of earlier nodes: none for SCAN, two for JOIN, two or more for a union, else one.
+  2: list<i32> inputs,
+  // SCAN: a table or view, in the request's database unless `database` is set.
+  3: optional string table,
+  4: optional string database,
+  // The name by which later nodes qualify this node's columns. A scan's default is its table.
+  5: optional string alias,
+  // FILTER and JOIN: "o.customer_id = c.id".
+  6: optional string condition,
+  // PROJECT: the select list, such as ["c.id AS customer", "price * 2"].
+  // AGGREGATE: the aggregates, such as ["count(*) AS n"], which follow the grouping columns.
+  7: optional list<string> expressions,
+  // AGGREGATE: the grouping expressions.
+  8: optional list<string> group_by,
+  // JOIN: INNER unless set.
+  9: optional PlanJoinType join_type,
+  // LIMIT: at least one of the two.
+  10: optional i64 row_limit,
+  11: optional i64 row_offset,
+}
+
+struct QueryPlan {
+  // Inputs come before the nodes that read them, so the last node is the root.
+  1: list<PlanNode> nodes,
+}
+
+enum EstimationModel {
+  DEFAULT = 0,
+  // The formulas of Hive's cost-based optimizer.
+  HIVE = 1,
+}
+
+// Exactly one of `sql` and `plan` must be set.
+struct EstimatorRequest {
+  // A SELECT statement, or a table's name, which stands for SELECT * from it.
+  1: optional string sql,
+  2: optional QueryPlan plan,
+  // Where unqualified table names are looked up: "default" unless set.
+  3: optional string database,
+  4: optional EstimationModel model,
+  5: optional string catalog,
+}
+
+enum KeyEvidence {
+  // Follows from the query's structure alone.
+  PROVED = 1,
+  // Rests on a declared constraint.
+  DECLARED = 2,
+  // Rests on statistics.
+  LIKELY = 3,
+}
+
+struct UniqueKey {
+  // The query's output names. No columns means that the query returns at most one row.
+  1: list<string> columns,
+  2: KeyEvidence evidence,
+  // Whether a column of the key may be NULL. Rows with a NULL in the key may repeat.
+  3: bool nullable,
+  4: string reason,
+}
+
+struct UniqueKeysResult {
+  1: list<UniqueKey> keys,
+  // What may have hidden a key, such as columns without statistics.
+  2: list<string> notes,
+}
+
+struct EstimateStep {
+  1: string operation,
+  2: double rows,
+  3: string rule,
+  // The figures that the rule used, and where they came from.
+  4: list<string> inputs,
+  // Whether a fixed assumption stood in for statistics in this step.
+  5: bool guess,
+  // Indexes into EstimateResult.steps.
+  6: list<i32> children,
+}
+
+struct EstimateResult {
+  1: double rows,
+  // Set only when it is guaranteed.
+  2: optional double upper_bound,
+  // The root comes first.
+  3: list<EstimateStep> steps,
+  // The steps as an indented tree, for people.
+  4: string text,
+}
