@@ -27,7 +27,7 @@ enum PlanJoinType {
   CROSS = 7,
 }
 
-// One operator. Expressions are SQL text that names columns as `column` or `alias.column`.
+// One operator. Expressions are SQL text that names columns as `column` or `qualifier.column`.
 struct PlanNode {
   1: PlanOperator op,
   // Indexes of earlier nodes: none for SCAN, two for JOIN, two or more for a union, else one.
@@ -36,7 +36,7 @@ struct PlanNode {
   3: optional string table,
   4: optional string database,
   // The name by which later nodes qualify this node's columns. A scan's default is its table.
-  5: optional string alias,
+  5: optional string qualifier,
   // FILTER and JOIN: "o.customer_id = c.id".
   6: optional string condition,
   // PROJECT: the select list, such as ["c.id AS customer", "price * 2"].
