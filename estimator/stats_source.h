@@ -55,6 +55,11 @@ struct ScanStats {
     std::optional<int64_t> largest_partition_distinct;
     // Where the figures come from, for people: "Spark's parameters".
     std::string source;
+    // The relative standard deviation of the distinct count, when the writer's method is known:
+    // 0.05 for Spark, 0 for an exact count.
+    std::optional<double> distinct_error;
+    // True when the writer is known to leave NULL out of the distinct count. Trino does not.
+    bool distinct_excludes_null = false;
   };
 
   // The rows of the partitions read. Unknown when neither they nor the table have a count.

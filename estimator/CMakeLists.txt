@@ -1,0 +1,1 @@
+statstore_library(estimator PUBLIC statstore_stats PRIVATE Boost::json ${PG_QUERY_LIBRARY})

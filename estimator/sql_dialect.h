@@ -1,0 +1,26 @@
+// Rewrites Hive's and Spark's SQL into text that PostgreSQL's grammar accepts.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace statstore::estimator {
+
+// PostgreSQL has no syntax for these joins, so `a LEFT SEMI JOIN b` is written as
+// `a LEFT JOIN marker CROSS JOIN b`. Users' names are in lower case and cannot collide.
+inline constexpr std::string_view kSemiJoinMarker = "SEMI";
+inline constexpr std::string_view kAntiJoinMarker = "ANTI";
+// PostgreSQL truncates long names, so they are written as this and an index into `long_names`.
+inline constexpr std::string_view kLongNamePrefix = "LONG";
+
+struct PostgresSql {
+  // Without comments. A bare table name has become a SELECT.
+  std::string text;
+  std::vector<std::string> long_names;
+};
+
+// Throws kInvalidInput for text that is empty, has an open quotation or exceeds a limit.
+PostgresSql TranslateToPostgres(std::string_view sql);
+
+}  // namespace statstore::estimator
