@@ -1,0 +1,62 @@
+// What the estimator answers, and why.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace statstore::estimator {
+
+// How one operator's rows were found.
+struct Reasoning {
+  std::string rule;
+  // The figures used, and where they came from.
+  std::vector<std::string> inputs;
+  // Whether a fixed assumption stood in for statistics.
+  bool guess = false;
+
+  // Ignores a repeat, and stops recording once there is more than a person would read.
+  void Cite(std::string input);
+  void Guess(const std::string& assumption);
+};
+
+struct EstimateNode {
+  std::string operation;
+  // Finite and not negative.
+  double rows = 0;
+  Reasoning reasoning;
+  std::vector<EstimateNode> children;
+};
+
+struct Estimate {
+  EstimateNode root;
+  // Set only when the query's structure guarantees it, whatever the data.
+  std::optional<double> upper_bound;
+};
+
+// Strongest first.
+enum class Evidence { kProved, kDeclared, kLikely };
+
+// No two rows agree on all the columns, unless one of those is NULL.
+struct UniqueKey {
+  // Output names. None means that the query returns at most one row.
+  std::vector<std::string> columns;
+  Evidence evidence = Evidence::kLikely;
+  bool nullable = true;
+  std::string reason;
+};
+
+struct UniqueKeys {
+  // Shortest first.
+  std::vector<UniqueKey> keys;
+  // What may have hidden a key, or casts doubt on one.
+  std::vector<std::string> notes;
+};
+
+// An indented tree, one operator to a paragraph.
+std::string RenderEstimate(const EstimateNode& root);
+
+// A count or a share, with no more digits than mean something: "1,200", "2.5", "0.00125".
+std::string FormatFigure(double figure);
+
+}  // namespace statstore::estimator

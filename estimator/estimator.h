@@ -1,0 +1,33 @@
+// Row counts and unique keys of a query, from statistics alone.
+//
+// The functions keep no state and may run on many threads at once. They throw Error: kNotFound for
+// an unknown table or one without a row count, kInvalidInput for a bad name or an exceeded limit,
+// and kUnsupported for a view whose SQL is not covered. sql_parser.h makes plans from SQL.
+#pragma once
+
+#include <string>
+
+#include "estimator/answer.h"
+#include "estimator/plan.h"
+#include "estimator/stats_source.h"
+
+namespace statstore::estimator {
+
+enum class Model {
+  kDefault,
+  // The formulas of Hive's cost-based optimizer.
+  kHive,
+};
+
+struct Options {
+  // For tables that are named without one. In lower case.
+  std::string database = "default";
+  Model model = Model::kDefault;
+};
+
+Estimate EstimateRows(const Plan& plan, StatsSource& source, const Options& options = {});
+
+// A missing row count is an error here only when no key is found without it.
+UniqueKeys FindUniqueKeys(const Plan& plan, StatsSource& source, const Options& options = {});
+
+}  // namespace statstore::estimator
