@@ -1,0 +1,68 @@
+// statstore's own calls, served on the same port and connection as the metastore's.
+// Generate a client with: thrift -r --gen LANGUAGE thrift/statstore.thrift
+
+include "estimator.thrift"
+include "metastore.thrift"
+include "requests.thrift"
+
+namespace cpp statstore.wire
+namespace go statstore.service
+namespace java io.statstore.service
+namespace py statstore_thrift.service
+
+struct DescribeRequest {
+  1: required string database
+  2: required string table
+  3: optional string catalog
+}
+
+// An absent figure is unknown. Bounds are text, as a user would write them.
+struct ColumnDescription {
+  1: string name
+  2: string type
+  3: bool partition_key
+  4: optional string low
+  5: optional string high
+  6: optional i64 nulls
+  7: optional i64 distinct
+  8: optional i64 trues
+  9: optional i64 falses
+  10: optional i64 max_length
+  11: optional double average_length
+  // Seconds since the epoch; for a partitioned table, that of the oldest partition.
+  12: optional i64 analyzed_at
+  // Where the figures come from. Absent when the column has no statistics.
+  13: optional string source
+  // False when some partitions have no statistics for the column.
+  14: bool complete
+}
+
+struct TableDescription {
+  1: string database
+  2: string table
+  3: string table_type
+  4: optional i64 rows
+  5: optional string rows_source
+  // Absent for an unpartitioned table.
+  6: optional i64 partitions
+  7: list<ColumnDescription> columns
+  // The size of the row sample and synopses that are stored for the table.
+  8: i64 sample_rows
+  9: i64 synopsis_bytes
+}
+
+service StatStore extends metastore.ThriftHiveMetastore {
+  // How many rows a query or plan returns, and why.
+  estimator.EstimateResult estimate(1: estimator.EstimatorRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
+  // The sets of output columns that identify a row of a query, plan or bare table name.
+  estimator.UniqueKeysResult unique_keys(1: estimator.EstimatorRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
+  // A table's newest statistics, in whichever form they were stored, merged over its partitions.
+  TableDescription describe_table(1: DescribeRequest request)
+    throws (1: requests.NoSuchObjectException missing, 2: requests.MetaException failed)
+}

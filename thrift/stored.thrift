@@ -1,0 +1,52 @@
+// Records that only the database sees. They are stored in the compact protocol, so an id is
+// never reused and a type never changed.
+
+namespace cpp statstore.stored
+
+// Which of the two stored forms of a statistic is the current one.
+enum Source {
+  HIVE = 1
+  SPARK = 2
+  // The data has changed since either was written.
+  STALE = 3
+}
+
+// Kept with each table and partition. On a partitioned table, HIVE means that the partitions'
+// statistics are newer than the totals that Spark keeps on the table.
+struct Provenance {
+  1: Source rows = Source.HIVE
+  // By lower-case column name. A column that is not listed is HIVE.
+  2: map<string, Source> columns
+  // Seconds since the epoch at which Spark's statistics for a column arrived.
+  3: map<string, i64> spark_written_at
+  // Partition statistics written at or before this table version describe older data.
+  4: i64 stale_through_version
+  // The size of the files when numRows arrived without a new totalSize, or 0.
+  5: i64 measured_bytes
+}
+
+enum ConstraintKind {
+  PRIMARY_KEY = 1
+  FOREIGN_KEY = 2
+  UNIQUE = 3
+  NOT_NULL = 4
+  DEFAULT = 5
+  CHECK = 6
+}
+
+struct Constraint {
+  1: string name
+  2: ConstraintKind kind = ConstraintKind.UNIQUE
+  // In key order. Empty for a CHECK on the whole table.
+  3: list<string> columns
+  4: bool enable
+  5: bool validate
+  6: bool rely
+  // The default value or the check.
+  7: string expression
+  // For a foreign key: the name of the parent table's key, and the columns in matching order.
+  8: string parent_key
+  9: list<string> parent_columns
+  10: i32 update_rule
+  11: i32 delete_rule
+}
