@@ -18,6 +18,7 @@ enum class ErrorCode {
   kUnsupported,       // Well formed, but beyond what statstore does.
   kAccessDenied,
   kNoSuchLock,
+  kNoSuchTransaction,
   kDeclined,     // The caller has its own fallback and should use it.
   kUnavailable,  // PostgreSQL, a file system or the server cannot be reached.
   kFailed,

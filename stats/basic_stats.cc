@@ -55,10 +55,15 @@ void Accuracy::Write(Parameters& parameters) const {
   }
 }
 
+void ClearColumnFlags(Parameters& parameters, const std::vector<std::string>& columns) {
+  Accuracy accuracy = Accuracy::Read(parameters);
+  size_t cleared = 0;
+  for (const std::string& column : columns) cleared += accuracy.columns.erase(column);
+  if (cleared > 0) accuracy.Write(parameters);
+}
+
 void ClearContradictedAccuracy(Parameters& parameters) {
-  const bool rows_without_files =
-      ReadCount(parameters, kNumRows) > 0 && ReadCount(parameters, kNumFiles) == 0;
-  if (RowsContradictFiles(parameters) || rows_without_files) parameters.erase(kAccuracyParameter);
+  if (RowsContradictFiles(parameters)) parameters.erase(kAccuracyParameter);
 }
 
 }  // namespace statstore

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "common/text.h"
 
@@ -32,6 +33,8 @@ struct Accuracy {
   // Removes the parameter when nothing is accurate.
   void Write(Parameters& parameters) const;
 };
+
+void ClearColumnFlags(Parameters& parameters, const std::vector<std::string>& columns);
 
 // Clears the accuracy flag if the row count contradicts the size of the files.
 void ClearContradictedAccuracy(Parameters& parameters);

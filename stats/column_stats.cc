@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "common/calendar.h"
@@ -48,6 +49,12 @@ std::string_view KindName(ValueKind kind) {
   return std::ranges::find(kTypeKinds, kind, [](const auto& entry) { return entry.second; })->first;
 }
 
+bool FitsIntegerType(int64_t value, std::string_view type) {
+  if (EqualsIgnoreCase(type, "tinyint")) return std::in_range<int8_t>(value);
+  if (EqualsIgnoreCase(type, "smallint")) return std::in_range<int16_t>(value);
+  return EqualsIgnoreCase(type, "bigint") || std::in_range<int32_t>(value);
+}
+
 double BoundToDouble(const Bound& bound) {
   if (const auto* integer = std::get_if<int64_t>(&bound)) return static_cast<double>(*integer);
   if (const auto* decimal = std::get_if<Decimal>(&bound)) return decimal->ToDouble();
@@ -61,6 +68,27 @@ std::string FormatBound(const Bound& bound, ValueKind kind) {
   if (kind == ValueKind::kDate) return FormatDate(integer);
   if (kind == ValueKind::kTimestamp) return FormatTimestamp(integer);
   return std::to_string(integer);
+}
+
+std::optional<Bound> ParseBound(std::string_view text, ValueKind kind) {
+  switch (kind) {
+    case ValueKind::kInteger:
+      return ParseNumber<int64_t>(text);
+    case ValueKind::kDecimal:
+      return Decimal::Parse(text);
+    case ValueKind::kDate:
+      return ParseDate(text);
+    case ValueKind::kFloating: {
+      const auto value = ParseNumber<double>(text);
+      return value && !std::isnan(*value) ? value : std::nullopt;
+    }
+    case ValueKind::kTimestamp: {
+      const auto micros = ParseTimestampMicros(text);
+      return micros ? std::optional(FloorDivide(*micros, 1'000'000)) : std::nullopt;
+    }
+    default:
+      return std::nullopt;
+  }
 }
 
 std::optional<std::string_view> FindContradiction(const ColumnStats& stats,

@@ -29,6 +29,9 @@ std::optional<ValueKind> KindOfType(std::string_view type);
 // A stable lower-case name, which KindOfType maps back to the kind.
 std::string_view KindName(ValueKind kind);
 
+// Whether `value` is within the range of an integer type such as "tinyint".
+bool FitsIntegerType(int64_t value, std::string_view type);
+
 // Whether values of this kind are whole numbers with no value between neighbours.
 constexpr bool IsDiscrete(ValueKind kind) {
   return kind == ValueKind::kInteger || kind == ValueKind::kDate;
@@ -41,6 +44,8 @@ using Bound = std::variant<int64_t, double, Decimal>;
 double BoundToDouble(const Bound& bound);
 // The bound as a user would write it: "2024-01-02" for a date.
 std::string FormatBound(const Bound& bound, ValueKind kind);
+// Nothing for malformed text, NaN, and kinds that have no bounds.
+std::optional<Bound> ParseBound(std::string_view text, ValueKind kind);
 
 // Every bin holds `height` rows. Dates are in days and timestamps in seconds, as in Bound.
 struct EquiHeightHistogram {

@@ -15,11 +15,6 @@ int64_t RoundCount(long double count) {
   return count >= static_cast<long double>(kLargestCount) ? kLargestCount : std::llround(count);
 }
 
-std::optional<int64_t> AddCounts(std::optional<int64_t> a, std::optional<int64_t> b) {
-  if (!a || !b) return std::nullopt;
-  return *a > kLargestCount - *b ? kLargestCount : *a + *b;
-}
-
 // Keeps 64-bit integers exact.
 long double Position(const Bound& bound) {
   const auto* integer = std::get_if<int64_t>(&bound);
@@ -36,6 +31,11 @@ bool HasNoValues(const ColumnStats& part, std::optional<int64_t> rows) {
 }
 
 }  // namespace
+
+std::optional<int64_t> AddCounts(std::optional<int64_t> a, std::optional<int64_t> b) {
+  if (!a || !b) return std::nullopt;
+  return *a > kLargestCount - *b ? kLargestCount : *a + *b;
+}
 
 StatsMerger::StatsMerger(ValueKind kind)
     : merged_{.kind = kind, .nulls = 0, .trues = 0, .falses = 0, .max_length = 0} {}

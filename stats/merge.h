@@ -10,6 +10,9 @@
 
 namespace statstore {
 
+// Unknown if either is. Saturates rather than overflows.
+std::optional<int64_t> AddCounts(std::optional<int64_t> a, std::optional<int64_t> b);
+
 // Combines one column's statistics over disjoint sets of rows, such as partitions.
 //
 // A count that any part lacks is unknown in the result. Bounds are those of the parts that have
