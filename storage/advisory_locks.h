@@ -1,0 +1,20 @@
+// Locks on things that have no row. Each is held until the transaction ends.
+#pragma once
+
+#include <string_view>
+
+#include "storage/connection.h"
+
+namespace statstore::storage {
+
+// The numbers are shared with other statstore versions on the same database.
+enum class LockSpace : int64_t {
+  kMigrations = 0x53540001,
+  kLockTable = 0x53540002,
+  kDirectories = 0x53540003,
+};
+
+void LockExclusive(Connection& db, LockSpace space, std::string_view name = "");
+void LockShared(Connection& db, LockSpace space, std::string_view name);
+
+}  // namespace statstore::storage

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "common/error.h"
+#include "storage/sql_values.h"
+
+struct pg_conn;
+
+namespace statstore::storage {
+
+// A failure that running the transaction again may cure: a deadlock, or a lost connection.
+class TransientError : public Error {
+ public:
+  using Error::Error;
+};
+
+// One session with PostgreSQL. Every call blocks. For one thread at a time.
+class Connection {
+ public:
+  explicit Connection(const std::string& url);
+
+  // Runs a statement, preparing it on first use. `sql` must be a string literal: its address
+  // identifies the prepared statement, and users' text belongs in `parameters`.
+  Result Run(const char* sql, std::initializer_list<Parameter> parameters = {});
+
+  // Runs statements that take no parameters.
+  void RunScript(const char* sql);
+
+  // Whether the session is alive and outside any transaction.
+  bool idle() const;
+
+ private:
+  Result Check(pg_result* raw) const;
+
+  std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
+  std::unordered_map<const char*, std::string> prepared_;
+};
+
+}  // namespace statstore::storage

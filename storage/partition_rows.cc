@@ -1,0 +1,230 @@
+#include "storage/partition_rows.h"
+
+#include <map>
+#include <unordered_map>
+
+#include "storage/definition.h"
+
+#define STATSTORE_SUMMARY_COLUMNS "p.id, p.name, p.num_rows, p.total_size, p.rows_version"
+
+// The partitions of table $1 that are named in the array $2, found one by one through the index.
+#define STATSTORE_NAMED_PARTITIONS                                             \
+  " FROM (SELECT DISTINCT unnest($2) AS name) wanted, LATERAL (SELECT * FROM " \
+  "statstore.partitions WHERE table_id = $1 AND name = wanted.name OFFSET 0) p ORDER BY p.name"
+
+namespace statstore::storage {
+namespace {
+
+void ReadSummary(Result::Row& row, PartitionSummary& summary) {
+  summary.id = row.Int();
+  summary.name = row.Bytes();
+  summary.size.rows = row.Optional<int64_t>();
+  summary.size.bytes = row.Optional<int64_t>();
+  summary.rows_version = row.Int();
+}
+
+std::vector<PartitionSummary> ReadSummaries(const Result& result) {
+  std::vector<PartitionSummary> summaries;
+  summaries.reserve(result.size());
+  for (Result::Row row : result) ReadSummary(row, summaries.emplace_back());
+  return summaries;
+}
+
+std::unordered_map<int64_t, wire::StorageDescriptor> ReadDescriptors(
+    Connection& db, const std::vector<int64_t>& ids) {
+  const Result result =
+      db.Run("SELECT id, definition FROM statstore.storage_descriptors WHERE id = ANY($1)", {ids});
+  std::unordered_map<int64_t, wire::StorageDescriptor> descriptors;
+  for (Result::Row row : result) {
+    wire::StorageDescriptor& descriptor = descriptors[row.Int()];
+    DecodeDefinition(row.Bytes(), descriptor);
+  }
+  return descriptors;
+}
+
+// Stores each distinct descriptor once, and returns each record's descriptor id.
+IntArray InternDescriptors(Connection& db, int64_t table_id,
+                           const std::vector<PartitionRecord>& records) {
+  std::map<std::string, int64_t, std::less<>> ids;
+  std::vector<const int64_t*> slots;
+  for (const PartitionRecord& record : records) {
+    wire::StorageDescriptor shared = record.partition.sd;
+    shared.__isset.location = false;
+    slots.push_back(record.partition.__isset.sd ? &ids[EncodeDefinition(shared)] : nullptr);
+  }
+  BytesArray definitions;
+  for (const auto& [definition, id] : ids) definitions.Add(definition);
+  const Result result = db.Run(
+      "WITH wanted AS (SELECT sha256(d) AS digest, d FROM unnest($2) d), "
+      "added AS (INSERT INTO statstore.storage_descriptors (table_id, digest, definition) "
+      "  SELECT $1, digest, d FROM wanted ON CONFLICT DO NOTHING RETURNING definition, id) "
+      "SELECT * FROM added UNION ALL SELECT d, s.id FROM wanted, LATERAL (SELECT id FROM "
+      "statstore.storage_descriptors WHERE table_id = $1 AND digest = wanted.digest OFFSET 0) s",
+      {table_id, definitions});
+  for (Result::Row row : result) {
+    int64_t& id = ids.find(row.Bytes())->second;
+    id = row.Int();
+  }
+  IntArray descriptor_ids;
+  for (const int64_t* slot : slots) descriptor_ids.Add(slot ? std::optional(*slot) : std::nullopt);
+  return descriptor_ids;
+}
+
+void DeleteUnusedDescriptors(Connection& db, int64_t table_id) {
+  db.Run(
+      "DELETE FROM statstore.storage_descriptors d WHERE table_id = $1 AND NOT EXISTS "
+      "(SELECT 1 FROM statstore.partitions WHERE descriptor_id = d.id OFFSET 0)",
+      {table_id});
+}
+
+// The columns of `partitions`, one array each, as the parameters $2 to $11 of `sql`.
+Result WritePartitions(Connection& db, const char* sql, int64_t table_id,
+                       const std::vector<PartitionRecord>& records) {
+  IntArray ids, rows, bytes, rows_versions;
+  BytesArray names, locations, location_keys, definitions, provenances;
+  for (const PartitionRecord& record : records) {
+    const wire::Partition& partition = record.partition;
+    wire::Partition own_fields;
+    own_fields.values = partition.values;
+    own_fields.createTime = partition.createTime;
+    own_fields.lastAccessTime = partition.lastAccessTime;
+    own_fields.parameters = partition.parameters;
+    const bool located = partition.__isset.sd && partition.sd.__isset.location;
+
+    ids.Add(record.id);
+    names.Add(record.name);
+    locations.Add(located ? std::optional<std::string_view>(partition.sd.location) : std::nullopt);
+    location_keys.Add(record.location_key);
+    rows.Add(record.size.rows);
+    bytes.Add(record.size.bytes);
+    rows_versions.Add(record.rows_version);
+    definitions.Add(EncodeDefinition(own_fields));
+    provenances.Add(EncodeDefinition(record.provenance));
+  }
+  return db.Run(sql, {table_id, ids, names, InternDescriptors(db, table_id, records), locations,
+                      location_keys, rows, bytes, rows_versions, definitions, provenances});
+}
+
+}  // namespace
+
+std::vector<PartitionRecord> FindPartitions(Connection& db, const TableRecord& table,
+                                            const std::vector<std::string>& names) {
+  const Result result =
+      db.Run("SELECT p.descriptor_id, " STATSTORE_SUMMARY_COLUMNS
+             ", p.location, p.location_key, p.definition, p.provenance" STATSTORE_NAMED_PARTITIONS,
+             {table.id, names});
+  if (result.empty()) return {};
+  std::vector<int64_t> descriptor_ids;
+  for (Result::Row row : result) {
+    const auto id = row.Optional<int64_t>();
+    if (id && (descriptor_ids.empty() || descriptor_ids.back() != id))
+      descriptor_ids.push_back(*id);
+  }
+  const auto descriptors = ReadDescriptors(db, descriptor_ids);
+
+  std::vector<PartitionRecord> records;
+  records.reserve(result.size());
+  for (Result::Row row : result) {
+    PartitionRecord& record = records.emplace_back();
+    wire::Partition& partition = record.partition;
+    if (const auto id = row.Optional<int64_t>()) partition.__set_sd(descriptors.at(*id));
+    ReadSummary(row, record);
+    if (const auto location = row.Optional<std::string>()) partition.sd.__set_location(*location);
+    record.location_key = row.Optional<std::string>();
+    DecodeDefinition(row.Bytes(), partition);
+    DecodeDefinition(row.Bytes(), record.provenance);
+    partition.__set_catName(table.table.catName);
+    partition.dbName = table.table.dbName;
+    partition.tableName = table.table.tableName;
+  }
+  return records;
+}
+
+std::vector<PartitionSummary> FindPartitionSummaries(Connection& db, int64_t table_id,
+                                                     const std::vector<std::string>& names) {
+  return ReadSummaries(
+      db.Run("SELECT " STATSTORE_SUMMARY_COLUMNS STATSTORE_NAMED_PARTITIONS, {table_id, names}));
+}
+
+std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id) {
+  return ReadSummaries(db.Run("SELECT " STATSTORE_SUMMARY_COLUMNS
+                              " FROM statstore.partitions p WHERE table_id = $1 ORDER BY name",
+                              {table_id}));
+}
+
+std::vector<std::string> ListPartitionNames(Connection& db, int64_t table_id,
+                                            std::optional<int64_t> limit) {
+  return db
+      .Run("SELECT name FROM statstore.partitions WHERE table_id = $1 ORDER BY name LIMIT $2",
+           {table_id, limit})
+      .Column<std::string>();
+}
+
+bool AllPartitionsHaveRows(Connection& db, int64_t table_id, int64_t version) {
+  const Result result = db.Run(
+      "SELECT 1 WHERE EXISTS (SELECT 1 FROM statstore.partitions WHERE table_id = $1) "
+      "AND NOT EXISTS (SELECT 1 FROM statstore.partitions "
+      "  WHERE table_id = $1 AND (num_rows IS NULL OR rows_version <= $2))",
+      {table_id, version});
+  return !result.empty();
+}
+
+std::vector<std::string> ListLocationsOutside(Connection& db, int64_t table_id,
+                                              const std::optional<std::string>& directory_key) {
+  return db
+      .Run(
+          "SELECT DISTINCT location FROM statstore.partitions WHERE table_id = $1 AND "
+          "location IS NOT NULL AND (substr(location_key, 1, length($2)) = $2) IS NOT TRUE",
+          {table_id, directory_key})
+      .Column<std::string>();
+}
+
+void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRecord>& records) {
+  const Result result = WritePartitions(
+      db,
+      "INSERT INTO statstore.partitions (table_id, name, descriptor_id, location, location_key, "
+      "num_rows, total_size, rows_version, definition, provenance) "
+      "SELECT $1, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING name, id",
+      table_id, records);
+  std::unordered_map<std::string_view, int64_t> ids;
+  for (Result::Row row : result) {
+    int64_t& id = ids[row.Bytes()];
+    id = row.Int();
+  }
+  for (PartitionRecord& record : records) record.id = ids.at(record.name);
+}
+
+void UpdatePartitions(Connection& db, int64_t table_id,
+                      const std::vector<PartitionRecord>& records) {
+  if (records.empty()) return;
+  WritePartitions(
+      db,
+      "UPDATE statstore.partitions p SET (name, descriptor_id, location, location_key, num_rows, "
+      "total_size, rows_version, definition, provenance) = (n.name, n.descriptor_id, n.location, "
+      "n.location_key, n.num_rows, n.total_size, n.rows_version, n.definition, n.provenance) "
+      "FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11) n (id, name, descriptor_id, location, "
+      "location_key, num_rows, total_size, rows_version, definition, provenance) WHERE p.id = n.id",
+      table_id, records);
+  DeleteUnusedDescriptors(db, table_id);
+}
+
+void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids) {
+  db.Run(
+      "WITH s AS (DELETE FROM statstore.column_statistics "
+      "  WHERE table_id = $1 AND partition_id = ANY($2)) "
+      "DELETE FROM statstore.partitions WHERE id = ANY($2)",
+      {table_id, ids});
+  DeleteUnusedDescriptors(db, table_id);
+}
+
+void RelocatePartitions(Connection& db, int64_t table_id, const std::string& from_key,
+                        const Directory& to) {
+  db.Run(
+      "UPDATE statstore.partitions SET "
+      "location = rtrim($3 || substr(location_key, length($2)), '/'), "
+      "location_key = $4 || substr(location_key, length($2) + 1) "
+      "WHERE table_id = $1 AND substr(location_key, 1, length($2)) = $2",
+      {table_id, from_key, to.location, to.key});
+}
+
+}  // namespace statstore::storage

@@ -1,0 +1,60 @@
+// Partitions. Each function takes a fixed number of round trips, whatever the number of rows.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "storage/table_rows.h"
+
+namespace statstore::storage {
+
+// What is needed of a partition to prune it and to weigh its statistics.
+struct PartitionSummary {
+  int64_t id = 0;
+  std::string name;
+  SizeSummary size;
+  // The table version at which size.rows was last written or confirmed.
+  int64_t rows_version = 0;
+};
+
+struct PartitionRecord : PartitionSummary {
+  wire::Partition partition;
+  stored::Provenance provenance;
+  std::optional<std::string> location_key;
+};
+
+// The lists below are sorted by name. Unknown and repeated names are skipped.
+std::vector<PartitionRecord> FindPartitions(Connection& db, const TableRecord& table,
+                                            const std::vector<std::string>& names);
+std::vector<PartitionSummary> FindPartitionSummaries(Connection& db, int64_t table_id,
+                                                     const std::vector<std::string>& names);
+std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id);
+std::vector<std::string> ListPartitionNames(Connection& db, int64_t table_id,
+                                            std::optional<int64_t> limit);
+
+// Whether there are partitions, and each has a row count written after `version`.
+bool AllPartitionsHaveRows(Connection& db, int64_t table_id, int64_t version);
+
+// The locations of the partitions that do not lie under `directory_key`.
+std::vector<std::string> ListLocationsOutside(Connection& db, int64_t table_id,
+                                              const std::optional<std::string>& directory_key);
+
+// Sets the records' ids. The names must be free. The caller indexes the values.
+void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRecord>& records);
+// Replaces the rows that have the records' ids.
+void UpdatePartitions(Connection& db, int64_t table_id,
+                      const std::vector<PartitionRecord>& records);
+// With their statistics. The caller removes the values from the index.
+void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids);
+
+struct Directory {
+  std::string location;
+  std::string key;
+};
+
+// Rewrites the locations that lie under `from` to the same places under `to`.
+void RelocatePartitions(Connection& db, int64_t table_id, const std::string& from_key,
+                        const Directory& to);
+
+}  // namespace statstore::storage

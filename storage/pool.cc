@@ -1,0 +1,81 @@
+#include "storage/pool.h"
+
+#include <glog/logging.h>
+
+namespace statstore::storage {
+namespace {
+
+constexpr int kMaxAttempts = 5;
+
+void RollBack(Connection& db) {
+  try {
+    if (!db.idle()) db.RunScript("ROLLBACK");
+  } catch (const Error& error) {
+    VLOG(1) << "Discarding a connection: " << error.what();
+  }
+}
+
+}  // namespace
+
+void Pool::Retry(Mode mode, const std::function<void(Connection&)>& body) {
+  for (int attempt = 1;; ++attempt) {
+    std::unique_ptr<Connection> db = Acquire();
+    try {
+      if (!db) db = std::make_unique<Connection>(url_);
+      Attempt(*db, mode, body);
+      Release(std::move(db));
+      return;
+    } catch (const TransientError&) {
+      Release(std::move(db));
+      if (attempt == kMaxAttempts) throw;
+    } catch (...) {
+      Release(std::move(db));
+      throw;
+    }
+  }
+}
+
+void Pool::Attempt(Connection& db, Mode mode, const std::function<void(Connection&)>& body) {
+  if (mode == Mode::kBare) {
+    body(db);
+    return;
+  }
+  db.RunScript(mode == Mode::kWrite ? "BEGIN" : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+  try {
+    body(db);
+  } catch (...) {
+    RollBack(db);
+    throw;
+  }
+  try {
+    db.RunScript("COMMIT");
+  } catch (const TransientError& error) {
+    if (mode != Mode::kWrite || error.code() != ErrorCode::kUnavailable) throw;
+    throw UncertainCommit(ErrorCode::kUnavailable, "the change may or may not be stored: {}",
+                          error.what());
+  }
+}
+
+// Returns null when the caller should open the connection itself, outside the lock.
+std::unique_ptr<Connection> Pool::Acquire() {
+  std::unique_lock lock(mutex_);
+  released_.wait(lock, [this] { return lent_ < capacity_; });
+  ++lent_;
+  if (idle_.empty()) return nullptr;
+  std::unique_ptr<Connection> connection = std::move(idle_.back());
+  idle_.pop_back();
+  return connection;
+}
+
+void Pool::Release(std::unique_ptr<Connection> connection) {
+  const std::lock_guard lock(mutex_);
+  --lent_;
+  if (connection && connection->idle()) {
+    idle_.push_back(std::move(connection));
+  } else {
+    idle_.clear();  // Whatever broke this connection has most likely broken the others.
+  }
+  released_.notify_one();
+}
+
+}  // namespace statstore::storage

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "storage/connection.h"
+
+namespace statstore::storage {
+
+// Up to `capacity` connections, opened on demand. Thread-safe; every call blocks.
+//
+// After a deadlock or a lost connection the body runs again, so it must have no effect outside
+// the transaction that it cannot take back. A body must not call into the pool.
+class Pool {
+ public:
+  Pool(std::string url, size_t capacity) : url_(std::move(url)), capacity_(capacity) {}
+
+  // For a body of one statement, which needs no transaction around it.
+  template <typename Body>
+  auto ReadOnce(Body&& body) {
+    return Call(Mode::kBare, body);
+  }
+
+  // The body's statements see one snapshot.
+  template <typename Body>
+  auto Read(Body&& body) {
+    return Call(Mode::kSnapshot, body);
+  }
+
+  // Commits if the body returns and rolls back if it throws.
+  template <typename Body>
+  auto Write(Body&& body) {
+    return Call(Mode::kWrite, body);
+  }
+
+ private:
+  enum class Mode { kBare, kSnapshot, kWrite };
+
+  template <typename Body>
+  auto Call(Mode mode, Body& body) {
+    using Value = std::invoke_result_t<Body&, Connection&>;
+    if constexpr (std::is_void_v<Value>) {
+      Retry(mode, std::ref(body));
+    } else {
+      std::optional<Value> value;
+      Retry(mode, [&](Connection& db) { value.emplace(body(db)); });
+      return std::move(*value);
+    }
+  }
+
+  void Retry(Mode mode, const std::function<void(Connection&)>& body);
+  static void Attempt(Connection& db, Mode mode, const std::function<void(Connection&)>& body);
+  std::unique_ptr<Connection> Acquire();
+  void Release(std::unique_ptr<Connection> connection);
+
+  const std::string url_;
+  const size_t capacity_;
+
+  std::mutex mutex_;
+  std::condition_variable released_;
+  std::vector<std::unique_ptr<Connection>> idle_;  // Guarded by mutex_.
+  size_t lent_ = 0;                                // Guarded by mutex_.
+};
+
+// The connection was lost while committing, so the write may or may not have happened.
+class UncertainCommit : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace statstore::storage

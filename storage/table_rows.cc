@@ -1,0 +1,130 @@
+#include "storage/table_rows.h"
+
+#include "storage/database_rows.h"
+#include "storage/definition.h"
+
+#define STATSTORE_TABLE_COLUMNS "id, version, database_id, definition, provenance, location_key"
+
+namespace statstore::storage {
+namespace {
+
+TableRecord DecodeTable(Result::Row row) {
+  TableRecord record;
+  record.id = row.Int();
+  record.version = row.Int();
+  record.database_id = row.Int();
+  DecodeDefinition(row.Bytes(), record.table);
+  DecodeDefinition(row.Bytes(), record.provenance);
+  record.location_key = row.Optional<std::string>();
+  record.table.__set_id(record.id);
+  return record;
+}
+
+std::optional<TableRecord> RunForTable(Connection& db, const char* sql, const TableName& name) {
+  const Result result = db.Run(sql, {name.catalog, name.database, name.table});
+  if (result.empty()) return std::nullopt;
+  return DecodeTable(result.begin());
+}
+
+}  // namespace
+
+std::optional<TableVersion> FindTableVersion(Connection& db, const TableName& name) {
+  const Result result = db.Run(
+      "SELECT id, version FROM statstore.tables "
+      "WHERE database_id = " STATSTORE_DATABASE_ID " AND name = $3",
+      {name.catalog, name.database, name.table});
+  if (result.empty()) return std::nullopt;
+  Result::Row row = result.begin();
+  return TableVersion{.id = row.Int(), .version = row.Int()};
+}
+
+std::optional<TableRecord> FindTable(Connection& db, const TableName& name) {
+  return RunForTable(db,
+                     "SELECT " STATSTORE_TABLE_COLUMNS
+                     " FROM statstore.tables "
+                     "WHERE database_id = " STATSTORE_DATABASE_ID " AND name = $3",
+                     name);
+}
+
+std::optional<TableRecord> LockTable(Connection& db, const TableName& name) {
+  return RunForTable(db,
+                     "UPDATE statstore.tables SET version = version + 1 "
+                     "WHERE database_id = " STATSTORE_DATABASE_ID
+                     " AND name = $3 "
+                     "RETURNING " STATSTORE_TABLE_COLUMNS,
+                     name);
+}
+
+std::vector<TableRecord> FindTables(Connection& db, const DatabaseName& database,
+                                    const std::vector<std::string>& names) {
+  const Result result =
+      db.Run("SELECT " STATSTORE_TABLE_COLUMNS
+             " FROM statstore.tables "
+             "WHERE database_id = " STATSTORE_DATABASE_ID " AND name = ANY($3) ORDER BY name",
+             {database.catalog, database.database, names});
+  std::vector<TableRecord> records;
+  for (const Result::Row row : result) records.push_back(DecodeTable(row));
+  return records;
+}
+
+std::vector<TableListing> ListTables(Connection& db, const DatabaseName& database) {
+  const Result result = db.Run(
+      "SELECT name, table_type FROM statstore.tables "
+      "WHERE database_id = " STATSTORE_DATABASE_ID " ORDER BY name",
+      {database.catalog, database.database});
+  std::vector<TableListing> tables;
+  for (Result::Row row : result) {
+    tables.push_back({.name = std::string(row.Bytes()), .type = std::string(row.Bytes())});
+  }
+  return tables;
+}
+
+void ScanTables(Connection& db, const std::string& catalog,
+                const std::vector<std::string>& databases,
+                const std::function<void(const wire::Table&)>& visit) {
+  const Result result = db.Run(
+      "SELECT t.definition FROM statstore.databases d, LATERAL (SELECT name, definition "
+      "  FROM statstore.tables WHERE database_id = d.id OFFSET 0) t WHERE d.name = ANY($2) "
+      "AND d.catalog_id = (SELECT id FROM statstore.catalogs WHERE name = $1) "
+      "ORDER BY d.name, t.name",
+      {catalog, databases});
+  for (Result::Row row : result) {
+    wire::Table table;
+    DecodeDefinition(row.Bytes(), table);
+    visit(table);
+  }
+}
+
+void InsertTable(Connection& db, TableRecord& record, const SizeSummary& size) {
+  const Result result = db.Run(
+      "INSERT INTO statstore.tables (database_id, name, table_type, location_key, num_rows, "
+      "total_size, definition, provenance) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) "
+      "RETURNING id, version",
+      {record.database_id, record.table.tableName, record.table.tableType, record.location_key,
+       size.rows, size.bytes, EncodeDefinition(record.table), EncodeDefinition(record.provenance)});
+  Result::Row row = result.begin();
+  record.id = row.Int();
+  record.version = row.Int();
+}
+
+void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& size) {
+  db.Run(
+      "UPDATE statstore.tables SET database_id = $2, name = $3, table_type = $4, "
+      "location_key = $5, num_rows = $6, total_size = $7, definition = $8, provenance = $9 "
+      "WHERE id = $1",
+      {record.id, record.database_id, record.table.tableName, record.table.tableType,
+       record.location_key, size.rows, size.bytes, EncodeDefinition(record.table),
+       EncodeDefinition(record.provenance)});
+}
+
+void DeleteTable(Connection& db, int64_t id) {
+  db.Run(
+      "WITH s AS (DELETE FROM statstore.column_statistics WHERE table_id = $1), "
+      "v AS (DELETE FROM statstore.partition_values WHERE table_id = $1), "
+      "p AS (DELETE FROM statstore.partitions WHERE table_id = $1), "
+      "d AS (DELETE FROM statstore.storage_descriptors WHERE table_id = $1) "
+      "DELETE FROM statstore.tables WHERE id = $1",
+      {id});
+}
+
+}  // namespace statstore::storage

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "objects_types.h"
+#include "storage/connection.h"
+#include "storage/names.h"
+#include "stored_types.h"
+
+namespace statstore::storage {
+
+// A table's or partition's current size, whichever engine reported it.
+struct SizeSummary {
+  std::optional<int64_t> rows;
+  std::optional<int64_t> bytes;
+};
+
+// Changes whenever anything about a table does.
+struct TableVersion {
+  int64_t id = 0;
+  int64_t version = 0;
+  bool operator==(const TableVersion&) const = default;
+};
+
+struct TableRecord : TableVersion {
+  int64_t database_id = 0;
+  wire::Table table;
+  stored::Provenance provenance;
+  std::optional<std::string> location_key;
+
+  TableName name() const { return {{table.catName, table.dbName}, table.tableName}; }
+  bool partitioned() const { return !table.partitionKeys.empty(); }
+};
+
+struct TableListing {
+  std::string name;
+  std::string type;
+};
+
+std::optional<TableVersion> FindTableVersion(Connection& db, const TableName& name);
+std::optional<TableRecord> FindTable(Connection& db, const TableName& name);
+// Raises the table's version and keeps other writers out until the transaction ends. Every write
+// to a table, its partitions or its statistics starts here.
+std::optional<TableRecord> LockTable(Connection& db, const TableName& name);
+
+// These lists are sorted by name.
+std::vector<TableRecord> FindTables(Connection& db, const DatabaseName& database,
+                                    const std::vector<std::string>& names);
+std::vector<TableListing> ListTables(Connection& db, const DatabaseName& database);
+// Visits every table of the named databases, as stored.
+void ScanTables(Connection& db, const std::string& catalog,
+                const std::vector<std::string>& databases,
+                const std::function<void(const wire::Table&)>& visit);
+
+// Sets the record's id and version. The name must be free.
+void InsertTable(Connection& db, TableRecord& record, const SizeSummary& size);
+void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& size);
+// With its partitions, statistics and constraints.
+void DeleteTable(Connection& db, int64_t id);
+
+}  // namespace statstore::storage
