@@ -1,0 +1,200 @@
+#include "catalog/kryo_reader.h"
+
+#include <boost/locale/encoding_utf.hpp>
+#include <map>
+
+#include "catalog/filter.h"
+#include "common/bytes.h"
+#include "common/calendar.h"
+#include "common/error.h"
+
+namespace statstore::catalog {
+namespace {
+
+using KryoPointer = std::shared_ptr<const KryoObject>;
+
+// Each class's fields in alphabetical order, which is the order in the image:
+// T is a class tag and an object, S a string without a tag, B a boolean and I an int.
+const std::map<std::string, std::string_view, std::less<>>& KryoLayouts() {
+  static const auto kLayouts = [] {
+    std::map<std::string, std::string_view, std::less<>> layouts{
+        {"ql.plan.ExprNodeGenericFuncDesc", "TTBT"}, {"ql.plan.ExprNodeColumnDesc", "SBBST"},
+        {"ql.plan.ExprNodeConstantDesc", "TT"},      {"serde2.typeinfo.PrimitiveTypeInfo", "S"},
+        {"serde2.typeinfo.VarcharTypeInfo", "IS"},   {"common.type.HiveVarchar", "S"},
+    };
+    for (const char* name : {"Equal", "NotEqual", "LessThan", "GreaterThan", "EqualOrLessThan",
+                             "EqualOrGreaterThan"}) {
+      layouts[fmt::format("ql.udf.generic.GenericUDFOP{}", name)] = "TTSST";
+    }
+    for (const char* name : {"And", "Or", "Null", "NotNull"}) {
+      layouts[fmt::format("ql.udf.generic.GenericUDFOP{}", name)] = "T";
+    }
+    return layouts;
+  }();
+  return kLayouts;
+}
+
+class KryoReader {
+ public:
+  explicit KryoReader(std::string_view image)
+      : bytes_(image), kryo5_(image.starts_with(std::string_view("\1\0", 2))) {}
+
+  KryoPointer ReadRoot() {
+    KryoPointer root =
+        kryo5_ ? Tagged() : Object("org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc");
+    if (!root || !bytes_.Finished()) Decline("it is damaged or of an unknown layout");
+    return root;
+  }
+
+ private:
+  [[noreturn]] static void Decline(std::string_view why) {
+    throw Error(ErrorCode::kDeclined, "cannot decode the partition expression: {}", why);
+  }
+
+  // The name of the tagged class, or empty for null.
+  std::string ClassTag() {
+    static const std::map<uint64_t, std::string> kRegistered{
+        {0, ""},     {2, "int"},   {3, "String"}, {5, "boolean"},
+        {6, "byte"}, {8, "short"}, {9, "long"},   {12, "java.sql.Date"}};
+    const uint64_t tag = bytes_.Varint();
+    if (tag != 1) {
+      const auto known = kRegistered.find(tag);
+      if (known == kRegistered.end()) Decline(fmt::format("it uses the class with tag {}", tag));
+      return known->second;
+    }
+    const uint64_t number = bytes_.Varint();
+    if (number == class_names_.size()) class_names_.push_back(Text());
+    if (number >= class_names_.size()) Decline("it refers to a class that it has not named");
+    return class_names_[number];
+  }
+
+  KryoPointer Tagged() { return Value(ClassTag()); }
+
+  KryoPointer Value(const std::string& type) {
+    const auto boxed = [](const char* name, int64_t number) {
+      return std::make_shared<KryoObject>(KryoObject{.type = name, .number = number});
+    };
+    if (!bytes_.ok()) Decline("it is cut short");
+    if (type.empty()) return nullptr;
+    if (type == "boolean") return boxed("Boolean", bytes_.Byte());
+    if (type == "byte") return boxed("Long", bytes_.Big<int8_t>());
+    if (type == "short")
+      return boxed("Long", kryo5_ ? bytes_.Little<int16_t>() : bytes_.Big<int16_t>());
+    if (type == "int" || type == "long") return boxed("Long", ZigZag());
+    return Object(type);
+  }
+
+  KryoPointer Object(const std::string& type) {
+    const uint64_t marker = bytes_.Varint();
+    if (marker == 0) return nullptr;
+    if (marker > 1) {
+      // An object that is still being read is null here, so cycles are refused too.
+      if (marker - 2 >= objects_.size() || !objects_[marker - 2]) Decline("a reference is broken");
+      return objects_[marker - 2];
+    }
+    if (++depth_ > 2 * kMaxFilterDepth || objects_.size() > size_t{10} * kMaxFilterTerms) {
+      Decline("it is too large");
+    }
+    const size_t number = objects_.size();
+    objects_.emplace_back();
+    auto object = std::make_shared<KryoObject>();
+    object->type = type.substr(type.rfind('.') + 1);
+    ReadBody(type, *object);
+    --depth_;
+    return objects_[number] = object;
+  }
+
+  void ReadBody(const std::string& type, KryoObject& object) {
+    constexpr std::string_view kHive = "org.apache.hadoop.hive.";
+    if (type == "String") {
+      object.text = Text();
+    } else if (type == "java.util.ArrayList") {
+      ReadList(object);
+    } else if (type == "org.apache.hadoop.io.BooleanWritable") {
+      object.number = bytes_.Byte();
+    } else if (type == "java.sql.Date" && !kryo5_) {
+      object.type = "SqlDate";
+      object.number = bytes_.Big<int64_t>();
+    } else if (type == "org.apache.hadoop.hive.common.type.Date" && kryo5_) {
+      object.parts.push_back(Tagged());
+    } else if (type == "java.time.LocalDate" && kryo5_) {
+      const uint64_t year = bytes_.Varint();
+      const int month = bytes_.Byte();
+      object.text = fmt::format("{:04}-{:02}-{:02}", year, month, bytes_.Byte());
+    } else {
+      const auto layout = type.starts_with(kHive) ? KryoLayouts().find(type.substr(kHive.size()))
+                                                  : KryoLayouts().end();
+      if (layout == KryoLayouts().end()) Decline(fmt::format("it uses {}", type.substr(0, 200)));
+      for (const char field : layout->second) {
+        object.parts.push_back(field == 'T'   ? Tagged()
+                               : field == 'S' ? Object("String")
+                                              : Value(field == 'B' ? "boolean" : "int"));
+      }
+    }
+  }
+
+  void ReadList(KryoObject& list) {
+    bool one_class = false;
+    const uint64_t size = kryo5_ ? FlaggedLength(bytes_.Byte(), one_class) - 1 : bytes_.Varint();
+    if (size > kMaxFilterTerms) Decline("a list is too long");
+    const std::string type = one_class ? ClassTag() : "";
+    if (one_class && (type.empty() || bytes_.Byte() != 0)) Decline("a list holds null");
+    for (uint64_t i = 0; i < size; ++i) list.parts.push_back(one_class ? Value(type) : Tagged());
+  }
+
+  uint64_t FlaggedLength(uint8_t first, bool& flag) {
+    flag = (first & 0x80) != 0;
+    return (first & 0x3f) | ((first & 0x40) != 0 ? bytes_.Varint() << 6 : 0);
+  }
+
+  int64_t ZigZag() {
+    // Kryo gives the ninth byte of a long all eight bits.
+    uint64_t raw = 0;
+    for (int shift = 0; shift <= 56; shift += 7) {
+      const uint8_t byte = bytes_.Byte();
+      raw |= uint64_t{shift == 56 ? byte : byte & 0x7fU} << shift;
+      if (byte < 0x80) break;
+    }
+    return static_cast<int64_t>(raw >> 1 ^ -(raw & 1));
+  }
+
+  std::string Text() {
+    uint8_t byte = bytes_.Byte();
+    if (byte < 0x80) {  // ASCII, ending at the byte that has its top bit set.
+      std::string ascii;
+      for (; byte < 0x80 && bytes_.ok(); byte = bytes_.Byte()) ascii += static_cast<char>(byte);
+      return ascii + static_cast<char>(byte & 0x7f);
+    }
+    bool flag = false;
+    const uint64_t units = FlaggedLength(byte, flag) - 1;
+    if (units > bytes_.remaining()) Decline("a string is null or cut short");
+    // Each UTF-16 unit is encoded on its own, so this is not UTF-8 beyond U+FFFF.
+    std::u16string utf16;
+    while (utf16.size() < units) {
+      const uint8_t lead = bytes_.Byte();
+      const int more = lead < 0x80 ? 0 : (lead < 0xe0 ? 1 : 2);
+      char16_t unit = more == 0 ? lead : lead & (0x3f >> more);
+      for (int i = 0; i < more; ++i) unit = unit << 6 | (bytes_.Byte() & 0x3f);
+      utf16 += unit;
+    }
+    try {
+      return boost::locale::conv::utf_to_utf<char>(utf16, boost::locale::conv::stop);
+    } catch (const boost::locale::conv::conversion_error&) {
+      Decline("a string is not valid Unicode");
+    }
+  }
+
+  ByteReader bytes_;
+  const bool kryo5_;
+  std::vector<std::string> class_names_;
+  std::vector<KryoPointer> objects_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<const KryoObject> ReadKryo(std::string_view image) {
+  return KryoReader(image).ReadRoot();
+}
+
+}  // namespace statstore::catalog

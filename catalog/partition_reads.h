@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/metastore.h"
+#include "catalog/partition_matcher.h"
+#include "storage/partition_rows.h"
+
+namespace statstore::catalog {
+
+// Chooses partitions of one table. Set at most one of the first five members; with none, every
+// partition is chosen.
+struct PartitionQuery {
+  std::optional<std::vector<std::string>> names;
+  // One value for each key.
+  std::optional<std::vector<std::string>> values;
+  // Values for the first keys. An empty one matches anything.
+  std::optional<std::vector<std::string>> partial_values;
+  std::optional<std::string> filter;
+  // Hive's serialised expressions; a partition must match one. One that cannot be evaluated
+  // exactly throws kDeclined.
+  std::optional<std::vector<std::string>> expressions;
+
+  // Throw kNotFound if a name, the values or an expression matches nothing.
+  bool must_exist = false;
+  std::optional<size_t> limit;
+};
+
+// All results are sorted by name.
+std::vector<wire::Partition> GetPartitions(Metastore& metastore, const TableName& table,
+                                           const PartitionQuery& query);
+std::vector<std::string> GetPartitionNames(Metastore& metastore, const TableName& table,
+                                           const PartitionQuery& query);
+
+// Sorted as SHOW PARTITIONS ... ORDER BY asks. `order` is like "0,1:+-": key positions, then a
+// sign for each.
+std::vector<std::string> GetOrderedPartitionNames(Metastore& metastore, const TableName& table,
+                                                  PartitionQuery query, const std::string& order);
+
+// The partitions as stored, within a transaction.
+std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastore,
+                                                       storage::Connection& db,
+                                                       const storage::TableRecord& table,
+                                                       const PartitionQuery& query);
+
+[[noreturn]] void ThrowNoSuchPartition(std::string_view name);
+
+}  // namespace statstore::catalog

@@ -1,0 +1,114 @@
+#include "catalog/serving.h"
+
+#include "catalog/aggregation.h"
+#include "catalog/schema.h"
+
+namespace statstore::catalog {
+namespace {
+
+using storage::Connection;
+using storage::TableRecord;
+
+HiveFacts OwnFacts(Connection& db, const TableRecord& table) {
+  HiveFacts facts{.size = CurrentSize(table.table.parameters, table.provenance)};
+  if (facts.size.rows > 0) {
+    storage::ScanStatistics(db, {.table_id = table.id, .engine = kHiveEngine},
+                            [&](storage::StatisticsRecord& record) {
+                              facts.columns[record.column] = std::move(record.stats);
+                            });
+  }
+  return facts;
+}
+
+// Only what every partition has, and has had written since the data was last known to change.
+HiveFacts PartitionTotals(Connection& db, const TableRecord& table,
+                          const std::vector<SparkField>& columns) {
+  const int64_t stale_through = table.provenance.stale_through_version;
+  if (!storage::AllPartitionsHaveRows(db, table.id, stale_through)) return {};
+  const auto partitions = storage::ListPartitionSummaries(db, table.id);
+  HiveFacts facts{.size = TotalSize(partitions)};
+  for (auto& [name, column] : Aggregate(db, table.id, partitions, columns, kHiveEngine).columns) {
+    if (column.complete && column.oldest_version > stale_through) {
+      facts.columns[name] = std::move(column.stats);
+    }
+  }
+  for (const wire::FieldSchema& key : table.table.partitionKeys) {
+    const size_t position = &key - table.table.partitionKeys.data();
+    if (auto stats = PartitionKeyStats(key, position, partitions)) {
+      facts.columns[key.name] = std::move(*stats);
+    }
+  }
+  return facts;
+}
+
+}  // namespace
+
+bool IsBridged(const Metastore& metastore, const wire::Table& table) {
+  return metastore.options.bridge && !IsView(table) && !IsIceberg(table);
+}
+
+Parameters ServedParameters(const Metastore& metastore, Connection& db, const TableRecord& table) {
+  if (!IsBridged(metastore, table.table)) return table.table.parameters;
+  const HiveFacts facts = table.partitioned() ? PartitionTotals(db, table, DataColumns(table.table))
+                                              : OwnFacts(db, table);
+  return Translate(table.table.parameters, table.provenance, facts, AllColumns(table.table));
+}
+
+std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& db,
+                                              const TableRecord& table) {
+  if (auto cached = metastore.cache.Find(table)) return cached;
+  auto served = std::make_shared<wire::Table>(table.table);
+  served->parameters = ServedParameters(metastore, db, table);
+  metastore.cache.Put(table, served);
+  return served;
+}
+
+Parameters ServedParameters(const Metastore& metastore, const TableRecord& table,
+                            const std::vector<SparkField>& columns,
+                            const storage::PartitionRecord& partition) {
+  if (!IsBridged(metastore, table.table)) return partition.partition.parameters;
+  return Translate(partition.partition.parameters, partition.provenance, {.size = partition.size},
+                   columns);
+}
+
+std::vector<wire::Partition> ServePartitions(const Metastore& metastore, const TableRecord& table,
+                                             std::vector<storage::PartitionRecord> partitions) {
+  const std::vector<SparkField> columns = DataColumns(table.table);
+  std::vector<wire::Partition> served;
+  served.reserve(partitions.size());
+  for (storage::PartitionRecord& record : partitions) {
+    if (record.size.rows) {
+      record.partition.parameters = ServedParameters(metastore, table, columns, record);
+    }
+    served.push_back(std::move(record.partition));
+  }
+  return served;
+}
+
+void ThrowNoSuchTable(const TableName& name) {
+  throw Error(ErrorCode::kNotFound, "{} table not found", name.ToString());
+}
+
+TableRecord RequireTable(Connection& db, const TableName& name) {
+  auto table = storage::FindTable(db, name);
+  if (!table) ThrowNoSuchTable(name);
+  return std::move(*table);
+}
+
+TableRecord RequireLockedTable(Connection& db, const TableName& name) {
+  auto table = storage::LockTable(db, name);
+  if (!table) ThrowNoSuchTable(name);
+  return std::move(*table);
+}
+
+void SaveTable(Connection& db, const TableRecord& table) {
+  storage::UpdateTable(db, table, CurrentSize(table.table.parameters, table.provenance));
+}
+
+void PreferPartitions(Connection& db, TableRecord& table) {
+  if (std::exchange(table.provenance.rows, stored::Source::HIVE) != stored::Source::HIVE) {
+    SaveTable(db, table);
+  }
+}
+
+}  // namespace statstore::catalog

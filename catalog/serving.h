@@ -1,0 +1,38 @@
+// Tables and partitions as clients see them: what is stored, with the bridge's translations.
+#pragma once
+
+#include <vector>
+
+#include "catalog/bridge.h"
+#include "catalog/metastore.h"
+#include "storage/partition_rows.h"
+
+namespace statstore::catalog {
+
+// Views have no statistics, and engines take Iceberg's from its own metadata.
+bool IsBridged(const Metastore& metastore, const wire::Table& table);
+
+Parameters ServedParameters(const Metastore& metastore, storage::Connection& db,
+                            const storage::TableRecord& table);
+// Goes through the cache, so `table` must be committed.
+std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, storage::Connection& db,
+                                              const storage::TableRecord& table);
+
+// `columns` are the table's DataColumns.
+Parameters ServedParameters(const Metastore& metastore, const storage::TableRecord& table,
+                            const std::vector<SparkField>& columns,
+                            const storage::PartitionRecord& partition);
+std::vector<wire::Partition> ServePartitions(const Metastore& metastore,
+                                             const storage::TableRecord& table,
+                                             std::vector<storage::PartitionRecord> partitions);
+
+// These throw kNotFound.
+storage::TableRecord RequireTable(storage::Connection& db, const TableName& name);
+storage::TableRecord RequireLockedTable(storage::Connection& db, const TableName& name);
+[[noreturn]] void ThrowNoSuchTable(const TableName& name);
+
+void SaveTable(storage::Connection& db, const storage::TableRecord& table);
+// Records that the partitions' row counts are newer than the total that Spark keeps on the table.
+void PreferPartitions(storage::Connection& db, storage::TableRecord& table);
+
+}  // namespace statstore::catalog

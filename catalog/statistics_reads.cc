@@ -1,0 +1,138 @@
+#include "catalog/statistics_reads.h"
+
+#include <set>
+#include <unordered_map>
+
+#include "catalog/aggregation.h"
+#include "catalog/partition_name.h"
+#include "catalog/schema.h"
+#include "catalog/serving.h"
+#include "stats/spark_histogram.h"
+
+namespace statstore::catalog {
+namespace {
+
+using storage::Connection;
+using storage::StatisticsRecord;
+using storage::TableRecord;
+using StatsByColumn = std::map<std::string, NamedStats>;
+
+// In lower case, without repeats.
+std::vector<std::string> WantedColumns(const StatsQuery& query) {
+  std::vector<std::string> columns;
+  std::set<std::string> seen;
+  for (const std::string& column : query.columns) {
+    if (seen.insert(Lower(column)).second) columns.push_back(Lower(column));
+  }
+  return columns;
+}
+
+std::vector<NamedStats> InOrder(StatsByColumn& found, const std::vector<std::string>& columns) {
+  std::vector<NamedStats> ordered;
+  for (const std::string& column : columns) {
+    if (auto node = found.extract(column)) ordered.push_back(std::move(node.mapped()));
+  }
+  return ordered;
+}
+
+void Keep(StatsByColumn& found, StatisticsRecord& record) {
+  found.try_emplace(record.column, record.column, std::move(record.type), std::move(record.stats));
+}
+
+std::vector<storage::PartitionSummary> NamedPartitions(Connection& db, const TableRecord& table,
+                                                       const std::vector<std::string>& names) {
+  std::vector<std::string> stored_names;
+  std::ranges::transform(names, std::back_inserter(stored_names), NormalizePartitionName);
+  return storage::FindPartitionSummaries(db, table.id, stored_names);
+}
+
+}  // namespace
+
+StatsByColumn TranslatedColumns(const Metastore& metastore, const TableRecord& table) {
+  StatsByColumn translated;
+  if (table.provenance.columns.empty() || !IsBridged(metastore, table.table)) return translated;
+  const std::vector<SparkField> columns = DataColumns(table.table);
+  auto facts = SparkColumnFacts(table.table.parameters, table.provenance, columns);
+  for (const SparkField& column : columns) {
+    const std::string name = Lower(column.name);
+    const auto fact = facts.find(name);
+    if (fact == facts.end() || SourceOfColumn(table.provenance, name) != stored::Source::SPARK) {
+      continue;
+    }
+    ColumnStats& stats = fact->second;
+    stats.kll_sketch = KllFromHistogram(stats);
+    // Hive's form has no distinct count for these.
+    if (stats.kind == ValueKind::kBoolean || stats.kind == ValueKind::kBinary)
+      stats.distinct.reset();
+    translated.try_emplace(name, name, column.type, std::move(stats));
+  }
+  return translated;
+}
+
+std::vector<NamedStats> GetTableStatistics(Metastore& metastore, const StatsQuery& query) {
+  const std::vector<std::string> columns = WantedColumns(query);
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord table = RequireTable(db, query.table);
+    StatsByColumn found;
+    if (query.engine == kHiveEngine) found = TranslatedColumns(metastore, table);
+    storage::ScanStatistics(db, {.table_id = table.id, .columns = columns, .engine = query.engine},
+                            [&](StatisticsRecord& record) { Keep(found, record); });
+    return InOrder(found, columns);
+  });
+}
+
+StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& query,
+                                        const std::vector<std::string>& partition_names) {
+  const std::vector<std::string> columns = WantedColumns(query);
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord table = RequireTable(db, query.table);
+    const auto partitions = NamedPartitions(db, table, partition_names);
+    storage::StatisticsSelection selection{table.id, {}, columns, query.engine};
+    for (const auto& partition : partitions) selection.partition_ids.push_back(partition.id);
+    std::unordered_map<int64_t, StatsByColumn> found;
+    storage::ScanStatistics(
+        db, selection, [&](StatisticsRecord& record) { Keep(found[record.partition_id], record); });
+    StatsByPartition result;
+    for (const storage::PartitionSummary& partition : partitions) {
+      if (auto node = found.extract(partition.id)) {
+        result[partition.name] = InOrder(node.mapped(), columns);
+      }
+    }
+    return result;
+  });
+}
+
+AggregateResult GetAggregateStatistics(Metastore& metastore, const StatsQuery& query,
+                                       const std::vector<std::string>& partition_names) {
+  const std::vector<std::string> columns = WantedColumns(query);
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord table = RequireTable(db, query.table);
+    const auto partitions = NamedPartitions(db, table, partition_names);
+    if (partitions.empty() || columns.empty()) return AggregateResult{};
+
+    // Spark's statistics are about the whole table, so they answer for all partitions or none.
+    StatsByColumn found;
+    if (query.engine == kHiveEngine) found = TranslatedColumns(metastore, table);
+    if (!found.empty() &&
+        storage::ListPartitionNames(db, table.id, std::ssize(partitions) + 1).size() >
+            partitions.size()) {
+      found.clear();
+    }
+    Parameters types;
+    for (const SparkField& column : DataColumns(table.table))
+      types[Lower(column.name)] = column.type;
+    std::vector<SparkField> to_merge;
+    for (const std::string& column : columns) {
+      if (!found.contains(column)) to_merge.push_back({column, types[column]});
+    }
+    AggregateStats aggregate = Aggregate(db, table.id, partitions, to_merge, query.engine);
+    for (auto& [name, column] : aggregate.columns) {
+      found.try_emplace(name, name, std::move(column.type), std::move(column.stats));
+    }
+    return AggregateResult{InOrder(found, columns), to_merge.empty()
+                                                        ? std::ssize(partitions)
+                                                        : aggregate.complete_partitions};
+  });
+}
+
+}  // namespace statstore::catalog

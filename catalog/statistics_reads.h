@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "catalog/metastore.h"
+#include "catalog/statistics_writes.h"
+
+namespace statstore::catalog {
+
+struct StatsQuery {
+  TableName table;
+  std::vector<std::string> columns;
+  std::string engine;
+};
+
+// Results follow the order of the query's columns. Columns and partitions without statistics are
+// left out. The accuracy flag plays no part.
+std::vector<NamedStats> GetTableStatistics(Metastore& metastore, const StatsQuery& query);
+StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& query,
+                                        const std::vector<std::string>& partition_names);
+
+struct AggregateResult {
+  std::vector<NamedStats> columns;
+  // The partitions that have statistics for all of the columns.
+  int64_t partitions_found = 0;
+};
+
+AggregateResult GetAggregateStatistics(Metastore& metastore, const StatsQuery& query,
+                                       const std::vector<std::string>& partition_names);
+
+// The data columns whose current statistics are Spark's, in Hive's form, by lower-case name.
+std::map<std::string, NamedStats> TranslatedColumns(const Metastore& metastore,
+                                                    const storage::TableRecord& table);
+
+}  // namespace statstore::catalog

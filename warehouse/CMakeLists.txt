@@ -1,0 +1,1 @@
+statstore_library(warehouse PUBLIC statstore_common PRIVATE Arrow::arrow_shared)

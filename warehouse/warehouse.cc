@@ -1,0 +1,175 @@
+#include "warehouse/warehouse.h"
+
+#include <arrow/filesystem/filesystem.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "common/error.h"
+
+namespace statstore {
+namespace {
+
+using arrow::fs::FileInfo;
+using arrow::fs::FileType;
+
+void Require(const arrow::Status& status, std::string_view action, const Location& location) {
+  if (status.ok()) return;
+  throw Error(ErrorCode::kUnavailable, "cannot {} {}: {}", action, location.ToString(),
+              status.message());
+}
+
+template <typename T>
+T Require(arrow::Result<T> result, std::string_view action, const Location& location) {
+  Require(result.status(), action, location);
+  return std::move(result).ValueUnsafe();
+}
+
+FileType TypeOf(const FileSystems::Path& target, const Location& location) {
+  return Require(target.file_system->GetFileInfo(target.path), "read", location).type();
+}
+
+std::vector<FileInfo> ListTree(const FileSystems::Path& target, const Location& directory) {
+  arrow::fs::FileSelector selector;
+  selector.base_dir = target.path;
+  selector.recursive = true;
+  selector.allow_not_found = true;
+  selector.max_recursion = 64;  // Symbolic links can form a loop.
+  return Require(target.file_system->GetFileInfo(selector), "list", directory);
+}
+
+void CopyTree(const FileSystems::Path& source, const FileSystems::Path& target,
+              const Location& from) {
+  arrow::fs::FileSystem& files = *source.file_system;
+  Require(files.CreateDir(target.path), "copy", from);
+  for (const FileInfo& entry : ListTree(source, from)) {
+    const std::string copy = target.path + entry.path().substr(source.path.size());
+    Require(entry.IsFile() ? files.CopyFile(entry.path(), copy) : files.CreateDir(copy), "copy",
+            from);
+  }
+}
+
+}  // namespace
+
+Warehouse::Warehouse(const Options& options)
+    : root_(options.root), root_key_(root_.Key()), file_systems_(options.s3_endpoint) {
+  if (options.data_directory) data_directory_key_ = options.data_directory->Key();
+  for (const Location& allowed : options.allowed_roots) allowed_keys_.push_back(allowed.Key());
+  if (!allowed_keys_.empty()) allowed_keys_.push_back(root_key_);
+}
+
+FileSystems::Path Warehouse::Open(const Location& location) {
+  if (!allowed_keys_.empty()) {
+    const std::string key = location.Key();
+    if (std::ranges::none_of(allowed_keys_, [&](auto& root) { return key.starts_with(root); })) {
+      throw Error(ErrorCode::kAccessDenied, "{} is outside the server's --allowed_roots",
+                  location.ToString());
+    }
+  }
+  return file_systems_.Resolve(location);
+}
+
+void Warehouse::CheckRemovable(const Location& directory) const {
+  const std::string key = directory.Key();
+  const auto refuse = [&](std::string_view what) {
+    throw Error(ErrorCode::kAccessDenied, "{} is never moved or deleted: it {}",
+                directory.ToString(), what);
+  };
+  if (directory.is_root() || key == "file:///") refuse("is the root of a file system");
+  if (root_key_.starts_with(key)) refuse("is or holds the warehouse root");
+  if (!data_directory_key_) return;
+  if (data_directory_key_->starts_with(key)) refuse("is or holds the server's data directory");
+  const bool in_inner_warehouse = key.starts_with(root_key_) &&
+                                  root_key_.starts_with(*data_directory_key_) &&
+                                  !key.starts_with(*data_directory_key_ + "postgres/");
+  if (key.starts_with(*data_directory_key_) && !in_inner_warehouse) {
+    refuse("is in the server's data directory");
+  }
+}
+
+bool Warehouse::Exists(const Location& location) {
+  return TypeOf(Open(location), location) != FileType::NotFound;
+}
+
+bool Warehouse::MakeDirectory(const Location& directory) {
+  const FileSystems::Path target = Open(directory);
+  const FileType type = TypeOf(target, directory);
+  if (type == FileType::Directory) return false;
+  if (type != FileType::NotFound) {
+    throw Error(ErrorCode::kUnavailable, "{} is not a directory", directory.ToString());
+  }
+  Require(target.file_system->CreateDir(target.path), "create", directory);
+  return true;
+}
+
+DirectoryUsage Warehouse::Measure(const Location& directory) {
+  const FileSystems::Path target = Open(directory);
+  DirectoryUsage usage;
+  for (const FileInfo& entry : ListTree(target, directory)) {
+    const std::string_view below = std::string_view(entry.path()).substr(target.path.size());
+    if (entry.IsFile() && below.find("/_") == std::string_view::npos &&
+        below.find("/.") == std::string_view::npos) {
+      ++usage.files;
+      usage.bytes += entry.size();
+    }
+  }
+  return usage;
+}
+
+void Warehouse::Move(const Location& from, const Location& to) {
+  CheckRemovable(from);
+  const FileSystems::Path source = Open(from);
+  const FileSystems::Path target = Open(to);
+  if (!source.file_system->Equals(*target.file_system)) {
+    throw Error(ErrorCode::kInvalidOperation, "cannot move {} to another file system, {}",
+                from.ToString(), to.ToString());
+  }
+  if (!to.Parent().is_root()) MakeDirectory(to.Parent());
+  const std::string type = source.file_system->type_name();
+  if (type != "s3" && type != "gcs") {
+    Require(source.file_system->Move(source.path, target.path), "move", from);
+    return;
+  }
+  // The original stays whole until the copy is.
+  try {
+    CopyTree(source, target, from);
+  } catch (const Error&) {
+    target.file_system->DeleteDir(target.path).Warn();
+    throw;
+  }
+  source.file_system->DeleteDir(source.path).Warn();
+}
+
+void Warehouse::Delete(const Location& directory) {
+  CheckRemovable(directory);
+  const FileSystems::Path target = Open(directory);
+  if (TypeOf(target, directory) == FileType::NotFound) return;
+  Require(target.file_system->DeleteDir(target.path), "delete", directory);
+}
+
+void Warehouse::DeleteContents(const Location& directory) {
+  CheckRemovable(directory);
+  FileSystems::Path target = Open(directory);
+  // Arrow does not look behind a symbolic link, and would delete nothing.
+  if (directory.is_local()) target.path = std::filesystem::weakly_canonical(target.path);
+  Require(target.file_system->DeleteDirContents(target.path, /*missing_dir_ok=*/true), "empty",
+          directory);
+}
+
+bool Warehouse::DeleteIfEmpty(const Location& directory) {
+  CheckRemovable(directory);
+  const FileSystems::Path target = Open(directory);
+  std::vector<FileInfo> entries = ListTree(target, directory);
+  if (!std::ranges::all_of(entries, &FileInfo::IsDirectory)) return false;
+  if (!directory.is_local()) {
+    Delete(directory);
+    return true;
+  }
+  // One by one from the leaves, so that a file written meanwhile stops the deletion.
+  std::ranges::sort(entries, std::greater(), &FileInfo::path);
+  for (const FileInfo& entry : entries) rmdir(entry.path().c_str());
+  return rmdir(target.path.c_str()) == 0 || errno == ENOENT;
+}
+
+}  // namespace statstore

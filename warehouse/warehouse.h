@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "warehouse/file_systems.h"
+#include "warehouse/location.h"
+
+namespace statstore {
+
+struct DirectoryUsage {
+  int64_t files = 0;
+  int64_t bytes = 0;
+};
+
+// The directory operations that the catalog needs. Thread-safe; every call blocks.
+//
+// Each throws kAccessDenied outside the allowed roots and kUnavailable when the file system
+// fails. Those that move or delete also refuse a file system's root, the warehouse root, the data
+// directory and their parents.
+class Warehouse {
+ public:
+  struct Options {
+    Location root;
+    // Holds the private PostgreSQL. Only what lies under `root` may be touched inside it.
+    std::optional<Location> data_directory;
+    // Empty allows everything. The warehouse root is always allowed.
+    std::vector<Location> allowed_roots;
+    std::string s3_endpoint;
+  };
+
+  explicit Warehouse(const Options& options);
+
+  const Location& root() const { return root_; }
+
+  bool Exists(const Location& location);
+  // Creates missing parents too. Returns false if the directory was already there.
+  bool MakeDirectory(const Location& directory);
+  // The data files at any depth: those whose path has no segment that starts with "_" or ".".
+  DirectoryUsage Measure(const Location& directory);
+
+  // `to` must not exist. On an object store this copies, and then deletes, file by file.
+  void Move(const Location& from, const Location& to);
+  // A directory that does not exist is left at that.
+  void Delete(const Location& directory);
+  void DeleteContents(const Location& directory);
+  // Deletes the directory unless it holds a file at some depth. Returns whether it is gone.
+  bool DeleteIfEmpty(const Location& directory);
+
+  // Throws if the directory is one of those that are never moved or deleted.
+  void CheckRemovable(const Location& directory) const;
+
+ private:
+  FileSystems::Path Open(const Location& location);
+
+  const Location root_;
+  const std::string root_key_;
+  std::optional<std::string> data_directory_key_;
+  std::vector<std::string> allowed_keys_;
+  FileSystems file_systems_;
+};
+
+}  // namespace statstore
