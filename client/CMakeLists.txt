@@ -1,0 +1,1 @@
+statstore_library(client PUBLIC statstore_common statstore_idl_statstore)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/error.h"
+#include "statstore_types.h"
+
+namespace statstore {
+
+namespace wire {
+class StatStoreClient;
+}
+
+// One connection to a statstore server. Calls block, are not retried, and report every failure by
+// throwing Error. For one thread at a time.
+class Client {
+ public:
+  // `uri` is "thrift://host:port". The scheme and the port, 9083, may be left out.
+  explicit Client(std::string_view uri, std::chrono::seconds timeout = std::chrono::seconds(600));
+  ~Client();
+
+  wire::EstimateResult Estimate(const wire::EstimatorRequest& request);
+  wire::UniqueKeysResult UniqueKeys(const wire::EstimatorRequest& request);
+  wire::TableDescription Describe(const wire::DescribeRequest& request);
+
+  std::vector<wire::ShowLocksResponseElement> ListLocks();
+  void ReleaseLock(int64_t id);
+
+  // Makes any other call of the service, turning Thrift's exceptions into Error. The caller
+  // includes the generated StatStore.h.
+  void Call(const std::function<void(wire::StatStoreClient&)>& call);
+
+ private:
+  const std::string uri_;
+  std::unique_ptr<wire::StatStoreClient> service_;
+};
+
+}  // namespace statstore

@@ -1,0 +1,129 @@
+# shellcheck shell=bash
+# What each ./dev command needs, and how to get it. Each function does nothing the second time.
+: "${root:?}" "${deps:?}" "${python:?}"
+
+say() {
+  echo "dev: $*" >&2
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    say "this needs root, and sudo is not installed. As root, run: $*"
+    return 1
+  fi
+}
+
+# need_packages PACKAGE...
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "only Debian's packages can be installed automatically; assuming that you have: $*"
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "installing ${missing[*]}"
+  as_root apt-get update --quiet=2 >&2
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install --quiet=2 --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# once NAME RECIPE COMMAND...: runs COMMAND unless it has succeeded for this RECIPE text before.
+once() {
+  local stamp=$deps/stamps/$1 recipe=$2
+  [[ -f $stamp && $(<"$stamp") == "$recipe" ]] && return
+  say "installing $1 into .deps"
+  shift 2
+  "$@" >&2
+  mkdir -p "${stamp%/*}"
+  echo "$recipe" >"$stamp"
+}
+
+need_python() {
+  need_packages python3 python3-venv ca-certificates
+  once python "$deps" /usr/bin/python3 -m venv "$deps/python"
+}
+
+# need_requirements NAME: installs requirements/NAME.txt into the virtual environment.
+need_requirements() {
+  need_python
+  local file=$root/requirements/$1.txt
+  once "$1-requirements" "$(<"$file")" "$python" -m pip install --quiet --requirement "$file"
+}
+
+# need_folder NAME: installs requirements/NAME.txt on its own, into .deps/NAME.
+need_folder() {
+  need_python
+  local file=$root/requirements/$1.txt
+  once "$1" "$(<"$file")" \
+    "$python" -m pip install --quiet --upgrade --target "$deps/$1" --requirement "$file"
+}
+
+# Debian's postgresql package would also start a system-wide server. Its versioned package does
+# too, unless told not to before it is installed.
+need_postgres() {
+  compgen -G '/usr/lib/postgresql/*/bin/postgres' >/dev/null && return
+  if ! command -v pg_createcluster >/dev/null; then
+    need_packages postgresql-common
+    as_root sed -i 's/^#\? *create_main_cluster.*/create_main_cluster = false/' \
+      /etc/postgresql-common/createcluster.conf
+  fi
+  need_packages postgresql
+}
+
+install_build_tools() {
+  need_packages g++ cmake ninja-build ccache mold pkgconf thrift-compiler libthrift-dev \
+    libboost1.81-dev libboost-json1.81-dev libpq-dev libgflags-dev libgoogle-glog-dev libfmt-dev \
+    libpg-query-dev libre2-dev liblz4-dev libxxhash-dev libssl-dev \
+    libgtest-dev libgmock-dev librapidcheck-dev
+  need_postgres
+  need_folder arrow
+}
+
+install_lint_tools() {
+  need_packages git clang-format-19 clang-tidy-19 shellcheck
+  need_requirements lint
+}
+
+install_test_tools() {
+  need_packages openjdk-17-jre-headless procps
+  need_requirements test
+  need_folder spark-4.1
+  need_folder spark-3.5
+}
+
+# need_jars NAME: copies the jars that tests/compat/maven/NAME.xml asks for into .deps/jars/NAME.
+need_jars() {
+  need_packages openjdk-17-jdk-headless maven
+  local pom=$root/tests/compat/maven/$1.xml
+  once "$1-jars" "$(<"$pom")" copy_jars "$pom" "$deps/jars/$1"
+}
+
+copy_jars() {
+  rm -rf "$2"
+  mvn --quiet --batch-mode --file "$1" -DoutputDirectory="$2" -DincludeScope=runtime \
+    org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies
+}
+
+install_peer() {
+  need_python
+  need_postgres
+  need_jars hive-4
+}
+
+install_compat_tools() {
+  install_test_tools
+  install_peer
+  need_requirements compat
+  need_jars hive-3
+  need_jars iceberg
+  once trino 434 "$python" "$root/scripts/fetch_trino.py" "$deps/trino"
+}

@@ -1,0 +1,180 @@
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "catalog/databases.h"
+#include "common/flags.h"
+#include "server/admin_server.h"
+#include "server/service.h"
+#include "server/thrift_server.h"
+#include "storage/migrations.h"
+#include "storage/private_postgres.h"
+
+DEFINE_string(listen, "127.0.0.1", "The address to listen on. 0.0.0.0 is every interface.");
+DEFINE_uint32(port, 9083, "The Thrift port. 0 picks a free one.");
+DEFINE_uint32(admin_port, 9084, "The HTTP port for /healthz and /readyz. 0 picks a free one.");
+DEFINE_string(postgres, "", "A PostgreSQL URL. Without it, the server runs its own in --data_dir.");
+DEFINE_string(data_dir, "statstore-data",
+              "Holds the private PostgreSQL and the default warehouse.");
+DEFINE_string(postgres_bin, "", "The folder with initdb and postgres, if it is an unusual one.");
+DEFINE_string(warehouse, "", "Where new databases go: a path, or a URI such as s3a://bucket/path.");
+DEFINE_string(allowed_roots, "", "Comma-separated locations that confine all file operations.");
+DEFINE_string(s3_endpoint, "", "The URL of an S3-compatible store, such as http://localhost:9000.");
+DEFINE_bool(bridge, true, "Serve Spark's statistics to Hive and Trino, and theirs to Spark.");
+DEFINE_bool(check_column_types, true, "Refuse column type changes that old files cannot follow.");
+DEFINE_uint32(lock_timeout, 300, "Seconds that a lock lives without a heartbeat.");
+DEFINE_uint32(workers, 16, "Calls that run at once. Each may hold a PostgreSQL connection.");
+DEFINE_uint32(max_pending_calls, 4096, "Calls running or waiting. More are refused.");
+DEFINE_uint32(max_connections, 16384, "Open client connections. More are closed at once.");
+DEFINE_uint32(max_message_bytes, 100 << 20, "The largest request.");
+DEFINE_uint32(max_message_items, 4'000'000, "The most list and map elements in one request.");
+DEFINE_uint64(max_buffered_bytes, 1 << 30, "Bytes of requests held over all connections.");
+DEFINE_uint32(max_partitions, 250'000, "The most partitions in one reply. Names are not limited.");
+DEFINE_uint64(cache_bytes, 64 << 20, "Memory for cached tables.");
+DEFINE_uint32(transfer_timeout, 600, "Seconds to finish sending a request or reading a reply.");
+DEFINE_uint32(drain_timeout, 30, "Seconds that running calls get to finish after SIGTERM.");
+
+namespace statstore::server {
+namespace {
+
+constexpr std::string_view kServerUsage =
+    "usage: statstored [FLAGS]\n\n"
+    "Serves the Hive Metastore protocol and statstore's estimator from PostgreSQL.\n";
+
+void CheckFlags(const std::vector<std::string>& arguments) {
+  const auto require = [](bool holds, std::string_view rule) {
+    if (!holds) throw Error(ErrorCode::kInvalidInput, "{}", rule);
+  };
+  require(arguments.empty(), "statstored takes only flags; see --help");
+  require(FLAGS_port <= 65535 && FLAGS_admin_port <= 65535, "a port is at most 65535");
+  require(FLAGS_workers >= 1 && FLAGS_workers <= 1000, "--workers must be from 1 to 1000");
+  require(FLAGS_max_message_bytes < (1U << 31) - 4, "--max_message_bytes must be below 2 GiB");
+  require(FLAGS_lock_timeout > 0, "--lock_timeout must be at least 1");
+  require(!FLAGS_data_dir.empty(), "--data_dir must not be empty");
+}
+
+// Flags may give local paths relative to the working directory.
+Location LocationFlag(std::string_view text) {
+  const bool has_scheme = text.find(':') < text.find('/');
+  return Location::Parse(has_scheme ? std::string(text) : std::filesystem::absolute(text).string());
+}
+
+Warehouse::Options WarehouseOptions() {
+  const Location data = Location::Parse(std::filesystem::absolute(FLAGS_data_dir).string());
+  Warehouse::Options options{
+      .root = FLAGS_warehouse.empty() ? data.Child("warehouse") : LocationFlag(FLAGS_warehouse),
+      .data_directory = data,
+      .s3_endpoint = FLAGS_s3_endpoint};
+  for (const std::string_view root : Split(FLAGS_allowed_roots, ',')) {
+    if (!Trim(root).empty()) options.allowed_roots.push_back(LocationFlag(Trim(root)));
+  }
+  return options;
+}
+
+ThriftServer::Options TransportOptions() {
+  return {.address = FLAGS_listen,
+          .port = static_cast<uint16_t>(FLAGS_port),
+          .limits = {.max_bytes = FLAGS_max_message_bytes, .max_items = FLAGS_max_message_items},
+          .workers = FLAGS_workers,
+          .max_connections = FLAGS_max_connections,
+          .max_pending_calls = FLAGS_max_pending_calls,
+          .max_buffered_bytes = FLAGS_max_buffered_bytes,
+          .transfer_timeout = std::chrono::seconds(FLAGS_transfer_timeout),
+          .drain_timeout = std::chrono::seconds(FLAGS_drain_timeout)};
+}
+
+// A second server on one machine should not fail over a port that nobody asked for.
+std::unique_ptr<AdminServer> StartAdmin(storage::Pool& pool) {
+  try {
+    return std::make_unique<AdminServer>(FLAGS_listen, static_cast<uint16_t>(FLAGS_admin_port),
+                                         [&pool] { pool.ReadOnce(storage::InstallationId); });
+  } catch (const Error& error) {
+    if (FlagWasGiven("admin_port")) throw;
+    LOG(WARNING) << "No admin port: " << error.what();
+    return nullptr;
+  }
+}
+
+void Announce(uint16_t port, const AdminServer* admin, const Warehouse& warehouse) {
+  std::string host = FLAGS_listen;
+  if (host == "0.0.0.0" || host == "::") {
+    std::array<char, 256> name{};
+    gethostname(name.data(), name.size() - 1);
+    host = name.data();
+  } else if (host.find(':') != std::string::npos) {
+    host = "[" + host + "]";
+  }
+  fmt::print("statstore is serving on thrift://{}:{}\n", host, port);
+  fmt::print("  Spark:      --conf spark.hadoop.hive.metastore.uris=thrift://{}:{}\n", host, port);
+  if (admin != nullptr) fmt::print("  health:     http://{}:{}/readyz\n", host, admin->port());
+  if (FLAGS_postgres.empty()) {
+    fmt::print("  PostgreSQL: {}/postgres\n", std::filesystem::absolute(FLAGS_data_dir).string());
+  }
+  fmt::print("  warehouse:  {}\n", warehouse.root().ToString());
+  std::fflush(stdout);
+}
+
+void RaiseDescriptorLimit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void Serve() {
+  Warehouse warehouse(WarehouseOptions());
+  const ThriftServer::Options transport = TransportOptions();
+  ThriftServer server(transport);
+  // One connection for each worker, and one for the readiness check.
+  const size_t connections = FLAGS_workers + 1;
+  std::optional<storage::PrivatePostgres> postgres;
+  if (FLAGS_postgres.empty()) {
+    postgres.emplace(std::filesystem::absolute(FLAGS_data_dir) / "postgres", FLAGS_postgres_bin,
+                     connections);
+  }
+  storage::Pool pool(postgres ? postgres->url() : FLAGS_postgres, connections);
+  storage::Migrate(pool);
+  catalog::Metastore metastore(pool, warehouse,
+                               {.bridge = FLAGS_bridge,
+                                .lock_timeout = std::chrono::seconds(FLAGS_lock_timeout),
+                                .cache_bytes = FLAGS_cache_bytes,
+                                .max_partitions = FLAGS_max_partitions});
+  catalog::CreateDefaults(metastore);
+  const Dispatcher dispatcher(
+      MakeProcessor(metastore, {.installation_id = pool.ReadOnce(storage::InstallationId),
+                                .warehouse = warehouse.root().ToString(),
+                                .check_column_types = FLAGS_check_column_types}),
+      transport.limits);
+  const std::unique_ptr<AdminServer> admin = StartAdmin(pool);
+
+  RaiseDescriptorLimit();
+  Announce(server.port(), admin.get(), warehouse);
+  if (!server.Run(dispatcher)) {
+    // They still use everything above, so nothing may be destroyed. PostgreSQL rolls them back.
+    LOG(ERROR) << "Calls were still running after --drain_timeout; exiting without them";
+    std::_Exit(EXIT_FAILURE);
+  }
+}
+
+}  // namespace
+}  // namespace statstore::server
+
+int main(int argc, char** argv) {
+  try {
+    FLAGS_logtostderr = true;
+    const auto arguments =
+        statstore::ParseFlags(argc, argv, statstore::server::kServerUsage, __FILE__);
+    if (!arguments) return EXIT_SUCCESS;
+    google::InitGoogleLogging(argv[0]);
+    std::signal(SIGPIPE, SIG_IGN);
+    statstore::server::CheckFlags(*arguments);
+    statstore::server::Serve();
+    return EXIT_SUCCESS;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "statstored: %s\n", error.what());
+    return EXIT_FAILURE;
+  }
+}

@@ -1,0 +1,58 @@
+#include "server/service.h"
+
+#include "server/catalog_stats_source.h"
+#include "server/estimator_conversion.h"
+#include "server/handlers/constraint_handlers.h"
+#include "server/handlers/database_handlers.h"
+#include "server/handlers/lock_handlers.h"
+#include "server/handlers/partition_read_handlers.h"
+#include "server/handlers/partition_write_handlers.h"
+#include "server/handlers/session_handlers.h"
+#include "server/handlers/table_handlers.h"
+
+namespace statstore::server {
+namespace {
+
+class Service final : public ConstraintHandlers,
+                      public DatabaseHandlers,
+                      public LockHandlers,
+                      public PartitionReadHandlers,
+                      public PartitionWriteHandlers,
+                      public SessionHandlers,
+                      public TableHandlers {
+ public:
+  Service(catalog::Metastore& metastore, ServiceOptions options)
+      : metastore_(metastore), options_(std::move(options)) {}
+
+  void estimate(wire::EstimateResult& out, const wire::EstimatorRequest& request) override {
+    CatalogStatsSource source(metastore_, request.catalog);
+    out = RunEstimate(request, source);
+  }
+
+  void unique_keys(wire::UniqueKeysResult& out, const wire::EstimatorRequest& request) override {
+    CatalogStatsSource source(metastore_, request.catalog);
+    out = RunUniqueKeys(request, source);
+  }
+
+  void describe_table(wire::TableDescription& out, const wire::DescribeRequest& request) override {
+    out = DescribeTable(metastore_,
+                        catalog::NameTable(request.database, request.table, request.catalog));
+  }
+
+ private:
+  catalog::Metastore& store() const override { return metastore_; }
+  const ServiceOptions& options() const override { return options_; }
+
+  catalog::Metastore& metastore_;
+  const ServiceOptions options_;
+};
+
+}  // namespace
+
+std::shared_ptr<apache::thrift::TProcessor> MakeProcessor(catalog::Metastore& metastore,
+                                                          ServiceOptions options) {
+  return std::make_shared<wire::StatStoreProcessor>(
+      std::make_shared<Service>(metastore, std::move(options)));
+}
+
+}  // namespace statstore::server

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "common/text.h"
+
+namespace statstore::server {
+
+// The protocol has no handshake, so a client's generation is the newest that it has shown.
+enum class Generation {
+  kHive2,  // Also Spark and Trino. Cannot read binary sketches.
+  kHive3,  // Names catalogs.
+  kHive4,  // Names engines, and needs timestamp statistics in their own struct.
+};
+
+// What the server remembers about one connection. It is used by one call at a time.
+struct Session {
+  Generation generation = Generation::kHive2;
+  // Set by setMetaConf, under the names that start with "metastore.".
+  Parameters settings;
+
+  void Reveal(Generation shown) { generation = std::max(generation, shown); }
+
+  // The session of the call that this thread is handling.
+  static inline thread_local Session* current = nullptr;
+};
+
+}  // namespace statstore::server

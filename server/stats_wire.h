@@ -1,0 +1,20 @@
+// Column statistics to and from the Thrift structs. Sentinels are converted here and nowhere else.
+#pragma once
+
+#include <vector>
+
+#include "catalog/statistics_writes.h"
+#include "objects_types.h"
+#include "server/session.h"
+
+namespace statstore::server {
+
+// Negative counts and NaN become unknown, and damaged sketches absent. Throws kInvalidInput when
+// the struct does not suit the column's type. Notes in `session` what the struct reveals.
+catalog::NamedStats StatsFromWire(const wire::ColumnStatisticsObj& object, Session& session);
+
+// In the form that a client of `generation` can read.
+std::vector<wire::ColumnStatisticsObj> StatsToWire(const std::vector<catalog::NamedStats>& columns,
+                                                   Generation generation);
+
+}  // namespace statstore::server

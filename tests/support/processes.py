@@ -1,0 +1,115 @@
+"""Starting and waiting for the processes that tests use. All of them bind to loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, what, timeout=60):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return value
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def java_home():
+    """Java 17, which all of Spark 3.5 and 4.1, Hive 4.1 and Trino 434 run on."""
+    return next(Path("/usr/lib/jvm").glob("java-17-openjdk-*"))
+
+
+def clean_environment(**extra):
+    """The caller's environment, without settings that would point a test at real services."""
+    outside = ("STATSTORE_", "AWS_", "PG", "SPARK_", "HADOOP_", "HIVE_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(outside)}
+    return kept | {"AWS_EC2_METADATA_DISABLED": "true", "LC_ALL": "C.UTF-8"} | extra
+
+
+@contextmanager
+def running(command, log, ready, timeout=180, **options):
+    """Runs a server for the length of the block, once `ready()` is true."""
+    options.setdefault("env", clean_environment())
+    with open(log, "ab") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=output, **options)
+    try:
+        wait_until(lambda: process.poll() is not None or ready(), command[0], timeout)
+        assert process.poll() is None, Path(log).read_text(errors="replace")[-6000:]
+        yield process
+    finally:
+        process.terminate()
+        try:
+            process.wait(30)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+def postgres_program(name):
+    return max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), key=lambda p: int(p.parts[-3]))
+
+
+class Postgres:
+    """A running PostgreSQL, as users give to --postgres."""
+
+    def __init__(self, port):
+        self.port = port
+        self._databases = 0
+
+    def url(self, database="postgres"):
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        self._databases += 1
+        psql(self.url(), f"CREATE DATABASE d{self._databases}")
+        return self.url(f"d{self._databases}")
+
+
+def psql(url, sql=None, file=None):
+    """Returns the rows, each a list of strings."""
+    command = [postgres_program("psql"), url, "-XAtq", "-v", "ON_ERROR_STOP=1"]
+    command += ["-f", file] if file else ["-c", sql]
+    result = subprocess.run(command, capture_output=True, text=True, env=clean_environment())
+    assert result.returncode == 0, result.stderr
+    return [line.split("|") for line in result.stdout.splitlines()]
+
+
+@contextmanager
+def postgres():
+    # Not under pytest's folder, which only its owner may enter.
+    with tempfile.TemporaryDirectory(prefix="statstore-postgres-") as home:
+        account = {"cwd": home, "env": clean_environment()}
+        if os.geteuid() == 0:
+            shutil.chown(home, "postgres")
+            account["user"] = "postgres"
+        initdb = [postgres_program("initdb"), "-D", "data", "-U", "postgres", "-A", "trust"]
+        initdb += ["-E", "UTF8", "--locale=C", "--no-sync"]
+        subprocess.run(initdb, check=True, capture_output=True, **account)
+        server = Postgres(free_port())
+        command = [postgres_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-k", ""]
+        command += ["-p", str(server.port), "-N", "300"]
+        probe = [postgres_program("pg_isready"), "-q", "-d", server.url()]
+        with running(
+            command, f"{home}/log", lambda: subprocess.call(probe) == 0, **account
+        ) as process:
+            try:
+                yield server
+            finally:
+                process.send_signal(2)  # Do not wait for clients.
+                process.wait()

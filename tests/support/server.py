@@ -1,0 +1,81 @@
+"""statstored and its command line, as tests use them."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+from thrift.protocol import TBinaryProtocol, TCompactProtocol
+from thrift.transport import TSocket, TTransport
+
+from statstore_thrift.service import StatStore
+from support import BIN
+from support.processes import clean_environment, wait_until
+
+
+def connect(port, framed=False, compact=False):
+    """A client generated from our IDL."""
+    socket = TSocket.TSocket("127.0.0.1", port)
+    socket.setTimeout(120_000)
+    transport = (TTransport.TFramedTransport if framed else TTransport.TBufferedTransport)(socket)
+    protocol = TCompactProtocol.TCompactProtocol if compact else TBinaryProtocol.TBinaryProtocol
+    transport.open()
+    return StatStore.Client(protocol(transport))
+
+
+class Server:
+    """Runs statstored with `folder` for its data, warehouse and log. Use it in a `with`."""
+
+    def __init__(self, folder, *flags, env=None, **popen):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.warehouse = self.folder / "data" / "warehouse"
+        self._log = self.folder / f"server-{id(self)}.log"
+        command = [BIN / "statstored", "--port=0", "--admin_port=0", f"--data_dir={folder}/data"]
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [*command, *flags],
+                stdout=log,
+                stderr=log,
+                env=clean_environment(**env or {}),
+                **popen,
+            )
+
+    def __enter__(self):
+        wait_until(lambda: "warehouse:" in self.log or self.process.poll() is not None, "start-up")
+        assert self.process.poll() is None, self.log
+        self.port = int(re.search(r"thrift://[\d.]+:(\d+)", self.log)[1])
+        self.admin_port = int(re.search(r"http://[\d.]+:(\d+)", self.log)[1])
+        self.uri = f"thrift://127.0.0.1:{self.port}"
+        return self
+
+    def __exit__(self, failure, *_):
+        if self.process.returncode is None:
+            self.process.terminate()
+            status = self.process.wait(60)
+            assert failure or status == 0, self.log
+
+    @property
+    def log(self):
+        return self._log.read_text(errors="replace")
+
+    def failure(self):
+        """For a server that must refuse to start: its message."""
+        assert self.process.wait(90) == 1, self.log
+        return self.log
+
+    def connect(self, **encoding):
+        return connect(self.port, **encoding)
+
+    def cli(self, *arguments, status=0, **options):
+        result = subprocess.run(
+            [BIN / "statstore", f"--server={self.uri}", *arguments],
+            capture_output=True,
+            text=True,
+            **{"env": clean_environment()} | options,
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    def json(self, *arguments):
+        return json.loads(self.cli("--json", *arguments).stdout)
