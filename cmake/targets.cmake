@@ -22,6 +22,8 @@ function(statstore_library name)
       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
     # Test code is compiled far more often than it is slow to run.
     target_compile_options(${name}_test PRIVATE ${STATSTORE_WARNINGS} -O0)
+    target_compile_definitions(${name}_test PRIVATE
+      STATSTORE_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
     target_link_libraries(${name}_test PRIVATE
       statstore_${name} ${arg_TEST_DEPS} GTest::gmock_main rapidcheck)
     add_test(NAME ${name} COMMAND ${name}_test)

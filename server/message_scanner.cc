@@ -33,8 +33,8 @@ constexpr std::array<int8_t, 13> kCompactShapes{
     kInvalid, 1, 1, 1, kVarint, kVarint, kVarint, 8, kSized, kList, kList, kMap, kStruct};
 
 int ShapeOf(uint8_t type, bool compact) {
-  if (compact) return type < kCompactShapes.size() ? kCompactShapes[type] : kInvalid;
-  return type < kBinaryShapes.size() ? kBinaryShapes[type] : kInvalid;
+  if (compact) return type < kCompactShapes.size() ? kCompactShapes[type] : int{kInvalid};
+  return type < kBinaryShapes.size() ? kBinaryShapes[type] : int{kInvalid};
 }
 
 std::string TooLarge(const MessageLimits& limits) {

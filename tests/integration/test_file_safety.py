@@ -1,0 +1,131 @@
+"""What is, and above all is not, deleted."""
+
+import pytest
+
+from statstore_thrift.objects import ttypes as o
+from statstore_thrift.requests import ttypes as r
+from support.objects import partition, path_of, set_parameters, table, write_file
+from support.server import Server
+
+
+def test_dropping_a_managed_table_deletes_its_partitions_everywhere(client, db, tmp_path):
+    client.create_table(table(db, "t", keys="p int"))
+    client.add_partitions([partition(db, "t", 1), partition(db, "t", 2, location=tmp_path / "far")])
+    files = [write_file(path_of(part)) for part in client.get_partitions(db, "t", -1)]
+    client.drop_table(db, "t", True)
+    assert not files[0].parents[1].exists() and not files[1].parent.exists() and tmp_path.exists()
+
+
+@pytest.mark.parametrize(
+    ("table_type", "parameters"),
+    [
+        ("EXTERNAL_TABLE", {"EXTERNAL": "TRUE", "external.table.purge": "true"}),
+        ("EXTERNAL_TABLE", {}),
+        ("MANAGED_TABLE", {"EXTERNAL": "true"}),
+    ],
+)
+def test_external_data_is_never_deleted(client, db, table_type, parameters):
+    sent = table(db, "t", keys="p int", parameters=parameters)
+    sent.tableType = table_type
+    client.create_table(sent)
+    files = [write_file(path_of(client.add_partition(partition(db, "t", p)))) for p in (1, 2)]
+    assert client.get_table(db, "t").tableType == "EXTERNAL_TABLE"
+    client.drop_partition(db, "t", ["1"], True)
+    client.drop_table(db, "t", True)
+    assert all(file.exists() for file in files)
+
+
+def test_a_table_can_be_made_managed_on_purpose(client, db):
+    client.create_table(table(db, "t", external=True))
+    set_parameters(client, db, "t", EXTERNAL="FALSE")
+    assert client.get_table(db, "t").tableType == "MANAGED_TABLE"
+
+
+def test_files_stay_without_delete_data(client, db):
+    client.create_table(table(db, "t"))
+    file = write_file(path_of(client.get_table(db, "t")))
+    client.drop_table(db, "t", False)
+    client.drop_database(db, True, False)
+    assert file.exists()
+
+
+@pytest.mark.parametrize("spelling", ["{dir}", "file://{dir}/inner/", "{link}/inner", "{dir}/x/.."])
+def test_a_directory_that_another_table_uses_is_left_alone(client, db, tmp_path, spelling):
+    client.create_table(table(db, "t"))
+    directory = path_of(client.get_table(db, "t"))
+    file = write_file(directory / "inner")
+    (tmp_path / "link").symlink_to(directory)
+    location = spelling.format(dir=directory, link=tmp_path / "link")
+    client.create_table(table(db, "other", location=location, external=True))
+
+    with pytest.raises(r.MetaException, match="another table"):
+        client.truncate_table(db, "t", None)
+    renamed = client.get_table(db, "t")
+    renamed.tableName = "u"
+    with pytest.raises(r.InvalidOperationException, match="another table"):
+        client.alter_table(db, "t", renamed)
+    client.drop_database(db, True, True)
+    assert file.exists()
+
+
+def test_a_neighbour_with_a_longer_name_does_not_count_as_inside(client, db):
+    for name in ("t", "t2"):
+        client.create_table(table(db, name))
+    directory = path_of(client.get_table(db, "t"))
+    client.drop_table(db, "t", True)
+    assert not directory.exists() and directory.with_name("t2").exists()
+
+
+def test_links_inside_a_dropped_table_are_not_followed(client, db, tmp_path):
+    client.create_table(table(db, "t"))
+    directory = path_of(client.get_table(db, "t"))
+    file = write_file(tmp_path)
+    (directory / "link").symlink_to(tmp_path)
+    client.truncate_table(db, "t", None)
+    (directory / "link").symlink_to(tmp_path)
+    client.drop_table(db, "t", True)
+    assert file.exists() and not directory.exists()
+
+
+@pytest.mark.parametrize(
+    "place", ["", "data", "data/warehouse", "data/warehouse/x/..", "data/postgres/data/base"]
+)
+def test_the_servers_own_directories_are_never_deleted(tmp_path, place):
+    with Server(tmp_path) as server:
+        client = server.connect()
+        file = write_file(server.warehouse)
+        client.create_table(table("default", "t", location=f"{tmp_path}/{place}"))
+        with pytest.raises(r.MetaException, match="never moved or deleted"):
+            client.truncate_table("default", "t", None)
+        client.drop_table("default", "t", True)
+        assert file.exists() and (tmp_path / "data/postgres/data/base").is_dir()
+        assert client.get_all_tables("default") == []
+
+
+def test_allowed_roots_confine_file_operations(tmp_path):
+    allowed, outside = tmp_path / "allowed", tmp_path / "outside"
+    allowed.mkdir()
+    file = write_file(outside)
+    (allowed / "link").symlink_to(outside)
+    with Server(tmp_path / "server", f"--allowed_roots={allowed}") as server:
+        client = server.connect()
+        client.create_table(table("default", "inside", location=allowed / "t"))
+        for location in (outside, allowed / "link", f"{allowed}/../outside"):
+            with pytest.raises(r.MetaException, match="allowed_roots"):
+                client.create_table(table("default", "t", location=location))
+        client.create_table(table("default", "t", location=outside, external=True))
+        assert "totalSize" not in client.get_table("default", "t").parameters
+        set_parameters(client, "default", "t", EXTERNAL="FALSE")
+        client.drop_table("default", "t", True)
+    assert file.exists()
+
+
+def test_an_unreachable_scheme_still_allows_external_tables(client):
+    client.create_database(o.Database("far", locationUri="oss://bucket/far"))
+    client.create_table(table("far", "t", keys="p int", external=True))
+    assert client.add_partition(partition("far", "t", 1)).sd.location == "oss://bucket/far/t/p=1"
+    client.alter_partition("far", "t", partition("far", "t", 1, parameters={"totalSize": "7"}))
+    assert client.get_partition("far", "t", ["1"]).parameters["totalSize"] == "7"
+    with pytest.raises(r.MetaException, match="cannot reach oss://bucket/far/managed"):
+        client.create_table(table("far", "managed"))
+    client.drop_database("far", True, True)

@@ -1,0 +1,82 @@
+"""Unchanged Spark, in a process of its own, with a server as its metastore."""
+
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from support import DEPS
+from support.processes import clean_environment, java_home
+
+VERSIONS = ["4.1", "3.5"]
+
+SETTINGS = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.cbo.enabled": "true",
+    "spark.sql.cbo.planStats.enabled": "true",
+    "spark.hadoop.hive.exec.dynamic.partition.mode": "nonstrict",
+}
+
+
+def spark_environment(version):
+    home = DEPS / f"spark-{version}"
+    return clean_environment(
+        PYTHONPATH=f"{home}:{DEPS.parent}/tests",
+        SPARK_HOME=f"{home}/pyspark",
+        JAVA_HOME=str(java_home()),
+        SPARK_LOCAL_IP="127.0.0.1",
+    )
+
+
+@contextmanager
+def spark_sql(version, server, folder):
+    """Yields a function that runs one statement and returns its rows, as lists of strings."""
+    log = folder / f"spark-{version}.log"
+    with (
+        log.open("w") as errors,
+        subprocess.Popen(
+            [sys.executable, "-m", "support.spark", server.uri, str(server.warehouse)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+            cwd=folder,
+            env=spark_environment(version),
+        ) as process,
+    ):
+
+        def run(statement):
+            print(json.dumps(statement), file=process.stdin, flush=True)
+            line = next((line for line in process.stdout if line.startswith("{")), None)
+            assert line, log.read_text()[-4000:]
+            answer = json.loads(line)
+            assert "rows" in answer, answer["error"]
+            return answer["rows"]
+
+        yield run
+
+
+def serve_statements(uri, warehouse):
+    from pyspark.sql import SparkSession
+
+    settings = {"spark.hadoop.hive.metastore.uris": uri, "spark.sql.warehouse.dir": warehouse}
+    builder = SparkSession.builder.master("local[1]").config(map=SETTINGS | settings)
+    spark = builder.enableHiveSupport().getOrCreate()
+    for line in sys.stdin:
+        try:
+            rows = spark.sql(json.loads(line)).collect()
+            answer = {"rows": [[str(cell) for cell in row] for row in rows]}
+        except Exception as error:
+            answer = {"error": str(error)[:3000]}
+        print(json.dumps(answer), flush=True)
+    spark.stop()
+
+
+if __name__ == "__main__":
+    serve_statements(*sys.argv[1:])
