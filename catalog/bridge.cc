@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <set>
 
 #include "stats/basic_stats.h"
@@ -19,6 +20,9 @@ constexpr const char* kReceipt = "spark.sql.statistics.statstore.translated";
 
 constexpr std::string_view kHiveRowsFact = "hive rows";
 constexpr std::string_view kSparkRowsFact = "spark rows";
+// Listed while some of Spark's own statistics are stale. If they come back without the receipt,
+// Spark has computed them again and got the same figures.
+constexpr std::string_view kStaleFact = "stale";
 
 std::string ColumnFact(const std::string& column) { return "column " + column; }
 
@@ -142,12 +146,19 @@ class Reconciler {
     return spared ? Change::kNone : Change::kRemoved;
   }
 
+  Change ClassifySpark(std::string_view fact, const std::string& incoming,
+                       const std::string& served, Source::type source) const {
+    const bool recomputed = source == Source::STALE && !incoming.empty() &&
+                            served_receipt_.Lists(kStaleFact) && incoming_receipt_.empty();
+    return recomputed ? Change::kWritten : Classify(fact, incoming, served);
+  }
+
   void ReconcileRows() {
     const Source::type before = provenance_.rows;
     Change hive = Classify(kHiveRowsFact, HiveRowsText(incoming_), HiveRowsText(served_));
     if (options_.rows_counted && ReadCount(incoming_, kNumRows)) hive = Change::kWritten;
     hive_rows_written_ = hive == Change::kWritten && ReadTrustedRows(incoming_);
-    const Change spark = Classify(kSparkRowsFact, SparkRowsText(incoming_), SparkRowsText(served_));
+    const Change spark = ClassifySpark(kSparkRowsFact, SparkRowsText(incoming_), SparkRowsText(served_), before);
     const bool spark_has_rows = ReadCount(incoming_, kSparkNumRows).has_value();
     const bool spark_written = spark == Change::kWritten && spark_has_rows;
     const bool spark_removed =
@@ -189,7 +200,7 @@ class Reconciler {
       for (const auto& [name, column] : *columns) names.insert(name);
     }
     for (const std::string& name : names) {
-      switch (Classify(ColumnFact(name), incoming[name].Canonical(), served[name].Canonical())) {
+      switch (ClassifySpark(ColumnFact(name), incoming[name].Canonical(), served[name].Canonical(), SourceOfColumn(provenance_, name))) {
         case Change::kNone:
           incoming[name].EraseFrom(incoming_);
           stored[name].AddTo(incoming_);
@@ -215,7 +226,7 @@ class Reconciler {
     // equals the one that it was served.
     if (echoed_spark_rows_ && incoming_receipt_.empty()) {
       CopyParameters(spark_rows_, incoming_, {kSparkNumRows, kSparkTotalSize});
-      if (provenance_.rows == Source::STALE) provenance_.rows = Source::SPARK;
+      if (!hive_rows_written_) provenance_.rows = Source::SPARK;
     }
   }
 
@@ -279,6 +290,10 @@ Parameters Translate(Parameters parameters, const stored::Provenance& provenance
     receipt.Add(ColumnFact(name), translated.Canonical());
   }
   if (flags_cleared) accuracy.Write(parameters);
+  const bool any_stale = std::ranges::any_of(own, [&](const auto& column) {
+    return !column.second.fields.empty() && SourceOfColumn(provenance, column.first) == Source::STALE;
+  });
+  if (any_stale || (rows && provenance.rows == Source::STALE)) receipt.Add(kStaleFact, "");
   if (parameters.contains(kSparkTotalSize)) receipt.AddTo(parameters);
   return parameters;
 }

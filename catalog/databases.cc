@@ -77,6 +77,10 @@ void RemoveDatabase(Connection& db, FileChanges& files, const DatabaseName& name
     throw Error(ErrorCode::kInvalidOperation, "Database {} is not empty. One or more tables exist.",
                 name.database);
   }
+  if (cascade == Cascade::kNo && !storage::ListFunctions(db, name).empty()) {
+    throw Error(ErrorCode::kInvalidOperation,
+                "Database {} is not empty. One or more functions exist.", name.database);
+  }
   for (const storage::TableListing& table : tables) {
     RemoveTable(db, files, {name, table.name}, delete_data);
   }

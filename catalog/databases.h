@@ -28,7 +28,7 @@ std::vector<wire::Database> ListDatabases(Metastore& metastore, const DatabaseNa
 void AlterDatabase(Metastore& metastore, const DatabaseName& name, const wire::Database& changed);
 
 enum class Cascade { kNo, kYes };
-// Its functions go with it. Its directory goes only if no file is left in it.
+// Its directory goes only if no file is left in it.
 void DropDatabase(Metastore& metastore, const DatabaseName& name, DeleteData delete_data,
                   Cascade cascade);
 

@@ -8,46 +8,77 @@
 #include "storage/advisory_locks.h"
 
 namespace statstore::catalog {
+namespace {
+
+using Locker = void (*)(storage::Connection&, storage::LockSpace, std::string_view);
+
+void ApplyToScope(storage::Connection& db, const TableName& scope, Locker shared, Locker exclusive) {
+  constexpr auto kSpace = storage::LockSpace::kDirectories;
+  const std::string database = scope.catalog + "." + scope.database;
+  if (!scope.table.empty()) shared(db, kSpace, database);
+  exclusive(db, kSpace, scope.table.empty() ? database : database + "." + scope.table);
+}
+
+}  // namespace
+
+std::set<std::string> FindDirectoriesInUse(storage::Connection& db,
+                                           const std::vector<Location>& directories,
+                                           const storage::OwnObjects& own) {
+  // Keys are stored as links resolved when they were written, and links may have been made since.
+  std::multimap<std::string, std::string> spellings;
+  for (const Location& directory : directories) {
+    for (const std::string& key : std::set{directory.Key(), directory.UnresolvedKey()}) {
+      spellings.emplace(key, directory.ToString());
+    }
+  }
+  const auto keys = std::views::keys(spellings);
+  std::set<std::string> in_use;
+  for (const auto& key : storage::FindOccupiedDirectories(db, {keys.begin(), keys.end()}, own)) {
+    for (auto [entry, end] = spellings.equal_range(key); entry != end; ++entry) {
+      in_use.insert(entry->second);
+    }
+  }
+  return in_use;
+}
 
 Reach ReachOf(const wire::Table& table) {
   return IsManaged(table) ? Reach::kRequired : Reach::kOptional;
 }
 
 void FileChanges::LockScope(storage::Connection& db, const TableName& scope) {
-  constexpr auto kSpace = storage::LockSpace::kDirectories;
-  const std::string database = scope.catalog + "." + scope.database;
-  if (!scope.table.empty()) storage::LockShared(db, kSpace, database);
-  storage::LockExclusive(db, kSpace, scope.table.empty() ? database : database + "." + scope.table);
+  ApplyToScope(db, scope, storage::LockShared, storage::LockExclusive);
 }
 
 void FileChanges::Transact(Metastore& metastore, const TableName& scope,
                            const std::function<void(storage::Connection&, FileChanges&)>& body) {
   FileChanges files(metastore.warehouse);
+  const auto transaction = [&](storage::Connection& db) {
+    files.Undo();
+    LockScope(db, scope);
+    try {
+      body(db, files);
+    } catch (...) {
+      files.Undo();  // While the locks are still held.
+      throw;
+    }
+    if (!files.deletions_.empty()) {
+      ApplyToScope(db, scope, storage::KeepShared, storage::KeepExclusive);
+    }
+  };
+  const auto delete_files = [&](storage::Connection& db) {
+    try {
+      if (!files.deletions_.empty()) files.DeleteNow(db);
+    } catch (const std::exception& error) {
+      LOG(WARNING) << "Left the files of " << scope.ToString() << ": " << error.what();
+    }
+  };
   try {
-    metastore.pool.Write([&](storage::Connection& db) {
-      files.Undo();
-      LockScope(db, scope);
-      try {
-        body(db, files);
-      } catch (...) {
-        files.Undo();  // While the locks are still held.
-        throw;
-      }
-    });
+    metastore.pool.WriteThen(transaction, delete_files);
   } catch (const storage::UncertainCommit&) {
     throw;
   } catch (...) {
     files.Undo();
     throw;
-  }
-  if (files.deletions_.empty()) return;
-  try {
-    metastore.pool.Write([&](storage::Connection& db) {
-      LockScope(db, scope);
-      files.DeleteNow(db);
-    });
-  } catch (const Error& error) {
-    LOG(WARNING) << "Left the files of " << scope.ToString() << ": " << error.what();
   }
 }
 
@@ -80,10 +111,10 @@ void FileChanges::Move(storage::Connection& db, const Location& from, const Loca
   if (warehouse_.Exists(to)) {
     throw Error(ErrorCode::kInvalidOperation, "New location already exists : {}", to.ToString());
   }
-  if (!storage::FindOccupiedDirectories(db, {from.Key()}, own).empty()) {
+  if (const auto in_use = FindDirectoriesInUse(db, {from, to}, own); !in_use.empty()) {
     throw Error(ErrorCode::kInvalidOperation,
-                "cannot move {}: it holds the location of another table, partition or database",
-                from.ToString());
+                "cannot move {}: {} is in use by another table, partition or database",
+                from.ToString(), *in_use.begin());
   }
   if (!warehouse_.Exists(from)) {
     EnsureDirectory(to, Reach::kRequired);
@@ -125,17 +156,16 @@ void FileChanges::Undo() {
 }
 
 void FileChanges::DeleteNow(storage::Connection& db) {
-  std::vector<std::string> keys;
-  keys.reserve(deletions_.size());
-  for (const auto& [key, deletion] : deletions_) keys.push_back(key);
-  for (std::string& key : storage::FindOccupiedDirectories(db, keys)) {
-    spared_keys_.insert(std::move(key));
-  }
+  std::vector<Location> directories;
+  directories.reserve(deletions_.size());
+  for (const auto& [key, deletion] : deletions_) directories.push_back(deletion.directory);
+  const std::set<std::string> in_use = FindDirectoriesInUse(db, directories, {});
   for (const auto& [key, deletion] : deletions_) {
     const auto spared = spared_keys_.lower_bound(key);
-    if (spared != spared_keys_.end() && spared->starts_with(key)) {
+    if (in_use.contains(deletion.directory.ToString()) ||
+        (spared != spared_keys_.end() && spared->starts_with(key))) {
       LOG_IF(WARNING, !deletion.only_if_empty)
-          << "Left " << deletion.directory.ToString() << ": it holds another object's location";
+          << "Left " << deletion.directory.ToString() << ": it is in use by another object";
       continue;
     }
     try {

@@ -17,12 +17,17 @@ enum class Reach { kRequired, kOptional };
 // A managed table's files are the server's to look after.
 Reach ReachOf(const wire::Table& table);
 
+// Those of `directories`, as text, that hold another object's location or lie in an external table.
+std::set<std::string> FindDirectoriesInUse(storage::Connection& db,
+                                           const std::vector<Location>& directories,
+                                           const storage::OwnObjects& own);
+
 // What one transaction does to directories. Creations and moves happen at once and are taken back
 // if the transaction fails. Deletions wait for the commit.
 class FileChanges {
  public:
   // Runs `body` in a transaction that first locks `scope`: a table's name, or with an empty table
-  // a database's. The lock is taken again for the deletions, so an object that is created under
+  // a database's. The lock is kept until the deletions are done, so an object that is created under
   // the same name meanwhile never loses its files.
   static void Transact(Metastore& metastore, const TableName& scope,
                        const std::function<void(storage::Connection&, FileChanges&)>& body);
@@ -36,11 +41,11 @@ class FileChanges {
   // False also when the directory cannot be listed.
   bool IsKnownEmpty(const Location& directory);
 
-  // Throws kInvalidOperation if `to` exists, or `from` holds the location of anything but `own`.
+  // Throws kInvalidOperation if `to` exists, or either is in use by anything but `own`.
   void Move(storage::Connection& db, const Location& from, const Location& to,
             const storage::OwnObjects& own);
 
-  // A directory that holds another object's location, or a spared one, is left and logged.
+  // A directory that is in use, or holds a spared one, is left and logged.
   void DeleteLater(const Location& directory);
   void DeleteLaterIfEmpty(const Location& directory);
   // Also deletes the parents of `directory` that are left empty, up to but not including `top`.

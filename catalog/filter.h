@@ -23,7 +23,7 @@ struct Filter {
     kIsNull,
     kIsNotNull,
   };
-  enum class LiteralType { kString, kInteger, kDate, kTimestamp, kBoolean };
+  enum class LiteralType { kString, kInteger, kDate, kTimestamp, kBoolean, kDecimal };
   struct Literal {
     LiteralType type = LiteralType::kString;
     std::string text;

@@ -34,18 +34,55 @@ std::string DateOfLocalMidnight(int64_t millis) {
   return FormatDate(past_midnight < 10 * kHour ? day : day + 1);
 }
 
+// The fields are three groups of 16 digits, low first; two counts around the scale; and the sign.
+std::string TextOfDecimal(const KryoObject& value) {
+  const auto field = [&](size_t index) { return Part(value, index).number; };
+  return fmt::format("{}{}{:016}{:016}E-{}", field(6) < 0 ? "-" : "", field(2), field(1), field(0),
+                     field(4));
+}
+
 Filter::Literal LiteralOf(const KryoObject& constant) {
   using enum Filter::LiteralType;
   if (constant.type != "ExprNodeConstantDesc")
     DeclineExpression("a key is not compared with a constant");
   const KryoObject& value = Part(constant, 1);
   if (value.type == "String") return {kString, value.text};
-  if (value.type == "HiveVarchar") return {kString, Part(value, 0).text};
+  if (value.type == "HiveVarchar" || value.type == "HiveChar") return {kString, Part(value, 0).text};
+  if (value.type == "HiveDecimal") return {kDecimal, TextOfDecimal(value)};
+  if (value.type == "Timestamp") return {kTimestamp, Part(value, 0).text};
   if (value.type == "Long") return {kInteger, std::to_string(value.number)};
   if (value.type == "Boolean") return {kBoolean, value.number != 0 ? "true" : "false"};
   if (value.type == "SqlDate") return {kDate, DateOfLocalMidnight(value.number)};
   if (value.type == "Date") return {kDate, Part(value, 0).text};
   DeclineExpression(fmt::format("it has a constant of class {}", value.type));
+}
+
+Filter Compare(const KryoObject& column, Filter::Op op, Filter::Literal literal = {}) {
+  if (column.type != "ExprNodeColumnDesc") DeclineExpression("a comparison is not on a key");
+  return {.op = op, .key = Part(column, 0).text, .literal = std::move(literal)};
+}
+
+Filter InList(const KryoObject& arguments) {
+  Filter any{.op = Filter::Op::kOr};
+  for (size_t i = 1; i < arguments.parts.size(); ++i) {
+    any.Add(Compare(Part(arguments, 0), Filter::Op::kEqual, LiteralOf(Part(arguments, i))));
+  }
+  return any;
+}
+
+// The first argument says whether it is NOT BETWEEN.
+Filter Between(const KryoObject& arguments) {
+  using enum Filter::Op;
+  const Filter::Literal negation = LiteralOf(Part(arguments, 0));
+  if (arguments.parts.size() != 4 || negation.type != Filter::LiteralType::kBoolean) {
+    DeclineExpression("a BETWEEN is malformed");
+  }
+  const bool negated = negation.text == "true";
+  Filter range{.op = negated ? kOr : kAnd};
+  const KryoObject& column = Part(arguments, 1);
+  range.Add(Compare(column, negated ? kLess : kGreaterOrEqual, LiteralOf(Part(arguments, 2))));
+  range.Add(Compare(column, negated ? kGreater : kLessOrEqual, LiteralOf(Part(arguments, 3))));
+  return range;
 }
 
 // Shared objects let a small image stand for a huge tree, hence the budget and the depth.
@@ -62,31 +99,31 @@ Filter FilterOf(const KryoObject& call, int depth, int& budget) {
       {"GenericUDFOPEqualOrGreaterThan", kGreaterOrEqual},
       {"GenericUDFOPNull", kIsNull},
       {"GenericUDFOPNotNull", kIsNotNull}};
-  if (--budget < 0 || depth > kMaxFilterDepth) DeclineExpression("it is too large");
-  if (call.type != "ExprNodeGenericFuncDesc") DeclineExpression("a condition is not a function");
+  if (call.type != "ExprNodeGenericFuncDesc" || Part(call, 0).type != "ArrayList") {
+    DeclineExpression("a condition is not a function");
+  }
   const KryoObject& arguments = Part(call, 0);
-  const auto function = kFunctions.find(Part(call, 1).type);
-  if (function == kFunctions.end() || arguments.type != "ArrayList" || arguments.parts.empty()) {
-    DeclineExpression("it calls an unknown function");
-  }
+  const size_t count = arguments.parts.size();
+  budget -= static_cast<int>(count);
+  if (budget < 0 || depth > kMaxFilterDepth) DeclineExpression("it is too large");
+  const std::string& name = Part(call, 1).type;
+  if (name == "GenericUDFIn") return InList(arguments);
+  if (name == "GenericUDFBetween") return Between(arguments);
+  const auto function = kFunctions.find(name);
+  if (function == kFunctions.end() || count == 0) DeclineExpression("it calls an unknown function");
 
-  Filter filter{.op = function->second};
-  if (filter.is_junction()) {
-    for (size_t i = 0; i < arguments.parts.size(); ++i) {
-      filter.Add(FilterOf(Part(arguments, i), depth + 1, budget));
-    }
-    return filter;
+  const Filter::Op op = function->second;
+  if (op == kAnd || op == kOr) {
+    Filter junction{.op = op};
+    for (size_t i = 0; i < count; ++i) junction.Add(FilterOf(Part(arguments, i), depth + 1, budget));
+    return junction;
   }
-  const bool unary = filter.op == kIsNull || filter.op == kIsNotNull;
-  const size_t column = Part(arguments, 0).type == "ExprNodeColumnDesc" ? 0 : 1;
-  if (arguments.parts.size() != (unary ? 1 : 2) ||
-      Part(arguments, column).type != "ExprNodeColumnDesc") {
-    DeclineExpression("a comparison is not on a key");
-  }
-  filter.key = Part(Part(arguments, column), 0).text;
-  if (!unary) filter.literal = LiteralOf(Part(arguments, 1 - column));
-  if (column == 1) filter.op = Mirror(filter.op);
-  return filter;
+  const bool unary = op == kIsNull || op == kIsNotNull;
+  if (count != (unary ? 1 : 2)) DeclineExpression("a comparison is malformed");
+  if (unary) return Compare(Part(arguments, 0), op);
+  return Part(arguments, 0).type == "ExprNodeColumnDesc"
+             ? Compare(Part(arguments, 0), op, LiteralOf(Part(arguments, 1)))
+             : Compare(Part(arguments, 1), Mirror(op), LiteralOf(Part(arguments, 0)));
 }
 
 // MSCK names partitions by their directories: every value is quoted and path-escaped.

@@ -1,5 +1,6 @@
 #include "catalog/kryo_reader.h"
 
+#include <array>
 #include <boost/locale/encoding_utf.hpp>
 #include <map>
 
@@ -14,17 +15,24 @@ namespace {
 using KryoPointer = std::shared_ptr<const KryoObject>;
 
 // Each class's fields in alphabetical order, which is the order in the image:
-// T is a class tag and an object, S a string without a tag, B a boolean and I an int.
+// T is a class tag and an object, S a string without a tag, E an enum, B a boolean, I an integer.
 const std::map<std::string, std::string_view, std::less<>>& KryoLayouts() {
   static const auto kLayouts = [] {
     std::map<std::string, std::string_view, std::less<>> layouts{
         {"ql.plan.ExprNodeGenericFuncDesc", "TTBT"}, {"ql.plan.ExprNodeColumnDesc", "SBBST"},
         {"ql.plan.ExprNodeConstantDesc", "TT"},      {"serde2.typeinfo.PrimitiveTypeInfo", "S"},
-        {"serde2.typeinfo.VarcharTypeInfo", "IS"},   {"common.type.HiveVarchar", "S"},
+        {"serde2.typeinfo.VarcharTypeInfo", "IS"},   {"serde2.typeinfo.CharTypeInfo", "IS"},
+        {"serde2.typeinfo.DecimalTypeInfo", "IIS"},
+        {"serde2.objectinspector.primitive.WritableDoubleObjectInspector", "T"},
+        {"common.type.HiveVarchar", "S"},
+        {"common.type.HiveChar", "S"},
+        {"common.type.HiveDecimal", "IIIIIII"},
+        {"ql.udf.generic.GenericUDFIn", "TB"},
+        {"ql.udf.generic.GenericUDFBetween", "TTTT"},
     };
     for (const char* name : {"Equal", "NotEqual", "LessThan", "GreaterThan", "EqualOrLessThan",
                              "EqualOrGreaterThan"}) {
-      layouts[fmt::format("ql.udf.generic.GenericUDFOP{}", name)] = "TTSST";
+      layouts[fmt::format("ql.udf.generic.GenericUDFOP{}", name)] = "TESST";
     }
     for (const char* name : {"And", "Or", "Null", "NotNull"}) {
       layouts[fmt::format("ql.udf.generic.GenericUDFOP{}", name)] = "T";
@@ -115,22 +123,57 @@ class KryoReader {
     } else if (type == "java.sql.Date" && !kryo5_) {
       object.type = "SqlDate";
       object.number = bytes_.Big<int64_t>();
-    } else if (type == "org.apache.hadoop.hive.common.type.Date" && kryo5_) {
-      object.parts.push_back(Tagged());
-    } else if (type == "java.time.LocalDate" && kryo5_) {
-      const uint64_t year = bytes_.Varint();
-      const int month = bytes_.Byte();
-      object.text = fmt::format("{:04}-{:02}-{:02}", year, month, bytes_.Byte());
+    } else if (type == "org.apache.hadoop.hive.common.type.Date") {
+      object.parts.push_back(Object("LocalDate"));
+    } else if (type == "org.apache.hadoop.hive.common.type.Timestamp" && kryo5_) {
+      object.parts.push_back(Object("LocalDateTime"));
+    } else if (type == "LocalDate" || type == "LocalDateTime") {
+      object.text = LocalDate();
+      if (type == "LocalDateTime") object.text += LocalTime();
     } else {
       const auto layout = type.starts_with(kHive) ? KryoLayouts().find(type.substr(kHive.size()))
                                                   : KryoLayouts().end();
       if (layout == KryoLayouts().end()) Decline(fmt::format("it uses {}", type.substr(0, 200)));
-      for (const char field : layout->second) {
-        object.parts.push_back(field == 'T'   ? Tagged()
-                               : field == 'S' ? Object("String")
-                                              : Value(field == 'B' ? "boolean" : "int"));
-      }
+      for (const char field : layout->second) object.parts.push_back(Field(field));
     }
+  }
+
+  KryoPointer Field(char kind) {
+    if (kind == 'T') return Tagged();
+    if (kind == 'S') return Object("String");
+    if (kind != 'E') return Value(kind == 'B' ? "boolean" : "long");
+    // No enum's value matters here. Whether it takes an object number is known for Kryo 5 only.
+    const uint64_t marker = bytes_.Varint();
+    if (marker > (kryo5_ ? 1 : 0)) Decline("a comparison has been initialised");
+    if (marker == 1) bytes_.Varint();
+    return nullptr;
+  }
+
+  // Before version 5, Kryo has no serializer for the class and writes its fields.
+  std::string LocalDate() {
+    if (kryo5_) {
+      const uint64_t year = bytes_.Varint();
+      const int month = bytes_.Byte();
+      return fmt::format("{:04}-{:02}-{:02}", year, month, bytes_.Byte());
+    }
+    const int day = bytes_.Big<int16_t>();
+    const int month = bytes_.Big<int16_t>();
+    return fmt::format("{:04}-{:02}-{:02}", ZigZag(), month, day);
+  }
+
+  // Hour, minute, second and nanoseconds. A complemented byte says that the rest are zero.
+  std::string LocalTime() {
+    std::array<int, 3> clock{};
+    bool ended = false;
+    for (int& field : clock) {
+      if (ended) break;
+      const int byte = bytes_.Byte();
+      ended = byte >= 0x80;
+      field = ended ? 0xff - byte : byte;
+    }
+    const uint64_t nanos = ended ? 0 : bytes_.Varint();
+    if (nanos % 1000 != 0) Decline("a timestamp is finer than microseconds");
+    return fmt::format(" {:02}:{:02}:{:02}.{:09}", clock[0], clock[1], clock[2], nanos);
   }
 
   void ReadList(KryoObject& list) {

@@ -41,6 +41,10 @@ void SetBasicFlag(Parameters& parameters, bool accurate) {
 
 // Hive may answer queries only from figures that are both in its own form and current.
 void ClearFlagsOfOtherSources(Parameters& parameters, const stored::Provenance& provenance) {
+  if (provenance.rows == stored::Source::SPARK &&
+      ReadCount(parameters, kSparkNumRows) != ReadCount(parameters, kNumRows)) {
+    parameters.erase(kAccuracyParameter);
+  }
   Accuracy accuracy = Accuracy::Read(parameters);
   bool cleared = provenance.rows != stored::Source::HIVE && std::exchange(accuracy.basic, false);
   for (const auto& [column, source] : provenance.columns) {

@@ -38,6 +38,12 @@ bool IsOrdinal(std::optional<ValueKind> kind) {
 
 std::string SortKey(const wire::FieldSchema& key, const std::string& value) {
   const auto kind = KindOfType(key.type);
+  if (kind == ValueKind::kDecimal) {
+    const auto number = Decimal::Parse(value);
+    return number ? number->SortKey() : "";
+  }
+  // Spaces at the end of a char value are padding.
+  if (key.type.starts_with("char")) return value.substr(0, value.find_last_not_of(' ') + 1) + '\0';
   if (!IsOrdinal(kind)) return value;
   std::string sort_key;
   if (const auto number = ParseOrdinal(*kind, value)) {
@@ -58,8 +64,9 @@ bool LiteralSuits(Filter::LiteralType literal, std::optional<ValueKind> kind) {
   using enum Filter::LiteralType;
   if (kind == ValueKind::kInteger) return literal == kInteger;
   if (kind == ValueKind::kBoolean) return literal == kBoolean;
+  if (kind == ValueKind::kDecimal) return literal == kDecimal || literal == kInteger;
   if (kind == ValueKind::kDate) return literal == kString || literal == kDate;
-  const bool textual = literal != kInteger && literal != kBoolean;
+  const bool textual = literal == kString || literal == kDate || literal == kTimestamp;
   return textual && (kind == ValueKind::kString || kind == ValueKind::kTimestamp);
 }
 
@@ -115,7 +122,7 @@ PartitionMatcher::Node PartitionMatcher::Bind(const Filter& filter) const {
       (kind == ValueKind::kString || kind == ValueKind::kDate || kind == ValueKind::kTimestamp)) {
     node.pattern = PartitionLike(node.text);
   } else if (node.op == kLike || !LiteralSuits(filter.literal.type, kind) ||
-             (IsOrdinal(kind) && node.sort_key.empty())) {
+             (kind != ValueKind::kString && node.sort_key.empty())) {
     throw Error(ErrorCode::kInvalidInput,
                 "the partition key {} of type {} cannot be compared with '{}' in a filter",
                 key->name, key->type, node.text);

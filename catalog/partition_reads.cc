@@ -6,6 +6,7 @@
 
 #include "catalog/hive_expression.h"
 #include "catalog/serving.h"
+#include "stats/basic_stats.h"
 
 namespace statstore::catalog {
 namespace {
@@ -138,6 +139,13 @@ std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastor
     if (i == records.size() || records[i].name != names[i]) ThrowNoSuchPartition(names[i]);
   }
   CutTo(records, query.limit);
+  // Spark reports a change of data on the table alone, and any partition may be the one it wrote.
+  const int64_t stale_through = table.provenance.stale_through_version;
+  for (storage::PartitionRecord& record : records) {
+    if (stale_through > 0 && record.rows_version <= stale_through) {
+      record.partition.parameters.erase(kAccuracyParameter);
+    }
+  }
   return records;
 }
 

@@ -39,7 +39,7 @@ std::vector<std::string> GetPartitionNames(Metastore& metastore, const TableName
 std::vector<std::string> GetOrderedPartitionNames(Metastore& metastore, const TableName& table,
                                                   PartitionQuery query, const std::string& order);
 
-// The partitions as stored, within a transaction.
+// The partitions as stored, less any accuracy flags that are outdated. For use in a transaction.
 std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastore,
                                                        storage::Connection& db,
                                                        const storage::TableRecord& table,

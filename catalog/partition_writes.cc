@@ -58,7 +58,7 @@ void SetLocation(PartitionRecord& record, const Location& location) {
   record.location_key = location.Key();
 }
 
-// Takes over what the client may set. A missing descriptor or location keeps the present one.
+// Takes over what the client may set. A missing descriptor, location or column list is kept.
 void Adopt(PartitionRecord& record, const wire::Partition& sent) {
   wire::Partition& partition = record.partition;
   partition.values = sent.values;
@@ -67,7 +67,9 @@ void Adopt(PartitionRecord& record, const wire::Partition& sent) {
   if (!sent.__isset.sd) return;
   std::optional<Location> location = LocationOf(sent.sd);
   if (!location) location = LocationOf(partition.sd);
+  std::vector<wire::FieldSchema> columns = std::move(partition.sd.cols);
   partition.__set_sd(sent.sd);
+  if (sent.sd.cols.empty()) partition.sd.cols = std::move(columns);
   partition.sd.__isset.location = false;
   NormalizeDescriptor(partition.sd);
   if (location) SetLocation(record, *location);
@@ -178,24 +180,27 @@ std::vector<wire::Partition> AddPartitions(Metastore& metastore, const TableName
   FileChanges::Transact(metastore, table, [&](Connection& db, FileChanges& files) {
     TableRecord owner = RequireLockedTable(db, table);
     std::vector<std::string> names;
-    std::set<std::string> wanted;
     for (const wire::Partition& partition : partitions) {
       CheckOwner(owner, partition);
       names.push_back(NameOfPartition(owner, partition));
-      if (!wanted.insert(names.back()).second) {
-        throw Error(ErrorCode::kFailed, "Duplicate partitions in the list: {}", names.back());
-      }
     }
+    std::set<std::string> skipped;
     for (const auto& existing : storage::FindPartitionSummaries(db, owner.id, names)) {
-      wanted.erase(existing.name);
+      skipped.insert(existing.name);
       if (if_exists == IfExists::kSkip) continue;
       throw Error(ErrorCode::kAlreadyExists,
                   "Partition already exists: Partition(values:[{}], dbName:{}, tableName:{})",
                   fmt::join(PartitionValuesOf(existing.name), ", "), table.database, table.table);
     }
+    std::set<std::string_view> seen;
+    for (const std::string& name : names) {
+      if (!skipped.contains(name) && !seen.insert(name).second) {
+        throw Error(ErrorCode::kFailed, "Duplicate partitions in the list: {}", name);
+      }
+    }
     std::vector<PartitionRecord> records;
     for (size_t i = 0; i < names.size(); ++i) {
-      if (!wanted.contains(names[i])) continue;
+      if (skipped.contains(names[i])) continue;
       records.push_back(
           PrepareNewPartition(metastore, files, owner, names[i], partitions[i], context));
     }
@@ -241,11 +246,9 @@ void RenamePartition(Metastore& metastore, const TableName& table,
     }
     std::optional<Location> moved_to;
     if (const auto from = LocationOf(record.partition.sd); from && IsManaged(owner.table)) {
-      const Location table_location = Location::Parse(owner.table.sd.location);
-      moved_to = table_location.Child(record.name);
+      moved_to = Location::Parse(owner.table.sd.location).Child(record.name);
       if (moved_to->Key() != from->Key()) {
         files.Move(db, *from, *moved_to, {.partition_ids = {record.id}});
-        files.PruneParentsLater(*from, table_location);
       }
     }
     const Parameters no_context;

@@ -58,7 +58,8 @@ std::map<std::string, ScanStats::Column> ReadTableColumns(Connection& db, const 
     }
   });
   for (auto& [name, column] : found) {
-    if (SourceOfColumn(table.provenance, name) != Source::STALE) continue;
+    const Source::type source = SourceOfColumn(table.provenance, name);
+    if (source == Source::HIVE || (source == Source::SPARK && SparkTotalsAreCurrent(table))) continue;
     column.complete = false;
     column.source += kStaleNote;
   }
@@ -130,7 +131,7 @@ void ReadPartitionColumns(Connection& db, const TableRecord& table,
   const bool pruned = scan.partitions_read < scan.partitions_total;
   AggregateStats aggregate = Aggregate(db, table.id, read, columns, kHiveEngine);
   auto table_level = ReadTableColumns(db, table, columns);
-  const bool spark_is_newer = std::ranges::any_of(table_level, [&](const auto& entry) {
+  const bool spark_is_newer = SparkTotalsAreCurrent(table) && std::ranges::any_of(table_level, [&](const auto& entry) {
     return SourceOfColumn(table.provenance, entry.first) == Source::SPARK;
   });
   if (pruned && !table_rows) table_level.clear();

@@ -104,6 +104,21 @@ std::optional<Location> LocationOf(const wire::StorageDescriptor& descriptor) {
   return Location::Parse(descriptor.location);
 }
 
+std::optional<Location> DataLocation(const wire::Table& table) {
+  if (IsView(table)) return std::nullopt;
+  const auto path = FindParameter(table.sd.serdeInfo.parameters, "path");
+  const bool absolute = path && (path->starts_with('/') || path->find(":/") != std::string::npos);
+  if (absolute && !IsManaged(table) && table.sd.location.ends_with("-__PLACEHOLDER__")) {
+    return Location::Parse(*path);
+  }
+  return LocationOf(table.sd);
+}
+
+std::optional<std::string> DataLocationKey(const wire::Table& table) {
+  const auto location = DataLocation(table);
+  return location ? std::optional(location->Key()) : std::nullopt;
+}
+
 void NormalizeDescriptor(wire::StorageDescriptor& descriptor) {
   for (wire::FieldSchema& column : descriptor.cols) column.name = Lower(column.name);
   for (wire::Order& order : descriptor.sortCols) order.col = Lower(order.col);

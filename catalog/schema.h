@@ -22,6 +22,11 @@ bool IsIceberg(const wire::Table& table);
 
 std::optional<Location> LocationOf(const wire::StorageDescriptor& descriptor);
 
+// Where the table's files are. For an external table that Hive cannot read, Spark gives a
+// placeholder as the location and keeps the true one among the SerDe's parameters.
+std::optional<Location> DataLocation(const wire::Table& table);
+std::optional<std::string> DataLocationKey(const wire::Table& table);
+
 // Lower-cases the column names, and fills in what Hive's clients expect never to be null.
 void NormalizeDescriptor(wire::StorageDescriptor& descriptor);
 

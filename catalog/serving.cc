@@ -56,6 +56,7 @@ Parameters ServedParameters(const Metastore& metastore, Connection& db, const Ta
 
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& db,
                                               const TableRecord& table) {
+  const std::lock_guard one_at_a_time(metastore.cache.FillMutex(table.id));
   if (auto cached = metastore.cache.Find(table)) return cached;
   auto served = std::make_shared<wire::Table>(table.table);
   served->parameters = ServedParameters(metastore, db, table);
@@ -83,6 +84,10 @@ std::vector<wire::Partition> ServePartitions(const Metastore& metastore, const T
     served.push_back(std::move(record.partition));
   }
   return served;
+}
+
+bool SparkTotalsAreCurrent(const TableRecord& table) {
+  return !table.partitioned() || table.provenance.rows == stored::Source::SPARK;
 }
 
 void ThrowNoSuchTable(const TableName& name) {

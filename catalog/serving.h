@@ -26,6 +26,9 @@ std::vector<wire::Partition> ServePartitions(const Metastore& metastore,
                                              const storage::TableRecord& table,
                                              std::vector<storage::PartitionRecord> partitions);
 
+// False once partitions have been added, dropped or counted since Spark analyzed the table.
+bool SparkTotalsAreCurrent(const storage::TableRecord& table);
+
 // These throw kNotFound.
 storage::TableRecord RequireTable(storage::Connection& db, const TableName& name);
 storage::TableRecord RequireLockedTable(storage::Connection& db, const TableName& name);

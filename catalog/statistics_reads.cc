@@ -51,6 +51,7 @@ std::vector<storage::PartitionSummary> NamedPartitions(Connection& db, const Tab
 StatsByColumn TranslatedColumns(const Metastore& metastore, const TableRecord& table) {
   StatsByColumn translated;
   if (table.provenance.columns.empty() || !IsBridged(metastore, table.table)) return translated;
+  if (!SparkTotalsAreCurrent(table)) return translated;
   const std::vector<SparkField> columns = DataColumns(table.table);
   auto facts = SparkColumnFacts(table.table.parameters, table.provenance, columns);
   for (const SparkField& column : columns) {

@@ -24,8 +24,10 @@ constexpr size_t kMaxEngineLength = 128;
 
 // Whether Hive could answer count, min and max from these figures.
 bool Answerable(const ColumnStats& stats, std::optional<int64_t> rows) {
-  return stats.nulls && stats.low.has_value() == stats.high.has_value() &&
-         !FindContradiction(stats, rows);
+  const bool has_bounds = stats.low && stats.high;
+  const bool needs_bounds =
+      stats.low || stats.high || (IsOrdered(stats.kind) && stats.distinct.value_or(2) > 1);
+  return stats.nulls && (has_bounds || !needs_bounds) && !FindContradiction(stats, rows);
 }
 
 // Whether a client is only writing back what it was served from Spark's statistics.
@@ -45,7 +47,9 @@ class StatisticsWriter {
   StatisticsWriter(Connection& db, const TableRecord& table, const std::string& engine,
                    WriteMode mode, const std::vector<int64_t>& partition_ids)
       : table_(table), engine_(engine), mode_(mode) {
-    for (const SparkField& column : DataColumns(table.table)) columns_.insert(Lower(column.name));
+    for (const SparkField& column : DataColumns(table.table)) {
+ kinds_[Lower(column.name)] = KindOfType(column.type);
+}
     if (mode == WriteMode::kReplace) return;
     storage::ScanStatistics(
         db, {.table_id = table.id, .partition_ids = partition_ids, .engine = engine},
@@ -62,14 +66,15 @@ class StatisticsWriter {
     for (const NamedStats& one : sent) {
       StatisticsRecord record{partition_id, Lower(one.column), Lower(one.type), one.stats,
                               rows,         table_.version};
-      if (!columns_.contains(record.column)) {
+      if (!kinds_.contains(record.column)) {
         throw Error(ErrorCode::kFailed, "Column {} doesn't exist in table {} in database {}",
                     record.column, table_.table.tableName, table_.table.dbName);
       }
-      bool answerable = true;
+      // A partition may still have a type that the table no longer has.
+      bool answerable = kinds_.at(record.column) == record.stats.kind;
       if (mode_ == WriteMode::kMerge) {
         if (engine_ == kHiveEngine && !flagged.contains(record.column)) continue;
-        answerable = MergeWithStored(record);
+        answerable &= MergeWithStored(record);
       }
       if (answerable && Answerable(record.stats, rows)) {
         accuracy.columns.insert(record.column);
@@ -102,7 +107,7 @@ class StatisticsWriter {
  private:
   using Key = std::pair<int64_t, std::string>;
 
-  // Returns whether the merged bounds cover all the values.
+  // Returns whether both sides were fit to answer from.
   bool MergeWithStored(StatisticsRecord& record) {
     const Key key{record.partition_id, record.column};
     const auto& earlier = pending_.contains(key) ? pending_ : stored_;
@@ -124,7 +129,7 @@ class StatisticsWriter {
   const std::string& engine_;
   const WriteMode mode_;
   const int64_t now_ = NowSeconds();
-  std::set<std::string> columns_;
+  std::map<std::string, std::optional<ValueKind>> kinds_;
   std::map<Key, StatisticsRecord> stored_;
   std::map<Key, StatisticsRecord> pending_;
 };

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "catalog/aggregation.h"
 #include "catalog/constraints.h"
 #include "catalog/databases.h"
 #include "catalog/naming.h"
@@ -79,7 +80,7 @@ void Rename(Connection& db, FileChanges& files, const TableRecord& old, TableRec
   }
   files.Move(db, *from, to, {.table_id = old.id});
   record.table.sd.location = to.ToString();
-  storage::RelocatePartitions(db, old.id, old.location_key.value(), {to.ToString(), to.Key()});
+  storage::RelocatePartitions(db, old.id, {from->ToString(), from_key}, {to.ToString(), to.Key()});
 }
 
 void CascadeColumns(Connection& db, const TableRecord& table) {
@@ -98,9 +99,10 @@ void CascadeColumns(Connection& db, const TableRecord& table) {
   }
 }
 
-void ForgetColumns(Connection& db, TableRecord& record, const std::vector<std::string>& columns) {
+void ForgetColumns(Connection& db, TableRecord& record, const std::vector<std::string>& columns,
+ const std::optional<std::string>& engine) {
   if (columns.empty()) return;
-  storage::DeleteStatistics(db, {.table_id = record.id, .columns = columns});
+  storage::DeleteStatistics(db, {.table_id = record.id, .columns = columns, .engine = engine});
   ClearColumnFlags(record.table.parameters, columns);
   for (const std::string& column : columns) {
     EraseSparkColumn(record.table.parameters, column);
@@ -113,18 +115,20 @@ void SettleStatistics(Metastore& metastore, Connection& db, const TableRecord& o
                       TableRecord& record, const Parameters& context) {
   wire::Table& table = record.table;
   const bool has_files = !IsView(table) && !record.partitioned();
+  // Locking the table raised its version and changed nothing else.
+  const auto cached = metastore.cache.Find({old.id, old.version - 1});
   const Reconciliation result = SettleParameters(
       metastore.warehouse,
       {.stored = old.table.parameters,
-       .served = ServedParameters(metastore, db, old),
+       .served = cached ? cached->parameters : ServedParameters(metastore, db, old),
        .context = context,
        .directory = has_files && !IsIceberg(table) ? LocationOf(table.sd) : std::nullopt,
        .rule = has_files ? RuleForAlteredTable(table.parameters, context) : SizeRule::kKeep,
        .bridge = IsBridged(metastore, table)},
       table.parameters, record.provenance);
   if (result.data_changed) record.provenance.stale_through_version = record.version;
-  ForgetColumns(db, record, result.outdated_columns);
-  ForgetColumns(db, record, ChangedColumns(DataColumns(old.table), DataColumns(table)));
+  ForgetColumns(db, record, result.outdated_columns, kHiveEngine);
+  ForgetColumns(db, record, ChangedColumns(DataColumns(old.table), DataColumns(table)), std::nullopt);
 }
 
 }  // namespace
@@ -157,8 +161,7 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
     CheckStructure(db, old, table, type_check);
 
     if (new_name != name) Rename(db, files, old, record);
-    const auto location = IsView(table) ? std::nullopt : LocationOf(table.sd);
-    record.location_key = location ? std::optional(location->Key()) : std::nullopt;
+    record.location_key = DataLocationKey(table);
     SettleStatistics(metastore, db, old, record, context);
     if (table.sd.cols != old.table.sd.cols) {
       AdaptConstraints(db, old, table);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -18,6 +19,9 @@ class TableCache {
   std::shared_ptr<const wire::Table> Find(const storage::TableVersion& version);
   void Put(const storage::TableVersion& version, std::shared_ptr<const wire::Table> table);
 
+  // Held while an entry is computed, so that callers who all missed it do the work once.
+  std::mutex& FillMutex(int64_t table_id) { return fill_mutexes_[table_id % fill_mutexes_.size()]; }
+
  private:
   struct Entry {
     storage::TableVersion version;
@@ -28,6 +32,7 @@ class TableCache {
   void Erase(int64_t table_id);
 
   const size_t capacity_bytes_;
+  std::array<std::mutex, 256> fill_mutexes_;
   std::mutex mutex_;
   // All guarded by mutex_.
   std::list<Entry> newest_first_;

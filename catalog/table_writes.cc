@@ -102,15 +102,11 @@ Truncation PlanTruncation(Metastore& metastore, Connection& db, const TableName&
     own.table_id = plan.table.id;
     plan.directories.push_back(*location);
   }
-  std::vector<std::string> keys;
-  for (const Location& directory : plan.directories) {
-    metastore.warehouse.CheckRemovable(directory);
-    keys.push_back(directory.Key());
-  }
-  if (const auto occupied = storage::FindOccupiedDirectories(db, keys, own); !occupied.empty()) {
+  for (const Location& directory : plan.directories) metastore.warehouse.CheckRemovable(directory);
+  if (const auto in_use = FindDirectoriesInUse(db, plan.directories, own); !in_use.empty()) {
     throw Error(ErrorCode::kInvalidOperation,
-                "cannot truncate {}: {} holds the location of another table, partition or database",
-                name.ToString(), occupied.front());
+                "cannot truncate {}: {} is in use by another table, partition or database",
+                name.ToString(), *in_use.begin());
   }
   return plan;
 }
@@ -137,11 +133,8 @@ void CreateTable(Metastore& metastore, const wire::Table& table, const Parameter
     created.createTime = static_cast<int32_t>(NowSeconds());
 
     const auto location = IsView(created) ? std::nullopt : LocationOf(created.sd);
-    bool existed = false;
-    if (location) {
-      record.location_key = location->Key();
-      existed = files.EnsureDirectory(*location, ReachOf(created));
-    }
+    const bool existed = location && files.EnsureDirectory(*location, ReachOf(created));
+    record.location_key = DataLocationKey(created);
     const bool has_files = existed && !record.partitioned();
     SettleParameters(metastore.warehouse,
                      {.stored = {},
@@ -197,7 +190,7 @@ void RemoveTable(Connection& db, FileChanges& files, const TableName& name,
   if (delete_data == DeleteData::kYes && !IsView(record.table)) {
     std::vector<std::string> locations =
         storage::ListLocationsOutside(db, record.id, record.location_key);
-    if (record.location_key) locations.push_back(record.table.sd.location);
+    if (const auto own = DataLocation(record.table)) locations.push_back(own->ToString());
     for (const std::string& location : locations) {
       if (IsManaged(record.table)) {
         files.DeleteLater(Location::Parse(location));

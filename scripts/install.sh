@@ -124,6 +124,18 @@ install_compat_tools() {
   install_peer
   need_requirements compat
   need_jars hive-3
+  need_jars hive-4.1
   need_jars iceberg
-  once trino 434 "$python" "$root/scripts/fetch_trino.py" "$deps/trino"
+  once trino 434 fetch_trino
+}
+
+fetch_trino() {
+  local conda
+  if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
+    say "Trino comes from conda-forge. Install micromamba, mamba or conda, and run this again."
+    return 1
+  fi
+  rm -rf "$deps/trino"
+  "$conda" create --yes --quiet --prefix "$deps/trino" --override-channels --channel conda-forge \
+    --no-deps trino-server=434
 }

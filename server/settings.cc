@@ -13,11 +13,12 @@ std::string ShortName(const std::string& key) {
 }
 
 // All but the first tune parts of Apache's server that statstore does not have, so any value of
-// theirs is honoured. Hive's clients send them on SET.
+// theirs is honoured. Hive's clients send them on SET, and in MSCK.
 Parameters DefaultSettings(const ServiceOptions& options) {
   return {{kCheckColumnTypes, options.check_column_types ? "true" : "false"},
           {"metastore.try.direct.sql", "true"},
           {"metastore.try.direct.sql.ddl", "true"},
+          {"metastore.expression.proxy", "org.apache.hadoop.hive.ql.optimizer.ppr.PartitionExpressionForMetastore"},
           {"metastore.client.socket.timeout", "600s"},
           {"metastore.client.capability.check", "true"}};
 }

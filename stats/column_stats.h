@@ -32,6 +32,11 @@ std::string_view KindName(ValueKind kind);
 // Whether `value` is within the range of an integer type such as "tinyint".
 bool FitsIntegerType(int64_t value, std::string_view type);
 
+// Whether statistics of this kind have a low and a high.
+constexpr bool IsOrdered(ValueKind kind) {
+  return kind != ValueKind::kBoolean && kind != ValueKind::kString && kind != ValueKind::kBinary;
+}
+
 // Whether values of this kind are whole numbers with no value between neighbours.
 constexpr bool IsDiscrete(ValueKind kind) {
   return kind == ValueKind::kInteger || kind == ValueKind::kDate;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "common/bytes.h"
 #include "common/text.h"
 
 namespace statstore {
@@ -72,7 +73,7 @@ std::optional<Decimal> Decimal::Parse(std::string_view text) {
 
 std::string Decimal::UnscaledBytes() const {
   std::string bytes;
-  for (int shift = 120; shift >= 0; shift -= 8) bytes += static_cast<char>(unscaled_ >> shift);
+  AppendBig(bytes, unscaled_);
   std::string_view shortest = bytes;
   while (StartsWithSignPadding(shortest)) shortest.remove_prefix(1);
   return std::string(shortest);
@@ -89,15 +90,21 @@ double Decimal::ToDouble() const {
                              static_cast<long double>(PowerOfTen(scale_)));
 }
 
+std::pair<__int128, __int128> Decimal::Parts() const {
+  const __int128 one = PowerOfTen(scale_);
+  return {unscaled_ / one, unscaled_ % one * PowerOfTen(kMaxDigits - scale_)};
+}
+
+std::string Decimal::SortKey() const {
+  std::string key;
+  for (const __int128 part : {Parts().first, Parts().second}) {
+    AppendBig(key, static_cast<unsigned __int128>(part) ^ static_cast<unsigned __int128>(1) << 127);
+  }
+  return key;
+}
+
 std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
-  if (scale_ == other.scale_) return unscaled_ <=> other.unscaled_;
-  // Whole and fractional parts are compared apart, as a common scale could need 76 digits.
-  const auto parts = [](const Decimal& value) {
-    const __int128 one = PowerOfTen(value.scale_);
-    return std::pair(value.unscaled_ / one,
-                     value.unscaled_ % one * PowerOfTen(kMaxDigits - value.scale_));
-  };
-  return parts(*this) <=> parts(other);
+  return scale_ == other.scale_ ? unscaled_ <=> other.unscaled_ : Parts() <=> other.Parts();
 }
 
 }  // namespace statstore

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace statstore {
 
@@ -23,12 +24,16 @@ class Decimal {
   int scale() const { return scale_; }
   std::string ToString() const;
   double ToDouble() const;
+  // 32 bytes that sort as the values do.
+  std::string SortKey() const;
 
   std::strong_ordering operator<=>(const Decimal& other) const;
   bool operator==(const Decimal& other) const { return (*this <=> other) == 0; }
 
  private:
   Decimal(__int128 unscaled, int scale) : unscaled_(unscaled), scale_(scale) {}
+  // The whole part, and the fraction at 38 digits. A common scale could need 76 in all.
+  std::pair<__int128, __int128> Parts() const;
   static std::optional<Decimal> Make(__int128 unscaled, int scale);
 
   __int128 unscaled_ = 0;

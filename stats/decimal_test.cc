@@ -40,6 +40,7 @@ TEST(Decimal, OrdersLikeItsValueAndSurvivesBothEncodings) {
     const Decimal left = Dec(std::to_string(a) + "E-2");
     const Decimal right = Dec(std::to_string(b) + "E-4");
     RC_ASSERT((left < right) == (int64_t{a} * 100 < b));
+    RC_ASSERT((left.SortKey() < right.SortKey()) == (left < right));
     RC_ASSERT(Dec(left.ToString()) == left);
     RC_ASSERT(*Decimal::FromWire(right.UnscaledBytes(), right.scale()) == right);
   }));

@@ -26,9 +26,6 @@ class StatsMerger {
   void Add(const ColumnStats& part, std::optional<int64_t> rows);
   int64_t parts() const { return parts_; }
 
-  // Whether every part that has values also has both bounds.
-  bool bounds_complete() const { return bounds_complete_; }
-
   // `scale` multiplies the null, true and false counts, to stand for parts that have no
   // statistics. Bounds and distinct counts stay as they were seen.
   ColumnStats Finish(double scale = 1) const;

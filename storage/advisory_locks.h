@@ -1,4 +1,4 @@
-// Locks on things that have no row. Each is held until the transaction ends.
+// Locks on things that have no row. They are held until the transaction ends, unless noted.
 #pragma once
 
 #include <string_view>
@@ -16,5 +16,9 @@ enum class LockSpace : int64_t {
 
 void LockExclusive(Connection& db, LockSpace space, std::string_view name = "");
 void LockShared(Connection& db, LockSpace space, std::string_view name);
+
+// Keeps a lock that the transaction holds until the pool takes the connection back.
+void KeepExclusive(Connection& db, LockSpace space, std::string_view name);
+void KeepShared(Connection& db, LockSpace space, std::string_view name);
 
 }  // namespace statstore::storage

@@ -3,6 +3,7 @@
 #include <libpq-fe.h>
 
 #include <array>
+#include <utility>
 
 #include "common/text.h"
 
@@ -66,7 +67,15 @@ Result Connection::Run(const char* sql, std::initializer_list<Parameter> paramet
 
 void Connection::RunScript(const char* sql) { Check(PQexec(connection_.get(), sql)); }
 
-bool Connection::idle() const { return PQtransactionStatus(connection_.get()) == PQTRANS_IDLE; }
+bool Connection::Reset() {
+  try {
+    if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) RunScript("ROLLBACK");
+    if (std::exchange(holds_session_locks_, false)) RunScript("SELECT pg_advisory_unlock_all()");
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 Result Connection::Check(pg_result* raw) const {
   Result result(raw);

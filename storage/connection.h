@@ -30,14 +30,17 @@ class Connection {
   // Runs statements that take no parameters.
   void RunScript(const char* sql);
 
-  // Whether the session is alive and outside any transaction.
-  bool idle() const;
+  void NoteSessionLock() { holds_session_locks_ = true; }
+
+  // Ends any transaction and releases any session locks. Returns false if the session is lost.
+  bool Reset();
 
  private:
   Result Check(pg_result* raw) const;
 
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
   std::unordered_map<const char*, std::string> prepared_;
+  bool holds_session_locks_ = false;
 };
 
 }  // namespace statstore::storage

@@ -15,7 +15,8 @@ struct OwnObjects {
 };
 
 // Those of `directory_keys` at or under which some other catalog, database, table or partition
-// has its location.
+// has its location, and those inside an external table's directory. An external table that spans
+// whole databases does not count for that, or none of their tables could ever be deleted.
 std::vector<std::string> FindOccupiedDirectories(Connection& db,
                                                  const std::vector<std::string>& directory_keys,
                                                  const OwnObjects& own = {});

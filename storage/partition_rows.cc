@@ -70,11 +70,13 @@ IntArray InternDescriptors(Connection& db, int64_t table_id,
   return descriptor_ids;
 }
 
-void DeleteUnusedDescriptors(Connection& db, int64_t table_id) {
+// `replaced` holds the ids of descriptors that some partition has just stopped using.
+void DeleteUnusedDescriptors(Connection& db, const Result& replaced) {
+  if (replaced.empty()) return;
   db.Run(
-      "DELETE FROM statstore.storage_descriptors d WHERE table_id = $1 AND NOT EXISTS "
+      "DELETE FROM statstore.storage_descriptors d WHERE id = ANY($1) AND NOT EXISTS "
       "(SELECT 1 FROM statstore.partitions WHERE descriptor_id = d.id OFFSET 0)",
-      {table_id});
+      {replaced.Column<int64_t>()});
 }
 
 // The columns of `partitions`, one array each, as the parameters $2 to $11 of `sql`.
@@ -197,34 +199,46 @@ void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRec
 void UpdatePartitions(Connection& db, int64_t table_id,
                       const std::vector<PartitionRecord>& records) {
   if (records.empty()) return;
-  WritePartitions(
+  // Rows are found first and updated by address. A plain join may be planned as a scan of the
+  // whole table for each row, if the table was tiny when it was last analyzed.
+  const Result replaced = WritePartitions(
       db,
-      "UPDATE statstore.partitions p SET (name, descriptor_id, location, location_key, num_rows, "
-      "total_size, rows_version, definition, provenance) = (n.name, n.descriptor_id, n.location, "
-      "n.location_key, n.num_rows, n.total_size, n.rows_version, n.definition, n.provenance) "
-      "FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11) n (id, name, descriptor_id, location, "
-      "location_key, num_rows, total_size, rows_version, definition, provenance) WHERE p.id = n.id",
+      "WITH changed AS (UPDATE statstore.partitions p SET name = n.name, "
+      "descriptor_id = n.descriptor_id, location = n.location, location_key = n.location_key, "
+      "num_rows = n.num_rows, total_size = n.total_size, rows_version = n.rows_version, "
+      "definition = n.definition, provenance = n.provenance "
+      "FROM (SELECT * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11) n (id, name, "
+      "  descriptor_id, location, location_key, num_rows, total_size, rows_version, definition, "
+      "  provenance), LATERAL (SELECT ctid AS address, descriptor_id AS old_descriptor "
+      "  FROM statstore.partitions WHERE id = n.id OFFSET 0) stored OFFSET 0) n "
+      "WHERE p.ctid = n.address RETURNING n.old_descriptor, n.descriptor_id) "
+      "SELECT DISTINCT old_descriptor FROM changed WHERE old_descriptor <> descriptor_id",
       table_id, records);
-  DeleteUnusedDescriptors(db, table_id);
+  DeleteUnusedDescriptors(db, replaced);
 }
 
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids) {
-  db.Run(
+  const Result replaced = db.Run(
       "WITH s AS (DELETE FROM statstore.column_statistics "
-      "  WHERE table_id = $1 AND partition_id = ANY($2)) "
-      "DELETE FROM statstore.partitions WHERE id = ANY($2)",
+      "  WHERE table_id = $1 AND partition_id = ANY($2)), "
+      "gone AS (DELETE FROM statstore.partitions WHERE id = ANY($2) RETURNING descriptor_id) "
+      "SELECT DISTINCT descriptor_id FROM gone WHERE descriptor_id IS NOT NULL",
       {table_id, ids});
-  DeleteUnusedDescriptors(db, table_id);
+  DeleteUnusedDescriptors(db, replaced);
 }
 
-void RelocatePartitions(Connection& db, int64_t table_id, const std::string& from_key,
+void RelocatePartitions(Connection& db, int64_t table_id, const Directory& from,
                         const Directory& to) {
   db.Run(
       "UPDATE statstore.partitions SET "
-      "location = rtrim($3 || substr(location_key, length($2)), '/'), "
-      "location_key = $4 || substr(location_key, length($2) + 1) "
-      "WHERE table_id = $1 AND substr(location_key, 1, length($2)) = $2",
-      {table_id, from_key, to.location, to.key});
+      "location = CASE WHEN substr(location, 1, length($2)) = $2 "
+      "  THEN $4 || substr(location, length($2)) "
+      "  ELSE rtrim($4 || substr(location_key, length($3)), '/') END, "
+      "location_key = CASE WHEN substr(location_key, 1, length($3)) = $3 "
+      "  THEN $5 || substr(location_key, length($3) + 1) ELSE location_key END "
+      "WHERE table_id = $1 "
+      "AND (substr(location, 1, length($2)) = $2 OR substr(location_key, 1, length($3)) = $3)",
+      {table_id, from.location + "/", from.key, to.location, to.key});
 }
 
 }  // namespace statstore::storage

@@ -1,28 +1,19 @@
 #include "storage/pool.h"
 
-#include <glog/logging.h>
-
 namespace statstore::storage {
 namespace {
 
 constexpr int kMaxAttempts = 5;
 
-void RollBack(Connection& db) {
-  try {
-    if (!db.idle()) db.RunScript("ROLLBACK");
-  } catch (const Error& error) {
-    VLOG(1) << "Discarding a connection: " << error.what();
-  }
-}
-
 }  // namespace
 
-void Pool::Retry(Mode mode, const std::function<void(Connection&)>& body) {
+void Pool::Retry(Mode mode, const Step& body, const Step& after_commit) {
   for (int attempt = 1;; ++attempt) {
     std::unique_ptr<Connection> db = Acquire();
     try {
       if (!db) db = std::make_unique<Connection>(url_);
       Attempt(*db, mode, body);
+      if (after_commit) after_commit(*db);
       Release(std::move(db));
       return;
     } catch (const TransientError&) {
@@ -35,18 +26,13 @@ void Pool::Retry(Mode mode, const std::function<void(Connection&)>& body) {
   }
 }
 
-void Pool::Attempt(Connection& db, Mode mode, const std::function<void(Connection&)>& body) {
+void Pool::Attempt(Connection& db, Mode mode, const Step& body) {
   if (mode == Mode::kBare) {
     body(db);
     return;
   }
   db.RunScript(mode == Mode::kWrite ? "BEGIN" : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-  try {
-    body(db);
-  } catch (...) {
-    RollBack(db);
-    throw;
-  }
+  body(db);
   try {
     db.RunScript("COMMIT");
   } catch (const TransientError& error) {
@@ -68,9 +54,10 @@ std::unique_ptr<Connection> Pool::Acquire() {
 }
 
 void Pool::Release(std::unique_ptr<Connection> connection) {
+  const bool reusable = connection && connection->Reset();
   const std::lock_guard lock(mutex_);
   --lent_;
-  if (connection && connection->idle()) {
+  if (reusable) {
     idle_.push_back(std::move(connection));
   } else {
     idle_.clear();  // Whatever broke this connection has most likely broken the others.

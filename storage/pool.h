@@ -38,6 +38,12 @@ class Pool {
     return Call(Mode::kWrite, body);
   }
 
+  // Also runs `after_commit`, which must not throw, before the connection is given back.
+  using Step = std::function<void(Connection&)>;
+  void WriteThen(const Step& body, const Step& after_commit) {
+    Retry(Mode::kWrite, body, after_commit);
+  }
+
  private:
   enum class Mode { kBare, kSnapshot, kWrite };
 
@@ -53,8 +59,8 @@ class Pool {
     }
   }
 
-  void Retry(Mode mode, const std::function<void(Connection&)>& body);
-  static void Attempt(Connection& db, Mode mode, const std::function<void(Connection&)>& body);
+  void Retry(Mode mode, const Step& body, const Step& after_commit = {});
+  static void Attempt(Connection& db, Mode mode, const Step& body);
   std::unique_ptr<Connection> Acquire();
   void Release(std::unique_ptr<Connection> connection);
 

@@ -55,14 +55,17 @@ std::string Location::ToString() const {
                      is_root() ? "/" : path_);
 }
 
+std::string Location::UnresolvedKey() const {
+  return fmt::format("{}://{}{}/", is_s3() ? "s3" : scheme_, is_local() ? "" : Lower(authority_),
+                     path_);
+}
+
 std::string Location::Key() const {
-  if (!is_local()) {
-    return fmt::format("{}://{}{}/", is_s3() ? "s3" : scheme_, Lower(authority_), path_);
-  }
+  if (!is_local()) return UnresolvedKey();
   std::error_code unreadable;
   const std::string resolved = std::filesystem::weakly_canonical(path_, unreadable);
-  const std::string& path = unreadable ? path_ : resolved;
-  return fmt::format("file://{}/", path == "/" ? "" : path);
+  if (unreadable) return UnresolvedKey();
+  return fmt::format("file://{}/", resolved == "/" ? "" : resolved);
 }
 
 }  // namespace statstore

@@ -34,6 +34,8 @@ class Location {
   // Equal for all spellings of one directory, and a prefix of the keys of everything under it.
   // Follows local symbolic links, so it reads the file system.
   std::string Key() const;
+  // The same without following links.
+  std::string UnresolvedKey() const;
 
   bool operator==(const Location&) const = default;
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "common/error.h"
 
@@ -33,10 +34,25 @@ FileType TypeOf(const FileSystems::Path& target, const Location& location) {
 std::vector<FileInfo> ListTree(const FileSystems::Path& target, const Location& directory) {
   arrow::fs::FileSelector selector;
   selector.base_dir = target.path;
-  selector.recursive = true;
   selector.allow_not_found = true;
-  selector.max_recursion = 64;  // Symbolic links can form a loop.
-  return Require(target.file_system->GetFileInfo(selector), "list", directory);
+  selector.recursive = !directory.is_local();
+  std::vector<FileInfo> entries =
+      Require(target.file_system->GetFileInfo(selector), "list", directory);
+  if (selector.recursive) return entries;
+
+  // Symbolic links can lead to one directory by many ways, or in a loop.
+  std::error_code vanished;
+  std::set visited{std::filesystem::canonical(target.path, vanished)};
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (!entries[i].IsDirectory() ||
+        !visited.insert(std::filesystem::canonical(entries[i].path(), vanished)).second) {
+      continue;
+    }
+    selector.base_dir = entries[i].path();
+    std::ranges::move(Require(target.file_system->GetFileInfo(selector), "list", directory),
+                      std::back_inserter(entries));
+  }
+  return entries;
 }
 
 void CopyTree(const FileSystems::Path& source, const FileSystems::Path& target,
@@ -167,6 +183,8 @@ bool Warehouse::DeleteIfEmpty(const Location& directory) {
     return true;
   }
   // One by one from the leaves, so that a file written meanwhile stops the deletion.
+  const auto is_link = [](const FileInfo& entry) { return std::filesystem::is_symlink(entry.path()); };
+  if (std::ranges::any_of(entries, is_link)) return false;
   std::ranges::sort(entries, std::greater(), &FileInfo::path);
   for (const FileInfo& entry : entries) rmdir(entry.path().c_str());
   return rmdir(target.path.c_str()) == 0 || errno == ENOENT;

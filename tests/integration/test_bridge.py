@@ -221,3 +221,46 @@ def test_with_the_bridge_off_each_engine_sees_its_own_and_the_estimator_the_newe
         t.spark_analyzes(20)
         assert t.trino_sees() == ("10", 10)
         assert server.json("estimate", "SELECT DISTINCT id FROM t")["rows"] == 20
+
+
+def test_sparks_insert_clears_the_accuracy_flag_of_every_partition(partitioned):
+    t = partitioned
+    t.trino_analyzes_partition(1, 10)
+    assert flags(t.client.get_partition(t.db, "t", ["1"])) != {}
+    t.spark_inserts()
+    assert flags(t.client.get_partition(t.db, "t", ["1"])) == {}
+
+
+def test_sparks_new_count_of_a_partition_clears_its_column_flags(partitioned):
+    t = partitioned
+    t.trino_analyzes_partition(1, 10)
+    changed = t.client.get_partition(t.db, "t", ["1"])
+    changed.parameters[SPARK + "numRows"] = "1010"
+    t.client.alter_partition(t.db, "t", changed)
+    assert flags(t.client.get_partition(t.db, "t", ["1"])) == {}
+
+
+def test_other_engines_statistics_are_not_sparks_to_remove(t):
+    t.client.update_table_column_statistics(statistics(t.db, "t", [longs()], engine="impala"))
+    t.spark_analyzes(10)
+    t.spark_inserts()
+    assert list(table_stats(t.client, t.db, "t", "id", engine="impala")) == ["id"]
+
+
+def test_analyzing_again_with_the_same_result_ends_staleness(t):
+    t.spark_analyzes(10)
+    t.trino_drops_stats()
+    set_parameters(t.client, t.db, "t", NO_CONTEXT, comment="only written back")
+    assert t.trino_sees() == (None, None)
+    t.spark_analyzes(10)
+    assert t.trino_sees() == ("10", 10)
+
+
+def test_sparks_table_statistics_do_not_cover_a_later_partition(server, partitioned):
+    t = partitioned
+    t.client.add_partition(partition(t.db, "t", 1))
+    t.spark_analyzes(100)
+    t.client.add_partition(partition(t.db, "t", 2))
+    request = r.PartitionsStatsRequest(t.db, "t", ["id"], ["p=1", "p=2"])
+    assert t.client.get_aggr_stats_for(request).partsFound == 0
+    assert server.json("keys", f"{t.db}.t")["keys"] == []

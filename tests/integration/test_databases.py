@@ -96,7 +96,9 @@ def test_functions(client, db):
     assert [f.className for f in client.get_all_functions().functions if f.dbName == db] == ["c.D"]
     with pytest.raises(r.NoSuchObjectException, match=f"Function {db}.my_fn does not exist"):
         client.get_function(db, "my_fn")
-    client.drop_database(db, True, False)
+    with pytest.raises(r.InvalidOperationException, match="functions exist"):
+        client.drop_database(db, True, False)
+    client.drop_database(db, True, True)
     assert client.get_functions(db, "*") == []
 
 

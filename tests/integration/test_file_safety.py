@@ -1,5 +1,7 @@
 """What is, and above all is not, deleted."""
 
+from contextlib import suppress
+
 import pytest
 
 from statstore_thrift.objects import ttypes as o
@@ -129,3 +131,80 @@ def test_an_unreachable_scheme_still_allows_external_tables(client):
     with pytest.raises(r.MetaException, match="cannot reach oss://bucket/far/managed"):
         client.create_table(table("far", "managed"))
     client.drop_database("far", True, True)
+
+
+def test_a_table_created_during_the_drop_of_its_name_starts_empty(two_servers):
+    dropper, creator = (server.connect() for server in two_servers)
+    creator.create_table(table("default", "t"))
+    directory = path_of(creator.get_table("default", "t"))
+
+    def created():
+        with suppress(r.AlreadyExistsException):
+            creator.create_table(table("default", "t"))
+            return True
+
+    for _ in range(20):
+        write_file(directory)
+        dropper.send_drop_table("default", "t", True)
+        while not created():
+            pass
+        dropper.recv_drop_table()
+        assert list(directory.iterdir()) == []
+
+
+def test_a_managed_partition_inside_an_external_table_keeps_its_files(client, db, tmp_path):
+    file = write_file(tmp_path / "day=1")
+    client.create_table(table(db, "events", location=tmp_path, external=True))
+    client.create_table(table(db, "t", keys="p int"))
+    client.add_partition(partition(db, "t", 1, location=file.parent))
+    client.drop_table(db, "t", True)
+    assert file.exists()
+
+
+def test_sparks_true_location_of_an_external_table_is_protected(client, db):
+    client.create_table(table(db, "t"))
+    directory = path_of(client.get_table(db, "t"))
+    file = write_file(directory)
+    csv = table(db, "csv", location=f"{directory.parent}/csv-__PLACEHOLDER__", external=True)
+    csv.sd.serdeInfo.parameters["path"] = f"file:{directory}"
+    client.create_table(csv)
+    client.drop_table(db, "t", True)
+    assert file.exists()
+
+
+def test_a_disk_that_moved_behind_a_link_is_still_shared(client, db, tmp_path):
+    file = write_file(tmp_path / "disk/t")
+    for name in ("managed", "outside"):
+        client.create_table(table(db, name, location=file.parent, external=name == "outside"))
+    (tmp_path / "disk").rename(tmp_path / "bigger")
+    (tmp_path / "disk").symlink_to(tmp_path / "bigger")
+    client.drop_table(db, "managed", True)
+    assert file.exists()
+
+
+def test_a_partition_that_is_a_link_follows_its_tables_rename(client, db, tmp_path):
+    client.create_table(table(db, "t", keys="p int"))
+    renamed = client.get_table(db, "t")
+    write_file(tmp_path)
+    (path_of(renamed) / "p=1").symlink_to(tmp_path)
+    client.add_partition(partition(db, "t", 1))
+    renamed.tableName = "u"
+    client.alter_table(db, "t", renamed)
+    assert (path_of(client.get_partition(db, "u", ["1"])) / "data").exists()
+
+
+def test_a_rename_does_not_take_another_partitions_place(client, db):
+    client.create_table(table(db, "t", keys="p int"))
+    place = path_of(client.get_table(db, "t")) / "p=3"
+    client.add_partitions([partition(db, "t", 1), partition(db, "t", 2, location=place)])
+    place.rmdir()
+    with pytest.raises(r.InvalidOperationException, match="in use"):
+        client.rename_partition(db, "t", ["1"], partition(db, "t", 3))
+
+
+def test_a_loop_of_links_is_listed_once(client, db, tmp_path):
+    write_file(tmp_path)
+    for name in "ab":
+        (tmp_path / name).symlink_to(".")
+    client.create_table(table(db, "t", location=tmp_path, external=True))
+    assert client.get_table(db, "t").parameters["numFiles"] == "1"

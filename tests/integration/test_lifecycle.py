@@ -150,3 +150,25 @@ def test_operators_can_query_statistics_and_descriptors_are_shared(postgres, tmp
         client.drop_table("default", "t", True)
         for name in ("partitions", "partition_values", "storage_descriptors", "column_statistics"):
             assert psql(url, f"SELECT count(*) FROM statstore.{name}") == [["0"]]
+
+
+def test_partition_writes_read_few_rows_after_an_analyze_of_a_tiny_table(postgres, tmp_path):
+    url = postgres.new_database()
+    parts = [partition("default", "t", p) for p in range(2000)]
+    with Server(tmp_path, f"--postgres={url}") as server:
+        client = server.connect()
+        client.create_table(table("default", "t", keys="p int", location="oss://b/t", external=True))
+        client.add_partitions(parts[:2])
+        psql(url, "ALTER TABLE statstore.partitions SET (autovacuum_enabled = off)")
+        psql(url, "VACUUM ANALYZE")
+        client.add_partitions(parts[2:])
+        for part in parts[:20]:
+            part.sd.inputFormat = part.values[0]
+            client.alter_partition("default", "t", part)
+            client.get_partitions_by_filter("default", "t", f"p = {part.values[0]}", -1)
+            client.drop_partition("default", "t", part.values, True)
+    others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    wait_until(lambda: not psql(url, f"SELECT 1 {others}"), "the sessions to report their counts")
+    reads = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'partitions'"
+    assert int(psql(url, reads)[0][0]) < 2000
+    assert psql(url, "SELECT count(*) FROM statstore.storage_descriptors") == [["1"]]

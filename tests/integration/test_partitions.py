@@ -93,7 +93,7 @@ def test_rename_moves_the_directory_and_the_statistics(client, db, add):
     old.values = ["c", "2"]
     client.rename_partition(db, "t", ["a", "1"], old)
     (found,) = client.get_partitions_by_filter(db, "t", "n = 2", -1)
-    assert (path_of(found) / "data").exists() and not path_of(old).parent.exists()
+    assert (path_of(found) / "data").exists() and not path_of(old).exists()
     assert partition_stats(client, db, "t", "s=c/n=2", "id")["id"].numDVs == 4
 
 

@@ -249,3 +249,20 @@ def test_statistics_ride_along_on_request(client, db, tables):
 
     client.delete_column_statistics_req(r.DeleteColumnStatisticsRequest(None, db, "p"))
     assert partition_stats(client, db, "p", "k=0", "id") == {}
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [doubles(None, None), longs("s", 1, 2, 0, 2), longs("id", 2, 1, 0, 2), longs("id", 1, 2, -1, 2)],
+    ids=["values without bounds", "another type", "low above high", "unknown nulls"],
+)
+def test_statistics_that_could_not_answer_a_query_are_kept_but_not_flagged(tables, sent):
+    tables.put(sent)
+    assert tables.get(sent.colName) == data_of(sent) and tables.flagged() == []
+
+
+def test_a_partition_altered_without_its_columns_keeps_them(client, db, tables):
+    tables.put_partitions(longs(distinct=1))
+    client.alter_partition(db, "p", partition(db, "p", 0, columns=""))
+    assert len(client.get_partition(db, "p", ["0"]).sd.cols) == 9
+    assert list(partition_stats(client, db, "p", "k=0", "id")) == ["id"]

@@ -163,7 +163,7 @@ def test_a_refused_rename_changes_nothing(client, db):
 def test_column_changes(client, db):
     client.create_table(table(db, "t", "a int; b int; c string", "p int"))
     client.add_partition(partition(db, "t", 1, columns="a int; b int; c string"))
-    both = [longs("a", distinct=1), longs("b", distinct=2)]
+    both = [longs("a", distinct=1), longs("b", 1, 2, 0, 2)]
     client.update_table_column_statistics(statistics(db, "t", both))
     client.update_partition_column_statistics(statistics(db, "t", both, "p=1"))
     changed = client.get_table(db, "t")

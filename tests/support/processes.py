@@ -35,6 +35,17 @@ def java_home():
     return next(Path("/usr/lib/jvm").glob("java-17-openjdk-*"))
 
 
+def java_command(folder, short_run=True):
+    """Opens the JDK internals that Hive reaches into. A short run starts faster and runs slower."""
+    packages = ["lang", "net", "nio", "util", "util.concurrent", "util.concurrent.atomic"]
+    return [
+        java_home() / "bin/java",
+        *(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if short_run else []),
+        f"-Djava.io.tmpdir={folder}",
+        *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in packages),
+    ]
+
+
 def clean_environment(**extra):
     """The caller's environment, without settings that would point a test at real services."""
     outside = ("STATSTORE_", "AWS_", "PG", "SPARK_", "HADOOP_", "HIVE_")

@@ -1,4 +1,4 @@
-<!-- Hive 3's metastore client. Hadoop and Thrift come from Spark's jars. -->
+<!-- Hive 3's metastore client. Hadoop comes from Spark's jars. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.statstore.tests</groupId>
@@ -11,6 +11,9 @@
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.thrift</groupId><artifactId>libthrift</artifactId><version>0.9.3</version>
     </dependency>
   </dependencies>
 </project>

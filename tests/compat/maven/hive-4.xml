@@ -9,6 +9,11 @@
     <dependency>
       <groupId>org.apache.hive</groupId><artifactId>hive-standalone-metastore-server</artifactId><version>4.0.1</version>
     </dependency>
+    <!-- Only this archive has the server's PostgreSQL schema. -->
+    <dependency>
+      <groupId>org.apache.hive</groupId><artifactId>hive-standalone-metastore-server</artifactId><version>4.0.1</version>
+      <classifier>bin</classifier><type>tar.gz</type>
+    </dependency>
     <dependency>
       <groupId>org.apache.hive</groupId><artifactId>hive-exec</artifactId><version>4.0.1</version>
       <exclusions>
@@ -26,6 +31,9 @@
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId><artifactId>hadoop-hdfs-client</artifactId><version>3.3.6</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-hdfs</artifactId><version>3.3.6</version>
     </dependency>
     <dependency>
       <groupId>org.apache.tez</groupId><artifactId>tez-dag</artifactId><version>0.10.4</version>

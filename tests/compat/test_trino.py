@@ -1,0 +1,127 @@
+"""Trino alone, and sharing statistics with Spark."""
+
+import re
+
+import pytest
+
+from support.spark import spark_sql
+from support.trino import trino_sql
+
+
+@pytest.fixture(scope="module")
+def trino(server, tmp_path_factory):
+    with trino_sql(server, tmp_path_factory.mktemp("trino")) as run:
+        yield run
+
+
+@pytest.fixture(scope="module")
+def spark(server, tmp_path_factory):
+    with spark_sql("4.1", server, tmp_path_factory.mktemp("spark")) as run:
+        yield run
+
+
+def numbers(first, last, columns="id"):
+    return f"SELECT {columns} FROM UNNEST(sequence({first}, {last})) AS n (id)"
+
+
+def trino_stats(trino, name):
+    """The row count, and by column: distinct values, share of nulls, low and high."""
+    *columns, total = trino(f"SHOW STATS FOR {name}")
+    return total[4], {row[0]: (row[2], row[3], row[5], row[6]) for row in columns}
+
+
+def spark_rows(spark, query):
+    """The rows that Spark's optimizer expects, if it has a count."""
+    ((plan,),) = spark(f"EXPLAIN COST {query}")
+    top = plan.partition("== Optimized Logical Plan ==\n")[2].splitlines()[0]
+    count = re.search(r"rowCount=([\d.E+]+)", top)
+    return count and float(count[1])
+
+
+def test_ctas_with_every_type_analyze_and_drop_stats(trino, db):
+    columns = (
+        "id, id / 4e0 f, CAST(id / 4e0 - 1.25 AS decimal(10,2)) m, id % 2 = 0 b, X'010203' x, "
+        "IF(id % 5 > 0, 's' || CAST(id % 7 AS varchar)) s, date_add('day', id, DATE '2024-01-01') d, "
+        "date_add('second', id, TIMESTAMP '2024-01-01 00:00:00.000') ts"
+    )
+    trino(f"CREATE TABLE {db}.t AS {numbers(0, 19, columns)}")
+    written = trino_stats(trino, f"{db}.t")
+    assert written[0] == 20
+    assert written[1]["m"] == (20, 0, "-1.25", "3.5") and written[1]["s"][:2] == (7, 0.2)
+    assert written[1]["d"][2:] == ("2024-01-01", "2024-01-20") and written[1]["ts"][0] == 20
+
+    trino(f"CALL system.drop_stats('{db}', 't')")
+    rows, dropped = trino_stats(trino, f"{db}.t")
+    assert rows is None and dropped["id"] == (None,) * 4
+    trino(f"ANALYZE {db}.t")
+    assert trino_stats(trino, f"{db}.t") == written
+
+
+def test_partitioned_inserts_and_renames_keep_statistics(server, trino, db):
+    trino(f"CREATE TABLE {db}.t (id bigint, p bigint) WITH (partitioned_by = ARRAY['p'])")
+    trino(f"INSERT INTO {db}.t {numbers(0, 299, 'id, id / 100')}")
+    trino(f"INSERT INTO {db}.t {numbers(300, 349, 'id, 2')}")
+    trino(f"ANALYZE {db}.t")
+    trino(f"CREATE SCHEMA {db}_other")
+    trino(f"ALTER TABLE {db}.t RENAME TO {db}_other.u")
+    name = f"{db}_other.u"
+    assert trino(f"SELECT count(*) FROM {name} WHERE p = 2") == [[150]]
+    rows, columns = trino_stats(trino, name)
+    assert (rows, columns["id"][2:]) == (350, ("0", "349"))
+    assert server.json("keys", name)["keys"][0]["columns"] == ["id"]
+
+    trino(f"DELETE FROM {name} WHERE p = 0")
+    trino(f"CALL system.drop_stats('{db}_other', 'u', ARRAY[ARRAY['1']])")
+    assert trino_stats(trino, f"(SELECT * FROM {name} WHERE p = 1)")[0] is None
+    assert trino_stats(trino, f"(SELECT * FROM {name} WHERE p = 2)")[0] == 150
+    trino(f"ALTER TABLE {name} RENAME COLUMN id TO renamed")
+    trino(f"DROP SCHEMA {db}_other CASCADE")
+    assert not (server.warehouse / f"{db}_other.db").exists()
+
+
+def test_views(trino, db):
+    trino(f"CREATE TABLE {db}.t AS {numbers(1, 3)}")
+    trino(f"CREATE VIEW {db}.v AS SELECT id FROM {db}.t WHERE id > 1")
+    trino(f"CREATE OR REPLACE VIEW {db}.v AS SELECT sum(id) total FROM {db}.t")
+    trino(f"ALTER VIEW {db}.v RENAME TO {db}.w")
+    assert trino(f"SELECT total FROM {db}.w") == [[6]]
+    views = f"SELECT table_name FROM information_schema.views WHERE table_schema = '{db}'"
+    assert trino(views) == [["w"]]
+    trino(f"DROP VIEW {db}.w")
+    assert trino(f"SHOW TABLES FROM {db}") == [["t"]]
+
+
+def test_each_engine_plans_with_the_others_newest_statistics(trino, spark, db):
+    name = f"{db}.t"
+    spark(f"CREATE TABLE {name} (Id BIGINT, Bucket BIGINT) STORED AS PARQUET")
+    spark(f"INSERT INTO {name} SELECT id, id % 10 FROM range(100)")
+    trino(f"ANALYZE {name}")
+    spark(f"REFRESH TABLE {name}")
+    assert spark_rows(spark, f"SELECT * FROM {name} WHERE bucket = 3") == 10
+
+    spark(f"INSERT INTO {name} SELECT id, id % 20 FROM range(100, 1000)")
+    spark(f"ANALYZE TABLE {name} COMPUTE STATISTICS FOR ALL COLUMNS")
+    rows, columns = trino_stats(trino, name)
+    assert (rows, columns["id"][2:], columns["bucket"][:2]) == (1000, ("0", "999"), (20, 0))
+
+    trino(f"INSERT INTO {name} {numbers(1000, 1999, 'id, id % 40')}")
+    trino(f"ANALYZE {name}")
+    spark(f"REFRESH TABLE {name}")
+    assert spark_rows(spark, f"SELECT * FROM {name}") == 2000
+    assert spark_rows(spark, f"SELECT * FROM {name} WHERE bucket = 3") == 50
+
+    trino(f"CALL system.drop_stats('{db}', 't')")
+    spark(f"REFRESH TABLE {name}")
+    assert spark_rows(spark, f"SELECT * FROM {name}") is None
+
+
+def test_spark_plans_with_trinos_partitions_and_every_type(trino, spark, db):
+    columns = (
+        "id, id % 10 bucket, id / 4e0 f, CAST(id AS decimal(10,2)) m, id % 2 = 0 b, 'x' s, "
+        "DATE '2024-01-01' d, TIMESTAMP '2024-01-01 00:00:00.000' ts, id / 100 p"
+    )
+    trino(f"CREATE TABLE {db}.t WITH (partitioned_by = ARRAY['p']) AS {numbers(0, 399, columns)}")
+    assert spark_rows(spark, f"SELECT * FROM {db}.t") == 400
+    assert spark_rows(spark, f"SELECT * FROM {db}.t WHERE bucket = 3") == 40
+    assert spark_rows(spark, f"SELECT * FROM {db}.t WHERE m < 100") == pytest.approx(100, abs=2)
+    assert spark_rows(spark, f"SELECT * FROM {db}.t WHERE p = 1") == 100

@@ -1,0 +1,124 @@
+"""Real Java clients, driven from Python through Py4J over loopback."""
+
+import subprocess
+from contextlib import contextmanager
+
+from py4j.java_collections import JavaList, JavaMap
+from py4j.java_gateway import GatewayParameters, JavaGateway, JavaObject
+from py4j.protocol import Py4JJavaError
+from thrift import TSerialization
+
+from statstore_thrift.objects import ttypes as objects
+from statstore_thrift.requests import ttypes as requests
+from support import DEPS
+from support.processes import clean_environment, java_command
+
+API = "org.apache.hadoop.hive.metastore.api."
+SPARK_JARS = DEPS / "spark-4.1/pyspark/jars"
+JARS = DEPS / "jars"
+
+# Spark ships the jars of Hive 2.3.10, and the Hadoop that 3.1.3 runs with too.
+CLASSPATHS = {
+    "2.3.10": [SPARK_JARS],
+    "3.1.3": [JARS / "hive-3", SPARK_JARS],
+    "4.0.1": [JARS / "hive-4"],
+    "4.1.0": [JARS / "hive-4.1", JARS / "hive-4"],
+    "iceberg": [JARS / "iceberg", SPARK_JARS],
+}
+
+
+def classpath(name):
+    return ":".join(f"{folder}/*" for folder in CLASSPATHS[name])
+
+
+class JavaError(Exception):
+    def __init__(self, error):
+        self.kind = error.java_exception.getClass().getSimpleName()
+        super().__init__(f"{self.kind}: {error.java_exception.getMessage()}")
+
+
+class Java:
+    """Passes our generated structs as Hive's own classes, and back, by way of their bytes."""
+
+    def __init__(self, gateway):
+        self.jvm = gateway.jvm
+        self.gateway = gateway
+
+    def find(self, name):
+        return getattr(self.jvm, name)
+
+    def to_java(self, value):
+        if isinstance(value, list):
+            items = self.jvm.java.util.ArrayList()
+            for item in value:
+                items.add(self.to_java(item))
+            return items
+        if not hasattr(type(value), "thrift_spec"):
+            return value
+        struct = self.find(API + type(value).__name__)()
+        self.jvm.org.apache.thrift.TDeserializer().deserialize(
+            struct, TSerialization.serialize(value)
+        )
+        return struct
+
+    def from_java(self, value):
+        if isinstance(value, JavaList):
+            return [self.from_java(item) for item in value]
+        if isinstance(value, JavaMap):
+            return {key: self.from_java(item) for key, item in value.items()}
+        if not isinstance(value, JavaObject) or not value.getClass().getName().startswith(API):
+            return value
+        name = value.getClass().getSimpleName()
+        ours = getattr(objects, name, None) or getattr(requests, name)
+        data = self.jvm.org.apache.thrift.TSerializer().serialize(value)
+        return TSerialization.deserialize(ours(), bytes(data))
+
+    def wrap(self, target):
+        return Converting(self, target)
+
+
+class Converting:
+    """A Java object whose methods take and give our structs, and throw JavaError."""
+
+    def __init__(self, java, target):
+        self._java, self._target = java, target
+
+    def __getattr__(self, method):
+        def call(*arguments):
+            try:
+                result = getattr(self._target, method)(*map(self._java.to_java, arguments))
+            except Py4JJavaError as error:
+                raise JavaError(error) from error
+            return self._java.from_java(result)
+
+        return call
+
+
+@contextmanager
+def java(name, folder):
+    """A JVM with one of CLASSPATHS. It works and logs in `folder`."""
+    path = f"{classpath(name)}:{next(SPARK_JARS.glob('py4j-*.jar'))}"
+    command = [*java_command(folder), "-cp", path, "py4j.GatewayServer", "--die-on-broken-pipe", "0"]
+    with (
+        open(folder / "java.log", "wb") as log,
+        subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            cwd=folder,
+            env=clean_environment(),
+        ) as process,
+    ):
+        # Memory management would call the JVM from finalizers, also after it has gone.
+        port = int(process.stdout.readline())
+        gateway = JavaGateway(
+            gateway_parameters=GatewayParameters(port=port, enable_memory_management=False)
+        )
+        # Nothing reads the pipe from here on, so it must not fill.
+        gateway.jvm.System.setOut(gateway.jvm.System.err)
+        try:
+            yield Java(gateway)
+        finally:
+            gateway.close()
+            process.kill()

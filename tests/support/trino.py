@@ -1,0 +1,66 @@
+"""A one-node Trino on loopback whose Hive connector uses a server as its metastore."""
+
+import json
+import urllib.request
+from contextlib import contextmanager, suppress
+
+import trino
+
+from support import DEPS
+from support.processes import free_port, java_command, running, wait_until
+
+HOME = DEPS / "trino/opt/trino-server"
+
+
+def write_properties(file, settings):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+
+
+def has_started(port):
+    with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/v1/info") as reply:
+        return not json.load(reply)["starting"]
+
+
+@contextmanager
+def trino_sql(server, folder):
+    """Yields a function that runs one statement and returns its rows."""
+    port = free_port()
+    (folder / "plugin").mkdir()
+    (folder / "plugin/hive").symlink_to(HOME / "plugin/hive")
+    write_properties(
+        folder / "etc/config.properties",
+        {
+            "node.environment": "test",
+            "node.bind-ip": "127.0.0.1",
+            "node.internal-address": "127.0.0.1",
+            "http-server.http.port": port,
+            "discovery.uri": f"http://127.0.0.1:{port}",
+            "plugin.dir": folder / "plugin",
+        },
+    )
+    write_properties(
+        folder / "etc/catalog/hive.properties",
+        {
+            "connector.name": "hive",
+            "hive.metastore.uri": server.uri,
+            "hive.security": "allow-all",
+            "hive.storage-format": "PARQUET",
+            "hive.metastore-stats-cache-ttl": "0s",
+        },
+    )
+    command = [*java_command(folder), "-XX:-UseSerialGC", "-XX:+UseG1GC", "-Xmx2g"]
+    command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
+    command += ["-cp", f"{HOME}/lib/*", "io.trino.server.TrinoServer"]
+    with running(command, folder / "trino.log", lambda: has_started(port), cwd=folder):
+        connection = trino.dbapi.connect("127.0.0.1", port, "tester", catalog="hive")
+
+        def run(statement):
+            return connection.cursor().execute(statement).fetchall()
+
+        def can_run():
+            with suppress(trino.exceptions.TrinoQueryError):
+                return run("SELECT * FROM system.runtime.nodes WHERE state = 'active'")
+
+        wait_until(can_run, "Trino's worker")
+        yield run
