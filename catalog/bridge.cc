@@ -158,7 +158,8 @@ class Reconciler {
     Change hive = Classify(kHiveRowsFact, HiveRowsText(incoming_), HiveRowsText(served_));
     if (options_.rows_counted && ReadCount(incoming_, kNumRows)) hive = Change::kWritten;
     hive_rows_written_ = hive == Change::kWritten && ReadTrustedRows(incoming_);
-    const Change spark = ClassifySpark(kSparkRowsFact, SparkRowsText(incoming_), SparkRowsText(served_), before);
+    const Change spark =
+        ClassifySpark(kSparkRowsFact, SparkRowsText(incoming_), SparkRowsText(served_), before);
     const bool spark_has_rows = ReadCount(incoming_, kSparkNumRows).has_value();
     const bool spark_written = spark == Change::kWritten && spark_has_rows;
     const bool spark_removed =
@@ -200,7 +201,8 @@ class Reconciler {
       for (const auto& [name, column] : *columns) names.insert(name);
     }
     for (const std::string& name : names) {
-      switch (ClassifySpark(ColumnFact(name), incoming[name].Canonical(), served[name].Canonical(), SourceOfColumn(provenance_, name))) {
+      switch (ClassifySpark(ColumnFact(name), incoming[name].Canonical(), served[name].Canonical(),
+                            SourceOfColumn(provenance_, name))) {
         case Change::kNone:
           incoming[name].EraseFrom(incoming_);
           stored[name].AddTo(incoming_);
@@ -291,7 +293,8 @@ Parameters Translate(Parameters parameters, const stored::Provenance& provenance
   }
   if (flags_cleared) accuracy.Write(parameters);
   const bool any_stale = std::ranges::any_of(own, [&](const auto& column) {
-    return !column.second.fields.empty() && SourceOfColumn(provenance, column.first) == Source::STALE;
+    return !column.second.fields.empty() &&
+           SourceOfColumn(provenance, column.first) == Source::STALE;
   });
   if (any_stale || (rows && provenance.rows == Source::STALE)) receipt.Add(kStaleFact, "");
   if (parameters.contains(kSparkTotalSize)) receipt.AddTo(parameters);

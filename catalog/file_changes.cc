@@ -12,7 +12,8 @@ namespace {
 
 using Locker = void (*)(storage::Connection&, storage::LockSpace, std::string_view);
 
-void ApplyToScope(storage::Connection& db, const TableName& scope, Locker shared, Locker exclusive) {
+void ApplyToScope(storage::Connection& db, const TableName& scope, Locker shared,
+                  Locker exclusive) {
   constexpr auto kSpace = storage::LockSpace::kDirectories;
   const std::string database = scope.catalog + "." + scope.database;
   if (!scope.table.empty()) shared(db, kSpace, database);

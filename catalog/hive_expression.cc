@@ -47,7 +47,8 @@ Filter::Literal LiteralOf(const KryoObject& constant) {
     DeclineExpression("a key is not compared with a constant");
   const KryoObject& value = Part(constant, 1);
   if (value.type == "String") return {kString, value.text};
-  if (value.type == "HiveVarchar" || value.type == "HiveChar") return {kString, Part(value, 0).text};
+  if (value.type == "HiveVarchar" || value.type == "HiveChar")
+    return {kString, Part(value, 0).text};
   if (value.type == "HiveDecimal") return {kDecimal, TextOfDecimal(value)};
   if (value.type == "Timestamp") return {kTimestamp, Part(value, 0).text};
   if (value.type == "Long") return {kInteger, std::to_string(value.number)};
@@ -115,7 +116,8 @@ Filter FilterOf(const KryoObject& call, int depth, int& budget) {
   const Filter::Op op = function->second;
   if (op == kAnd || op == kOr) {
     Filter junction{.op = op};
-    for (size_t i = 0; i < count; ++i) junction.Add(FilterOf(Part(arguments, i), depth + 1, budget));
+    for (size_t i = 0; i < count; ++i)
+      junction.Add(FilterOf(Part(arguments, i), depth + 1, budget));
     return junction;
   }
   const bool unary = op == kIsNull || op == kIsNotNull;

@@ -19,9 +19,12 @@ using KryoPointer = std::shared_ptr<const KryoObject>;
 const std::map<std::string, std::string_view, std::less<>>& KryoLayouts() {
   static const auto kLayouts = [] {
     std::map<std::string, std::string_view, std::less<>> layouts{
-        {"ql.plan.ExprNodeGenericFuncDesc", "TTBT"}, {"ql.plan.ExprNodeColumnDesc", "SBBST"},
-        {"ql.plan.ExprNodeConstantDesc", "TT"},      {"serde2.typeinfo.PrimitiveTypeInfo", "S"},
-        {"serde2.typeinfo.VarcharTypeInfo", "IS"},   {"serde2.typeinfo.CharTypeInfo", "IS"},
+        {"ql.plan.ExprNodeGenericFuncDesc", "TTBT"},
+        {"ql.plan.ExprNodeColumnDesc", "SBBST"},
+        {"ql.plan.ExprNodeConstantDesc", "TT"},
+        {"serde2.typeinfo.PrimitiveTypeInfo", "S"},
+        {"serde2.typeinfo.VarcharTypeInfo", "IS"},
+        {"serde2.typeinfo.CharTypeInfo", "IS"},
         {"serde2.typeinfo.DecimalTypeInfo", "IIS"},
         {"serde2.objectinspector.primitive.WritableDoubleObjectInspector", "T"},
         {"common.type.HiveVarchar", "S"},

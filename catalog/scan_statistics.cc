@@ -59,7 +59,8 @@ std::map<std::string, ScanStats::Column> ReadTableColumns(Connection& db, const 
   });
   for (auto& [name, column] : found) {
     const Source::type source = SourceOfColumn(table.provenance, name);
-    if (source == Source::HIVE || (source == Source::SPARK && SparkTotalsAreCurrent(table))) continue;
+    if (source == Source::HIVE || (source == Source::SPARK && SparkTotalsAreCurrent(table)))
+      continue;
     column.complete = false;
     column.source += kStaleNote;
   }
@@ -131,9 +132,10 @@ void ReadPartitionColumns(Connection& db, const TableRecord& table,
   const bool pruned = scan.partitions_read < scan.partitions_total;
   AggregateStats aggregate = Aggregate(db, table.id, read, columns, kHiveEngine);
   auto table_level = ReadTableColumns(db, table, columns);
-  const bool spark_is_newer = SparkTotalsAreCurrent(table) && std::ranges::any_of(table_level, [&](const auto& entry) {
-    return SourceOfColumn(table.provenance, entry.first) == Source::SPARK;
-  });
+  const bool spark_is_newer =
+      SparkTotalsAreCurrent(table) && std::ranges::any_of(table_level, [&](const auto& entry) {
+        return SourceOfColumn(table.provenance, entry.first) == Source::SPARK;
+      });
   if (pruned && !table_rows) table_level.clear();
   if (!table_level.empty() && (aggregate.columns.empty() || (spark_is_newer && !pruned))) {
     scan.columns = std::move(table_level);

@@ -32,10 +32,10 @@ HiveFacts PartitionTotals(Connection& db, const TableRecord& table,
       facts.columns[name] = std::move(column.stats);
     }
   }
-  for (const wire::FieldSchema& key : table.table.partitionKeys) {
-    const size_t position = &key - table.table.partitionKeys.data();
-    if (auto stats = PartitionKeyStats(key, position, partitions)) {
-      facts.columns[key.name] = std::move(*stats);
+  const std::vector<wire::FieldSchema>& keys = table.table.partitionKeys;
+  for (size_t position = 0; position < keys.size(); ++position) {
+    if (auto stats = PartitionKeyStats(keys[position], position, partitions)) {
+      facts.columns[keys[position].name] = std::move(*stats);
     }
   }
   return facts;

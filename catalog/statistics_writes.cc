@@ -48,8 +48,8 @@ class StatisticsWriter {
                    WriteMode mode, const std::vector<int64_t>& partition_ids)
       : table_(table), engine_(engine), mode_(mode) {
     for (const SparkField& column : DataColumns(table.table)) {
- kinds_[Lower(column.name)] = KindOfType(column.type);
-}
+      kinds_[Lower(column.name)] = KindOfType(column.type);
+    }
     if (mode == WriteMode::kReplace) return;
     storage::ScanStatistics(
         db, {.table_id = table.id, .partition_ids = partition_ids, .engine = engine},

@@ -100,7 +100,7 @@ void CascadeColumns(Connection& db, const TableRecord& table) {
 }
 
 void ForgetColumns(Connection& db, TableRecord& record, const std::vector<std::string>& columns,
- const std::optional<std::string>& engine) {
+                   const std::optional<std::string>& engine) {
   if (columns.empty()) return;
   storage::DeleteStatistics(db, {.table_id = record.id, .columns = columns, .engine = engine});
   ClearColumnFlags(record.table.parameters, columns);
@@ -112,7 +112,7 @@ void ForgetColumns(Connection& db, TableRecord& record, const std::vector<std::s
 }
 
 void SettleStatistics(Metastore& metastore, Connection& db, const TableRecord& old,
-                      TableRecord& record, const Parameters& context) {
+                      TableRecord& record, const Parameters& context, bool only_renamed) {
   wire::Table& table = record.table;
   const bool has_files = !IsView(table) && !record.partitioned();
   // Locking the table raised its version and changed nothing else.
@@ -123,12 +123,14 @@ void SettleStatistics(Metastore& metastore, Connection& db, const TableRecord& o
        .served = cached ? cached->parameters : ServedParameters(metastore, db, old),
        .context = context,
        .directory = has_files && !IsIceberg(table) ? LocationOf(table.sd) : std::nullopt,
-       .rule = has_files ? RuleForAlteredTable(table.parameters, context) : SizeRule::kKeep,
+       .rule = has_files && !only_renamed ? RuleForAlteredTable(table.parameters, context)
+                                          : SizeRule::kKeep,
        .bridge = IsBridged(metastore, table)},
       table.parameters, record.provenance);
   if (result.data_changed) record.provenance.stale_through_version = record.version;
   ForgetColumns(db, record, result.outdated_columns, kHiveEngine);
-  ForgetColumns(db, record, ChangedColumns(DataColumns(old.table), DataColumns(table)), std::nullopt);
+  ForgetColumns(db, record, ChangedColumns(DataColumns(old.table), DataColumns(table)),
+                std::nullopt);
 }
 
 }  // namespace
@@ -160,9 +162,11 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
     CheckExpectation(old.table.parameters, table.parameters, context);
     CheckStructure(db, old, table, type_check);
 
+    // A rename changes no file, so sizes and the accuracy flag hold as they are.
+    const bool only_renamed = new_name != name && table.sd.location == old.table.sd.location;
     if (new_name != name) Rename(db, files, old, record);
     record.location_key = DataLocationKey(table);
-    SettleStatistics(metastore, db, old, record, context);
+    SettleStatistics(metastore, db, old, record, context, only_renamed);
     if (table.sd.cols != old.table.sd.cols) {
       AdaptConstraints(db, old, table);
       if (ParameterIsTrue(context, kCascadeKey)) CascadeColumns(db, record);

@@ -93,6 +93,7 @@ std::string ErrorReply(const MessageScanner& scanned, ErrorCode code, const std:
   const std::string& method = scanned.header()->method;
   LOG_IF(WARNING, code == ErrorCode::kUnavailable) << method << ": " << message;
   if (FallsBackWhenDeclined(method) && code == ErrorCode::kDeclined) {
+    LOG_EVERY_N(INFO, 100) << "Leaving pruning to the client: " << message;
     return ReplyWriter(scanned).ApplicationError(TApplicationException::UNKNOWN_METHOD, message);
   }
   if (const auto field = ExceptionField(method, code)) {

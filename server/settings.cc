@@ -18,7 +18,8 @@ Parameters DefaultSettings(const ServiceOptions& options) {
   return {{kCheckColumnTypes, options.check_column_types ? "true" : "false"},
           {"metastore.try.direct.sql", "true"},
           {"metastore.try.direct.sql.ddl", "true"},
-          {"metastore.expression.proxy", "org.apache.hadoop.hive.ql.optimizer.ppr.PartitionExpressionForMetastore"},
+          {"metastore.expression.proxy",
+           "org.apache.hadoop.hive.ql.optimizer.ppr.PartitionExpressionForMetastore"},
           {"metastore.client.socket.timeout", "600s"},
           {"metastore.client.capability.check", "true"}};
 }

@@ -53,7 +53,8 @@ struct Directory {
   std::string key;
 };
 
-// Rewrites the locations that lie under `from`, by name or through links, to the same places under `to`.
+// Rewrites the locations that lie under `from`, by name or through links, to the same places under
+// `to`.
 void RelocatePartitions(Connection& db, int64_t table_id, const Directory& from,
                         const Directory& to);
 

@@ -183,7 +183,9 @@ bool Warehouse::DeleteIfEmpty(const Location& directory) {
     return true;
   }
   // One by one from the leaves, so that a file written meanwhile stops the deletion.
-  const auto is_link = [](const FileInfo& entry) { return std::filesystem::is_symlink(entry.path()); };
+  const auto is_link = [](const FileInfo& entry) {
+    return std::filesystem::is_symlink(entry.path());
+  };
   if (std::ranges::any_of(entries, is_link)) return false;
   std::ranges::sort(entries, std::greater(), &FileInfo::path);
   for (const FileInfo& entry : entries) rmdir(entry.path().c_str());

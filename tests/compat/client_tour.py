@@ -140,7 +140,9 @@ class Tour:
             hive.add_partition(self.part("abc"))
         assert hive.add_partitions([self.part("b")]) == 1
         assert values(hive.add_partitions([self.part("b"), self.part("c")], True, True)) == ["c"]
-        spec = r.PartitionSpec(db, "p", partitionList=r.PartitionListComposingSpec([self.part("d")]))
+        spec = r.PartitionSpec(
+            db, "p", partitionList=r.PartitionListComposingSpec([self.part("d")])
+        )
         factory = self.java.find(HIVE + "metastore.partition.spec.PartitionSpecProxy").Factory
         assert hive.add_partitions_pspec(factory.get(self.java.to_java(spec))) == 1
         assert values([hive.appendPartition(db, "p", ["e"])]) == ["e"]
@@ -185,8 +187,12 @@ class Tour:
         if self.since(4):
             request = r.PartitionsByExprRequest(db, "p", b"\xff", maxParts=1, order="0:-")
             assert hive.listPartitionNames(request) == ["ds=f"]
-            assert len(hive.getPartitionsRequest(r.PartitionsRequest("hive", db, "p")).partitions) == 6
-            wanted = r.GetPartitionsFilterSpec(r.PartitionFilterMode.BY_EXPR, ["ds = 'b'", "ds = 'c'"])
+            assert (
+                len(hive.getPartitionsRequest(r.PartitionsRequest("hive", db, "p")).partitions) == 6
+            )
+            wanted = r.GetPartitionsFilterSpec(
+                r.PartitionFilterMode.BY_EXPR, ["ds = 'b'", "ds = 'c'"]
+            )
             request = r.GetPartitionsRequest("hive", db, "p", filterSpec=wanted)
             (spec,) = hive.getPartitionsWithSpecs(request).partitionSpec
             assert values(spec.partitionList.partitions) == ["b", "c"]
@@ -211,7 +217,9 @@ class Tour:
 
         hive.updateTableColumnStatistics(of("t"))
         hive.updatePartitionColumnStatistics(of("p", "ds=b"))
-        hive.setPartitionColumnStatistics(r.SetPartitionsStatsRequest([of("p", "ds=c")], False, *engine))
+        hive.setPartitionColumnStatistics(
+            r.SetPartitionsStatsRequest([of("p", "ds=c")], False, *engine)
+        )
         names, both = ["id", "ts"], ["ds=b", "ds=c"]
         assert hive.getTableColumnStatistics(db, "t", names, *engine) == columns
         found = hive.getPartitionColumnStatistics(db, "p", both, names, *engine)
@@ -257,7 +265,9 @@ class Tour:
         key = o.SQLPrimaryKey(db, "keyed", "id", 1, "pk", *RELY, catalog)
         hive.createTableWithConstraints(table(db, "keyed"), [key], [], *[[]] * 4 * self.since(3))
         hive.addPrimaryKey([o.SQLPrimaryKey(db, "t", "id", 1, "t_pk", *RELY)])
-        reference = o.SQLForeignKey(db, "keyed", "id", db, "t", "id", 1, 0, 0, "fk", "pk", *RELY, catalog)
+        reference = o.SQLForeignKey(
+            db, "keyed", "id", db, "t", "id", 1, 0, 0, "fk", "pk", *RELY, catalog
+        )
         hive.addForeignKey([reference])
         assert hive.getPrimaryKeys(r.PrimaryKeysRequest(db, "keyed")) == [key]
         assert hive.getForeignKeys(r.ForeignKeysRequest(None, None, db, "t")) == [reference]
@@ -298,7 +308,9 @@ class Tour:
         first, second = (hive.lock(o.LockRequest([component], None, "u", "h", "a")) for _ in "12")
         assert (first.state, second.state) == (o.LockState.ACQUIRED, o.LockState.WAITING)
         hive.heartbeat(0, first.lockid)
-        assert [held.agentInfo for held in hive.showLocks(r.ShowLocksRequest(self.db)).locks] == ["a"] * 2
+        assert [held.agentInfo for held in hive.showLocks(r.ShowLocksRequest(self.db)).locks] == [
+            "a"
+        ] * 2
         hive.unlock(first.lockid)
         assert hive.checkLock(second.lockid).state == o.LockState.ACQUIRED
         hive.unlock(second.lockid)

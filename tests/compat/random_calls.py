@@ -78,6 +78,14 @@ class Calls:
     def partition(self, side):
         return side.client.get_partition(self.db, self.parted, self.values)
 
+    def _unflag(self, side, values):
+        """For after the calls that leave columns flagged accurate in Apache's server alone."""
+        changed = side.client.get_partition(self.db, self.parted, values)
+        changed.parameters.pop("COLUMN_STATS_ACCURATE", None)
+        side.client.alter_partition_with_environment_context(
+            self.db, self.parted, changed, KEEP_STATS
+        )
+
     def create_database(self, side):
         side.client.create_database(o.Database(self.db.upper(), "d", None, {"k": "v"}, "ann", 1))
 
@@ -103,16 +111,24 @@ class Calls:
     def alter_table(self, side):
         changed = self.table(side)
         changed.parameters |= {"k": str(self.number), "numRows": str(self.number)}
+        context = self.context
         if self.rare:
-            changed.sd.cols = fields("id bigint; name string; more date" if self.coin else "id date")
-        # Without CASCADE, Hive 4 drops a changed column's partition statistics and 2.3 keeps them.
-        context = o.EnvironmentContext(self.context.properties | {"CASCADE": "true"})
+            columns = "id bigint; name string; more date" if self.coin else "id date"
+            changed.sd.cols = fields(columns)
+            # Otherwise Hive 4 drops partition statistics that Hive 2.3 keeps, and sets column
+            # flags again that the same alter removed.
+            context = o.EnvironmentContext(KEEP_STATS.properties | {"CASCADE": "true"})
         side.client.alter_table_req(r.AlterTableRequest(None, self.db, self.name, changed, context))
 
     def rename_table(self, side):
         changed = self.table(side)
         changed.dbName, changed.tableName = self.other_db, self.new_name
         side.client.alter_table(self.db, self.name, changed)
+        # Apache's server has flagged every column that has statistics.
+        where = (self.other_db, self.new_name)
+        changed = side.client.get_table_req(r.GetTableRequest(*where)).table
+        changed.parameters.pop("COLUMN_STATS_ACCURATE", None)
+        side.client.alter_table_with_environment_context(*where, changed, KEEP_STATS)
 
     def drop_table(self, side):
         side.client.drop_table(self.db, self.name, True)
@@ -142,12 +158,15 @@ class Calls:
     def alter_partition(self, side):
         changed = self.partition(side)
         changed.parameters["numRows"] = str(self.number)
-        side.client.alter_partition_with_environment_context(self.db, self.parted, changed, self.context)
+        side.client.alter_partition_with_environment_context(
+            self.db, self.parted, changed, self.context
+        )
 
     def rename_partition(self, side):
         changed = self.partition(side)
         changed.values = self.other_values
         side.client.rename_partition(self.db, self.parted, self.values, changed)
+        self._unflag(side, self.other_values)
 
     def drop_partition(self, side):
         return side.client.drop_partition(self.db, self.parted, self.values, True)
@@ -172,10 +191,7 @@ class Calls:
     def delete_partition_statistics(self, side):
         where = (self.db, self.parted, self.part)
         side.client.delete_partition_column_statistics(*where, "id", "hive")
-        # Apache's server leaves the column flagged accurate.
-        changed = self.partition(side)
-        changed.parameters.pop("COLUMN_STATS_ACCURATE", None)
-        side.client.alter_partition_with_environment_context(*where[:2], changed, KEEP_STATS)
+        self._unflag(side, self.values)
 
     def create_function(self, side):
         side.client.create_function(o.Function(self.flat, self.db, "a.B", "ann", 1, 0, 1, []))
@@ -196,7 +212,7 @@ WEIGHTS = {
     Calls.list_tables: 2,
     Calls.get_schema: 3,
     Calls.alter_table: 4,
-    Calls.rename_table: 2,
+    Calls.rename_table: 4,
     Calls.drop_table: 1,
     Calls.write_files: 4,
     Calls.add_partitions: 12,

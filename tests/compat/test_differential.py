@@ -1,4 +1,4 @@
-"""The same random calls go to statstore and to Apache's metastore, and must have the same effect."""
+"""The same random calls go to statstore and to Apache's metastore, with the same effect."""
 
 import json
 import random
@@ -13,6 +13,16 @@ from support.server import Server, connect
 
 STEPS = 400
 
+# docs/compatibility.md lists the deliberate differences. Most cannot arise from these calls.
+# For a missing table or partition, statstore throws what Hive 2.3 does and older clients expect.
+OTHER_EXCEPTIONS = [
+    (step, "NoSuchObjectException", "InvalidObjectException")
+    for step in (
+        Calls.list_partitions,
+        Calls.put_partition_statistics,
+        Calls.delete_partition_statistics,
+    )
+]
 UNCOMPARED = {"createTime", "transient_lastDdlTime", "id", "numFilesErasureCoded"}
 
 
@@ -31,7 +41,7 @@ def plain(value, side):
         return {
             key: json.loads(item) if key == "COLUMN_STATS_ACCURATE" else plain(item, side)
             for key, item in value.items()
-            if key not in UNCOMPARED and item is not None
+            if key not in UNCOMPARED and item not in (None, "{}")
         }
     if isinstance(value, list | tuple):
         return [plain(item, side) for item in value]
@@ -51,30 +61,19 @@ def tree(side, prefix):
     ) + sorted(path.name for path in side.warehouse.glob(f"{prefix}*"))
 
 
-def diff(a, b, path=""):
-    if isinstance(a, dict) and isinstance(b, dict):
-        return [d for k in sorted(a.keys() | b.keys()) for d in diff(a.get(k), b.get(k), f"{path}.{k}")]
-    if isinstance(a, list) and isinstance(b, list) and len(a) == len(b):
-        return [d for x, y in zip(a, b) for d in diff(x, y, path + "[]")]
-    return [] if a == b else [f"{path}: ours {str(a)[:90]} theirs {str(b)[:90]}"]
-
-
-def test_explore(sides):
-    import collections
-    seen = collections.Counter()
-    for seed in range(14):
-        rng, prefix = random.Random(seed), f"s{seed}"
-        log, shown = [], False
-        for number in range(STEPS):
-            (step,) = rng.choices(list(WEIGHTS), WEIGHTS.values())
-            calls = Calls(rng, prefix)
-            ours, theirs = (outcome(step, calls, side) for side in sides)
-            log.append(f"{number} {step.__name__} {calls.db} {calls.name}>{calls.other_db}.{calls.new_name} {calls.parted} {calls.part} {calls.other_part} {calls.rare} {calls.context.properties} {str(ours)[:20]}") if not isinstance(ours, str) and not step.__name__.startswith(("get", "list", "filter", "table", "partition", "write", "add", "create")) else None
-            for d in diff(ours, theirs):
-                if "ours NoSuchObjectException theirs InvalidObjectException" not in d and "theirs {}" not in d and not shown: shown = True; seen["\n".join(log[-14:]) + f"\nAT {number} {calls.db} {calls.parted} {d}"] = 1
-                seen[f"{step.__name__} {d}" + (calls.filter if "filter" in step.__name__ and d[0]==":" else "")] += 1
-            a, b = (set(tree(side, prefix)) for side in sides)
-            if a != b:
-                seen[f"TREE {seed} {number} {step.__name__} {a - b} {b - a}"] += 1
-                break
-    open("/tmp/diff.txt", "w").write("".join(f"{n} {k}\n" for k, n in seen.items()))
+@pytest.mark.parametrize("seed", range(8))
+def test_replies_exceptions_and_directories_agree(sides, seed):
+    rng, prefix = random.Random(seed), f"s{seed}_"
+    successes = 0
+    for number in range(STEPS):
+        (step,) = rng.choices(list(WEIGHTS), WEIGHTS.values())
+        step = Calls.create_database if number < 3 else step
+        calls = Calls(rng, prefix)
+        ours, theirs = (outcome(step, calls, side) for side in sides)
+        label = f"step {number}: {step.__name__} {vars(calls)}"
+        print(label, "->", theirs if isinstance(theirs, str) else "done")
+        if (step, ours, theirs) not in OTHER_EXCEPTIONS:
+            assert ours == theirs, label
+        assert tree(sides[0], prefix) == tree(sides[1], prefix), label
+        successes += not isinstance(ours, str)
+    assert successes > STEPS / 3

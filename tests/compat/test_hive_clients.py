@@ -55,7 +55,10 @@ def test_the_client_makes_every_supported_call_that_it_has(server, jvm, version,
 
 
 def test_framed_compact_calls(server, jvm, version):
-    settings = {"thrift.framed.transport.enabled": "true", "thrift.compact.protocol.enabled": "true"}
+    settings = {
+        "thrift.framed.transport.enabled": "true",
+        "thrift.compact.protocol.enabled": "true",
+    }
     client = jvm.wrap(connect(jvm, version, server.uri, **settings))
     assert client.getDatabase("default").name == "default"
 
@@ -132,11 +135,17 @@ def test_our_ids_and_types_are_the_jars(jvm, version):
     problems, compared, classes = [], 0, api_classes(jvm)
     for name, fields in our_structs():
         theirs = java_fields(jvm, classes, name)
-        if theirs is None or (name, version) == ("ThriftHiveMetastore$get_partition_names_result", "2.3.10"):
+        if theirs is None or (name, version) == (
+            "ThriftHiveMetastore$get_partition_names_result",
+            "2.3.10",
+        ):
             continue
         ours = {field["key"]: field for field in fields}
         for key in ours.keys() | theirs.keys():
-            mine, (their_name, shape, required) = ours.get(key), theirs.get(key, (None, None, False))
+            mine, (their_name, shape, required) = (
+                ours.get(key),
+                theirs.get(key, (None, None, False)),
+            )
             if (name, key) in REUSED_IDS:
                 continue
             if required and (mine is None or mine["required"] == "optional"):
@@ -149,5 +158,7 @@ def test_our_ids_and_types_are_the_jars(jvm, version):
                 # Thrift 0.9's compiler does not record which exception a field holds.
                 unnamed = shape == (12, None) and mine["typeId"] == "exception"
                 if (our_shape(mine) != shape and not unnamed) or not same_name:
-                    problems.append(f"{name}.{key}: {mine['name']} {our_shape(mine)}, {their_name} {shape}")
+                    problems.append(
+                        f"{name}.{key}: {mine['name']} {our_shape(mine)}, {their_name} {shape}"
+                    )
     assert problems == [] and compared > 700

@@ -11,7 +11,9 @@ from support.java import java
 from support.relay import relay
 
 COMMITTERS, COMMITS = 8, 5
-EXPECTED = sorted(f"{committer}-{turn}" for committer in range(COMMITTERS) for turn in range(COMMITS))
+EXPECTED = sorted(
+    f"{committer}-{turn}" for committer in range(COMMITTERS) for turn in range(COMMITS)
+)
 
 
 def commit_concurrently(commit):

@@ -157,7 +157,9 @@ def test_partition_writes_read_few_rows_after_an_analyze_of_a_tiny_table(postgre
     parts = [partition("default", "t", p) for p in range(2000)]
     with Server(tmp_path, f"--postgres={url}") as server:
         client = server.connect()
-        client.create_table(table("default", "t", keys="p int", location="oss://b/t", external=True))
+        client.create_table(
+            table("default", "t", keys="p int", location="oss://b/t", external=True)
+        )
         client.add_partitions(parts[:2])
         psql(url, "ALTER TABLE statstore.partitions SET (autovacuum_enabled = off)")
         psql(url, "VACUUM ANALYZE")
@@ -169,6 +171,8 @@ def test_partition_writes_read_few_rows_after_an_analyze_of_a_tiny_table(postgre
             client.drop_partition("default", "t", part.values, True)
     others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
     wait_until(lambda: not psql(url, f"SELECT 1 {others}"), "the sessions to report their counts")
-    reads = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'partitions'"
+    reads = (
+        "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'partitions'"
+    )
     assert int(psql(url, reads)[0][0]) < 2000
     assert psql(url, "SELECT count(*) FROM statstore.storage_descriptors") == [["1"]]

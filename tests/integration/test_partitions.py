@@ -85,9 +85,10 @@ def test_sparks_claim_of_an_empty_partition_loses_its_flag(client, db, add, tmp_
 
 def test_rename_moves_the_directory_and_the_statistics(client, db, add):
     add(("a", 1), ("b", 1))
+    columns = [longs("id", 1, 4, 0, 4)]
+    client.update_partition_column_statistics(statistics(db, "t", columns, "s=a/n=1"))
     old = client.get_partition(db, "t", ["a", "1"])
     write_file(path_of(old))
-    client.update_partition_column_statistics(statistics(db, "t", [longs(distinct=4)], "s=a/n=1"))
     with pytest.raises(r.InvalidOperationException, match="already exists"):
         client.rename_partition(db, "t", ["a", "1"], partition(db, "t", "b", 1))
     old.values = ["c", "2"]

@@ -21,7 +21,7 @@ from support.objects import (
     table_stats,
 )
 
-COLUMNS = "id int; l bigint; f double; m decimal(38,2); s string; b boolean; x binary; d date; ts timestamp"  # noqa: E501
+COLUMNS = "id int; l bigint; f double; m decimal(38,2); s string; b boolean; x binary; d date; ts timestamp"
 
 
 def hll(count):
@@ -239,13 +239,13 @@ def test_concurrent_merges_lose_nothing(server, db, tables):
 
 
 def test_statistics_ride_along_on_request(client, db, tables):
-    tables.put(longs(distinct=3))
-    tables.put_partitions(longs(distinct=4))
+    tables.put(longs("id", 1, 3, 0, 3))
+    tables.put_partitions(longs("id", 1, 4, 0, 4))
     found = client.get_table_req(r.GetTableRequest(db, "t", getColumnStats=True)).table
-    assert found.colStats.statsObj == [longs(distinct=3)]
+    assert found.colStats.statsObj == [longs("id", 1, 3, 0, 3)]
     request = r.GetPartitionsByNamesRequest(db, "p", ["k=0", "k=1"], get_col_stats=True)
     first, second = client.get_partitions_by_names_req(request).partitions
-    assert (first.colStats.statsObj, second.colStats) == ([longs(distinct=4)], None)
+    assert (first.colStats.statsObj, second.colStats) == ([longs("id", 1, 4, 0, 4)], None)
 
     client.delete_column_statistics_req(r.DeleteColumnStatisticsRequest(None, db, "p"))
     assert partition_stats(client, db, "p", "k=0", "id") == {}
@@ -253,7 +253,12 @@ def test_statistics_ride_along_on_request(client, db, tables):
 
 @pytest.mark.parametrize(
     "sent",
-    [doubles(None, None), longs("s", 1, 2, 0, 2), longs("id", 2, 1, 0, 2), longs("id", 1, 2, -1, 2)],
+    [
+        doubles(None, None),
+        longs("s", 1, 2, 0, 2),
+        longs("id", 2, 1, 0, 2),
+        longs("id", 1, 2, -1, 2),
+    ],
     ids=["values without bounds", "another type", "low above high", "unknown nulls"],
 )
 def test_statistics_that_could_not_answer_a_query_are_kept_but_not_flagged(tables, sent):

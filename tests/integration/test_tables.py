@@ -141,6 +141,12 @@ def test_rename_moves_files_and_keeps_partition_statistics(client, db, tmp_path)
     assert partition_stats(client, f"{db}_to", "u", "p=a b", "id")["id"].numDVs == 5
 
 
+def test_a_rename_keeps_sizes_and_accuracy(client, db):
+    client.create_table(table(db, "t", parameters=ACCURATE | {"numRows": "3"}))
+    renamed = rename(client, db, "t", "u")
+    assert flags(renamed) == {"BASIC_STATS": "true"} and "numFiles" not in renamed.parameters
+
+
 def test_external_and_custom_placed_tables_stay_on_rename(client, db, tmp_path):
     client.create_table(table(db, "outside", external=True))
     client.create_table(table(db, "custom", location=tmp_path))

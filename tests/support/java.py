@@ -98,7 +98,14 @@ class Converting:
 def java(name, folder):
     """A JVM with one of CLASSPATHS. It works and logs in `folder`."""
     path = f"{classpath(name)}:{next(SPARK_JARS.glob('py4j-*.jar'))}"
-    command = [*java_command(folder), "-cp", path, "py4j.GatewayServer", "--die-on-broken-pipe", "0"]
+    command = [
+        *java_command(folder),
+        "-cp",
+        path,
+        "py4j.GatewayServer",
+        "--die-on-broken-pipe",
+        "0",
+    ]
     with (
         open(folder / "java.log", "wb") as log,
         subprocess.Popen(

@@ -44,7 +44,9 @@ def peer(port, folder):
         (folder / "metastore-site.xml").write_text(f"<configuration>{properties}</configuration>")
         command = [*java_command(folder, short_run=False), "-cp", f"{folder}:{JARS}/*"]
         command += ["org.apache.hadoop.hive.metastore.HiveMetaStore", "-p", str(port)]
-        with running(command, folder / "peer.log", lambda: is_listening(port), cwd=folder) as server:
+        with running(
+            command, folder / "peer.log", lambda: is_listening(port), cwd=folder
+        ) as server:
             yield server
 
 

@@ -26,7 +26,9 @@ def relay(server):
             with socket.create_connection(("127.0.0.1", server.port)) as upstream:
                 for end in (upstream, self.request):
                     end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                back = threading.Thread(target=pump, args=(upstream, self.request, len), daemon=True)
+                back = threading.Thread(
+                    target=pump, args=(upstream, self.request, len), daemon=True
+                )
                 back.start()
                 pump(self.request, upstream, note_calls)
                 back.join()

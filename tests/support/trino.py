@@ -58,9 +58,12 @@ def trino_sql(server, folder):
         def run(statement):
             return connection.cursor().execute(statement).fetchall()
 
-        def can_run():
+        # Reading a table needs the node to have announced its catalog, which comes last.
+        def can_read():
             with suppress(trino.exceptions.TrinoQueryError):
-                return run("SELECT * FROM system.runtime.nodes WHERE state = 'active'")
+                run("CREATE TABLE IF NOT EXISTS default.trino_probe AS SELECT 1 one")
+                return run("SELECT one FROM default.trino_probe")
 
-        wait_until(can_run, "Trino's worker")
+        wait_until(can_read, "Trino's worker")
+        run("DROP TABLE default.trino_probe")
         yield run
