@@ -222,6 +222,7 @@ class Reconciler {
   }
 
   void RecordSparkColumn(const std::string& name) {
+    result_.spark_columns_written = true;
     provenance_.columns[name] = Source::SPARK;
     provenance_.spark_written_at[name] = options_.now;
     // Spark counts the rows when it analyzes a column, so this count is its own even where it

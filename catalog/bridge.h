@@ -39,6 +39,7 @@ std::map<std::string, ColumnStats> SparkColumnFacts(const Parameters& parameters
 
 struct Reconciliation {
   bool rows_written = false;
+  bool spark_columns_written = false;
   // The client removed statistics, which says that the data has changed.
   bool data_changed = false;
   // Columns whose statistics in Hive's form were outdated by ones that are now gone themselves.

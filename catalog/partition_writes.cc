@@ -8,6 +8,7 @@
 #include "catalog/parameter_rules.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
+#include "catalog/shares.h"
 #include "common/calendar.h"
 #include "stats/basic_stats.h"
 #include "storage/statistics_rows.h"
@@ -81,7 +82,10 @@ bool SettlePartition(Metastore& metastore, const TableRecord& table, PartitionRe
   const Reconciliation result =
       SettleParameters(metastore.warehouse, write, record.partition.parameters, record.provenance);
   record.size = CurrentSize(record.partition.parameters, record.provenance);
-  if (result.rows_written) record.rows_version = table.version;
+  if (result.rows_written) {
+    record.rows_version = table.version;
+    record.share_of_rows.reset();
+  }
   if (record.provenance.rows == stored::Source::STALE) record.rows_version = 0;
   return result.rows_written;
 }
@@ -135,10 +139,11 @@ class PartitionEditor {
   // `moved_to` is where the server has just put the partition's files.
   void Edit(PartitionRecord& record, const wire::Partition& sent,
             const std::optional<Location>& moved_to = std::nullopt) {
-    const Parameters served = ServedParameters(metastore_, table_, columns_, record);
+    Parameters served = ServedParameters(metastore_, table_, columns_, record);
     const wire::Partition old = record.partition;
     const std::optional<std::string> old_key = record.location_key;
     Adopt(record, sent);
+    const bool echoes_share = TakeBackShare(record, served);
     if (moved_to) SetLocation(record, *moved_to);
     const bool other_files = !moved_to && record.location_key != old_key;
     const SizeRule rule =
@@ -152,6 +157,7 @@ class PartitionEditor {
                                       .directory = LocationOf(record.partition.sd),
                                       .rule = rule,
                                       .bridge = IsBridged(metastore_, table_.table)});
+    if (echoes_share) record.partition.parameters.erase(kAccuracyParameter);
     outdated_.Note(record, old.sd.cols);
   }
 
@@ -162,6 +168,23 @@ class PartitionEditor {
   }
 
  private:
+  // A share that comes back unchanged gives way to the partition's own count. Anything else ends
+  // the share, and is new even if it equals that count. Returns whether it was an echo.
+  bool TakeBackShare(PartitionRecord& record, Parameters& served) const {
+    const auto share = ServedShare(metastore_, table_, record);
+    if (!share) return false;
+    Parameters& sent = record.partition.parameters;
+    const bool echo = ReadCount(sent, kNumRows) == share && !Accuracy::Read(sent).basic;
+    if (echo) {
+      sent.erase(kNumRows);
+      if (served.contains(kNumRows)) sent[kNumRows] = served[kNumRows];
+    } else {
+      served.erase(kNumRows);
+      record.share_of_rows.reset();
+    }
+    return echo;
+  }
+
   Metastore& metastore_;
   TableRecord& table_;
   const Parameters& context_;

@@ -2,6 +2,8 @@
 
 #include "catalog/aggregation.h"
 #include "catalog/schema.h"
+#include "catalog/shares.h"
+#include "stats/basic_stats.h"
 
 namespace statstore::catalog {
 namespace {
@@ -80,6 +82,10 @@ std::vector<wire::Partition> ServePartitions(const Metastore& metastore, const T
   for (storage::PartitionRecord& record : partitions) {
     if (record.size.rows) {
       record.partition.parameters = ServedParameters(metastore, table, columns, record);
+    }
+    if (const auto share = ServedShare(metastore, table, record)) {
+      record.partition.parameters[kNumRows] = std::to_string(*share);
+      record.partition.parameters.erase(kAccuracyParameter);
     }
     served.push_back(std::move(record.partition));
   }

@@ -18,7 +18,7 @@ Parameters ServedParameters(const Metastore& metastore, storage::Connection& db,
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, storage::Connection& db,
                                               const storage::TableRecord& table);
 
-// `columns` are the table's DataColumns.
+// `columns` are the table's DataColumns. Any share of the table's rows is not yet laid over these.
 Parameters ServedParameters(const Metastore& metastore, const storage::TableRecord& table,
                             const std::vector<SparkField>& columns,
                             const storage::PartitionRecord& partition);

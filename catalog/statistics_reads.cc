@@ -7,6 +7,8 @@
 #include "catalog/partition_name.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
+#include "catalog/shares.h"
+#include "stats/basic_stats.h"
 #include "stats/spark_histogram.h"
 
 namespace statstore::catalog {
@@ -70,6 +72,18 @@ StatsByColumn TranslatedColumns(const Metastore& metastore, const TableRecord& t
   return translated;
 }
 
+StatsByColumn SharedColumns(const Metastore& metastore, const TableRecord& table,
+                            StatsByColumn translated, const storage::PartitionSummary& partition) {
+  std::optional<int64_t> rows = ServedShare(metastore, table, partition);
+  if (!rows) rows = partition.size.rows;
+  const auto table_rows = ReadCount(table.table.parameters, kSparkNumRows);
+  if (rows.value_or(0) == 0 || !table_rows) return {};
+  for (auto& [name, column] : translated) {
+    column.stats = ShareOfColumn(column.stats, *table_rows, *rows);
+  }
+  return translated;
+}
+
 std::vector<NamedStats> GetTableStatistics(Metastore& metastore, const StatsQuery& query) {
   const std::vector<std::string> columns = WantedColumns(query);
   return metastore.pool.Read([&](Connection& db) {
@@ -90,14 +104,20 @@ StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& 
     const auto partitions = NamedPartitions(db, table, partition_names);
     storage::StatisticsSelection selection{table.id, {}, columns, query.engine};
     for (const auto& partition : partitions) selection.partition_ids.push_back(partition.id);
+    StatsByColumn translated;
+    if (query.engine == kHiveEngine) translated = TranslatedColumns(metastore, table);
+    std::erase_if(translated,
+                  [&](const auto& entry) { return std::ranges::count(columns, entry.first) == 0; });
     std::unordered_map<int64_t, StatsByColumn> found;
+    for (const storage::PartitionSummary& partition : partitions) {
+      found[partition.id] = SharedColumns(metastore, table, translated, partition);
+    }
     storage::ScanStatistics(
         db, selection, [&](StatisticsRecord& record) { Keep(found[record.partition_id], record); });
     StatsByPartition result;
     for (const storage::PartitionSummary& partition : partitions) {
-      if (auto node = found.extract(partition.id)) {
-        result[partition.name] = InOrder(node.mapped(), columns);
-      }
+      StatsByColumn& own = found[partition.id];
+      if (!own.empty()) result[partition.name] = InOrder(own, columns);
     }
     return result;
   });

@@ -6,6 +6,7 @@
 
 #include "catalog/metastore.h"
 #include "catalog/statistics_writes.h"
+#include "storage/partition_rows.h"
 
 namespace statstore::catalog {
 
@@ -33,5 +34,11 @@ AggregateResult GetAggregateStatistics(Metastore& metastore, const StatsQuery& q
 // The data columns whose current statistics are Spark's, in Hive's form, by lower-case name.
 std::map<std::string, NamedStats> TranslatedColumns(const Metastore& metastore,
                                                     const storage::TableRecord& table);
+
+// A partition's share of `translated`, which is the table's TranslatedColumns.
+std::map<std::string, NamedStats> SharedColumns(const Metastore& metastore,
+                                                const storage::TableRecord& table,
+                                                std::map<std::string, NamedStats> translated,
+                                                const storage::PartitionSummary& partition);
 
 }  // namespace statstore::catalog

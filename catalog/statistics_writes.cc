@@ -6,6 +6,7 @@
 #include "catalog/partition_reads.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
+#include "catalog/shares.h"
 #include "catalog/statistics_reads.h"
 #include "common/calendar.h"
 #include "stats/basic_stats.h"
@@ -39,6 +40,26 @@ bool IsEcho(ColumnStats sent, ColumnStats translated) {
     stats->kll_sketch.clear();
   }
   return sent == translated;
+}
+
+std::vector<NamedStats> WithoutEchoes(std::vector<NamedStats> sent,
+                                      const std::map<std::string, NamedStats>& served) {
+  std::erase_if(sent, [&](const NamedStats& one) {
+    const auto found = served.find(Lower(one.column));
+    return found != served.end() && IsEcho(one.stats, found->second.stats);
+  });
+  return sent;
+}
+
+// Whoever analyzes a partition's columns has counted its rows. If that left its share in place,
+// the share was right.
+void ConfirmShare(const Metastore& metastore, const TableRecord& table, PartitionRecord& record) {
+  const auto share = ServedShare(metastore, table, record);
+  record.share_of_rows.reset();
+  if (!share) return;
+  record.partition.parameters[kNumRows] = std::to_string(*share);
+  record.provenance.rows = Source::HIVE;
+  record.size = CurrentSize(record.partition.parameters, record.provenance);
 }
 
 // Gathers one call's rows, and keeps the flags and provenance of their owners in step.
@@ -173,23 +194,30 @@ void PutStatistics(Metastore& metastore, const TableName& table, const std::stri
 
     StatisticsWriter writer(db, owner, engine, mode, ids);
     const stored::Provenance provenance_before = owner.provenance;
+    std::map<std::string, NamedStats> translated;
+    if (engine == kHiveEngine) translated = TranslatedColumns(metastore, owner);
     for (PartitionRecord& record : partitions) {
-      const auto written = writer.Add(record.id, batch.at(record.name), record.partition.parameters,
-                                      record.provenance);
+      const auto facts =
+          WithoutEchoes(batch.at(record.name), SharedColumns(metastore, owner, translated, record));
+      if (facts.empty()) continue;
+      if (engine == kHiveEngine) ConfirmShare(metastore, owner, record);
+      Parameters& parameters = record.partition.parameters;
+      const auto written = writer.Add(record.id, facts, parameters, record.provenance);
       if (written.empty()) continue;
+      // Trino adds to what it was served, so these figures may rest on a share. Only a count by
+      // Hive shows that the partition has been read since.
+      if (IsBridged(metastore, owner.table) &&
+          record.id <= owner.provenance.last_shared_partition &&
+          !Accuracy::Read(parameters).basic) {
+        ClearColumnFlags(parameters, written);
+      }
       if (record.provenance.rows != Source::STALE) record.rows_version = owner.version;
       owner.provenance.rows = Source::HIVE;
       for (const std::string& column : written) owner.provenance.columns.erase(column);
     }
     if (const auto own = batch.find(""); own != batch.end()) {
-      const auto translated = TranslatedColumns(metastore, owner);
-      std::vector<NamedStats> facts = own->second;
-      std::erase_if(facts, [&](const NamedStats& sent) {
-        const auto served = translated.find(Lower(sent.column));
-        return engine == kHiveEngine && served != translated.end() &&
-               IsEcho(sent.stats, served->second.stats);
-      });
-      writer.Add(storage::kTableLevel, facts, owner.table.parameters, owner.provenance);
+      writer.Add(storage::kTableLevel, WithoutEchoes(own->second, translated),
+                 owner.table.parameters, owner.provenance);
     }
     writer.Store(db);
     storage::UpdatePartitions(db, owner.id, partitions);
@@ -218,7 +246,7 @@ void DeleteStatistics(Metastore& metastore, const TableName& table, const StatsD
     bool found = !deleted.empty();
 
     if (affects_hive) {
-      if (table_level) found |= !WithdrawTranslations(metastore, owner, columns).empty();
+      found |= !WithdrawTranslations(metastore, owner, columns).empty();
       // Older statistics of Spark's must not come back when those that outdated them are removed.
       for (const std::string& column : deleted) {
         if (IsBridged(metastore, owner.table) &&

@@ -10,6 +10,7 @@
 #include "catalog/partition_writes.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
+#include "catalog/shares.h"
 #include "catalog/table_writes.h"
 #include "stats/basic_stats.h"
 #include "storage/statistics_rows.h"
@@ -128,6 +129,10 @@ void SettleStatistics(Metastore& metastore, Connection& db, const TableRecord& o
        .bridge = IsBridged(metastore, table)},
       table.parameters, record.provenance);
   if (result.data_changed) record.provenance.stale_through_version = record.version;
+  if (record.partitioned() && record.provenance.rows == stored::Source::SPARK &&
+      (result.rows_written || result.spark_columns_written)) {
+    ShareOutRows(db, record);
+  }
   ForgetColumns(db, record, result.outdated_columns, kHiveEngine);
   ForgetColumns(db, record, ChangedColumns(DataColumns(old.table), DataColumns(table)),
                 std::nullopt);

@@ -74,6 +74,8 @@ CREATE TABLE statstore.partitions (
   total_size bigint,
   -- The table version at which num_rows was last written or confirmed.
   rows_version bigint NOT NULL,
+  -- Its share of Spark's count of the whole table, while it has no current count of its own.
+  share_of_rows bigint,
   definition bytea NOT NULL,
   provenance bytea NOT NULL,
   UNIQUE (table_id, name)

@@ -5,7 +5,8 @@
 
 #include "storage/definition.h"
 
-#define STATSTORE_SUMMARY_COLUMNS "p.id, p.name, p.num_rows, p.total_size, p.rows_version"
+#define STATSTORE_SUMMARY_COLUMNS \
+  "p.id, p.name, p.num_rows, p.total_size, p.rows_version, p.share_of_rows"
 
 // The partitions of table $1 that are named in the array $2, found one by one through the index.
 #define STATSTORE_NAMED_PARTITIONS                                             \
@@ -21,6 +22,7 @@ void ReadSummary(Result::Row& row, PartitionSummary& summary) {
   summary.size.rows = row.Optional<int64_t>();
   summary.size.bytes = row.Optional<int64_t>();
   summary.rows_version = row.Int();
+  summary.share_of_rows = row.Optional<int64_t>();
 }
 
 std::vector<PartitionSummary> ReadSummaries(const Result& result) {
@@ -79,10 +81,10 @@ void DeleteUnusedDescriptors(Connection& db, const Result& replaced) {
       {replaced.Column<int64_t>()});
 }
 
-// The columns of `partitions`, one array each, as the parameters $2 to $11 of `sql`.
+// The columns of `partitions`, one array each, as the parameters $2 to $12 of `sql`.
 Result WritePartitions(Connection& db, const char* sql, int64_t table_id,
                        const std::vector<PartitionRecord>& records) {
-  IntArray ids, rows, bytes, rows_versions;
+  IntArray ids, rows, bytes, rows_versions, shares;
   BytesArray names, locations, location_keys, definitions, provenances;
   for (const PartitionRecord& record : records) {
     const wire::Partition& partition = record.partition;
@@ -100,11 +102,12 @@ Result WritePartitions(Connection& db, const char* sql, int64_t table_id,
     rows.Add(record.size.rows);
     bytes.Add(record.size.bytes);
     rows_versions.Add(record.rows_version);
+    shares.Add(record.share_of_rows);
     definitions.Add(EncodeDefinition(own_fields));
     provenances.Add(EncodeDefinition(record.provenance));
   }
   return db.Run(sql, {table_id, ids, names, InternDescriptors(db, table_id, records), locations,
-                      location_keys, rows, bytes, rows_versions, definitions, provenances});
+                      location_keys, rows, bytes, rows_versions, definitions, provenances, shares});
 }
 
 }  // namespace
@@ -206,15 +209,25 @@ void UpdatePartitions(Connection& db, int64_t table_id,
       "WITH changed AS (UPDATE statstore.partitions p SET name = n.name, "
       "descriptor_id = n.descriptor_id, location = n.location, location_key = n.location_key, "
       "num_rows = n.num_rows, total_size = n.total_size, rows_version = n.rows_version, "
-      "definition = n.definition, provenance = n.provenance "
-      "FROM (SELECT * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11) n (id, name, "
+      "definition = n.definition, provenance = n.provenance, share_of_rows = n.share "
+      "FROM (SELECT * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) n (id, name, "
       "  descriptor_id, location, location_key, num_rows, total_size, rows_version, definition, "
-      "  provenance), LATERAL (SELECT ctid AS address, descriptor_id AS old_descriptor "
+      "  provenance, share), LATERAL (SELECT ctid AS address, descriptor_id AS old_descriptor "
       "  FROM statstore.partitions WHERE id = n.id OFFSET 0) stored OFFSET 0) n "
       "WHERE p.ctid = n.address RETURNING n.old_descriptor, n.descriptor_id) "
       "SELECT DISTINCT old_descriptor FROM changed WHERE old_descriptor <> descriptor_id",
       table_id, records);
   DeleteUnusedDescriptors(db, replaced);
+}
+
+void SetRowShares(Connection& db, const std::vector<int64_t>& ids,
+                  const std::vector<int64_t>& shares) {
+  db.Run(
+      "UPDATE statstore.partitions p SET share_of_rows = n.share FROM (SELECT share, "
+      "  (SELECT ctid FROM statstore.partitions WHERE id = n.id) AS address "
+      "  FROM unnest($1, $2) n (id, share) OFFSET 0) n "
+      "WHERE p.ctid = n.address AND p.share_of_rows IS DISTINCT FROM n.share",
+      {ids, shares});
 }
 
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids) {

@@ -16,6 +16,8 @@ struct PartitionSummary {
   SizeSummary size;
   // The table version at which size.rows was last written or confirmed.
   int64_t rows_version = 0;
+  // Its share of Spark's count of the whole table, while it has no current count of its own.
+  std::optional<int64_t> share_of_rows;
 };
 
 struct PartitionRecord : PartitionSummary {
@@ -45,6 +47,8 @@ void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRec
 // Replaces the rows that have the records' ids.
 void UpdatePartitions(Connection& db, int64_t table_id,
                       const std::vector<PartitionRecord>& records);
+void SetRowShares(Connection& db, const std::vector<int64_t>& ids,
+                  const std::vector<int64_t>& shares);
 // With their statistics. The caller removes the values from the index.
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids);
 

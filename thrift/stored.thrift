@@ -23,6 +23,8 @@ struct Provenance {
   4: i64 stale_through_version
   // The size of the files when numRows arrived without a new totalSize, or 0.
   5: i64 measured_bytes
+  // Partitions up to this id may have been served a share of Spark's statistics of the table.
+  6: i64 last_shared_partition
 }
 
 enum ConstraintKind {

@@ -125,3 +125,31 @@ def test_spark_plans_with_trinos_partitions_and_every_type(trino, spark, db):
     assert spark_rows(spark, f"SELECT * FROM {db}.t WHERE bucket = 3") == 40
     assert spark_rows(spark, f"SELECT * FROM {db}.t WHERE m < 100") == pytest.approx(100, abs=2)
     assert spark_rows(spark, f"SELECT * FROM {db}.t WHERE p = 1") == 100
+
+
+def test_both_engines_follow_each_other_on_a_partitioned_table(trino, spark, db):
+    name = f"{db}.t"
+    spark(
+        f"CREATE TABLE {name} (Id BIGINT, Bucket BIGINT) PARTITIONED BY (p INT) STORED AS PARQUET"
+    )
+    spark(f"INSERT INTO {name} SELECT id, id % 10, id % 3 FROM range(100)")
+    spark(f"ANALYZE TABLE {name} COMPUTE STATISTICS FOR ALL COLUMNS")
+    rows, columns = trino_stats(trino, name)
+    assert (rows, columns["id"][2:], columns["bucket"][0]) == (pytest.approx(100), ("0", "99"), 10)
+
+    trino(f"INSERT INTO {name} {numbers(100, 199, 'id, id % 10, CAST(id % 4 AS int)')}")
+    trino(f"ANALYZE {name}")
+    spark(f"REFRESH TABLE {name}")
+    assert spark_rows(spark, f"SELECT * FROM {name}") == 200
+
+    spark(f"INSERT INTO {name} SELECT id, id % 20, id % 5 FROM range(200, 1000)")
+    spark(f"ANALYZE TABLE {name} COMPUTE STATISTICS FOR ALL COLUMNS")
+    rows, columns = trino_stats(trino, name)
+    assert (rows, columns["id"][2:], columns["bucket"][0]) == (
+        pytest.approx(1000),
+        ("0", "999"),
+        20,
+    )
+
+    trino(f"CALL system.drop_stats('{db}', 't')")
+    assert trino_stats(trino, name)[0] is None

@@ -11,6 +11,7 @@ from support.objects import (
     flags,
     longs,
     partition,
+    partition_stats,
     path_of,
     set_parameters,
     statistics,
@@ -264,3 +265,51 @@ def test_sparks_table_statistics_do_not_cover_a_later_partition(server, partitio
     request = r.PartitionsStatsRequest(t.db, "t", ["id"], ["p=1", "p=2"])
     assert t.client.get_aggr_stats_for(request).partsFound == 0
     assert server.json("keys", f"{t.db}.t")["keys"] == []
+
+
+def partition_rows(t):
+    return [part.parameters.get("numRows") for part in t.client.get_partitions(t.db, "t", -1)]
+
+
+def test_trino_sees_sparks_new_total_shared_among_the_partitions(partitioned):
+    t = partitioned
+    t.trino_analyzes_partition(1, 10)
+    t.trino_analyzes_partition(2, 90)
+    t.spark_inserts()
+    t.spark_analyzes(1000)
+    assert partition_rows(t) == ["100", "900"]
+    column = partition_stats(t.client, t.db, "t", "p=1", "id")["id"]
+    assert (column.highValue, column.numDVs) == (1000, 100)
+
+    t.client.alter_partition(t.db, "t", t.client.get_partition(t.db, "t", ["1"]))
+    t.client.update_partition_column_statistics(
+        t.client.get_partition_column_statistics(t.db, "t", "p=1", "id")
+    )
+    t.spark_inserts()
+    assert partition_rows(t) == ["10", "90"]
+
+
+def test_exact_counts_are_not_replaced_by_shares(partitioned):
+    t = partitioned
+    t.trino_analyzes_partition(1, 10)
+    t.client.add_partition(partition(t.db, "t", 2))
+    t.spark_analyzes(50)
+    assert partition_rows(t) == ["10", "40"]
+
+
+def test_what_may_rest_on_a_share_is_not_flagged_accurate(partitioned):
+    t = partitioned
+    t.client.add_partitions([partition(t.db, "t", key) for key in (1, 2)])
+    t.spark_analyzes(100)
+    t.trino_analyzes_partition(1, 50)
+    t.trino_analyzes_partition(2, 70)
+    assert t.spark_sees()["numRows"] == "120"
+    counted = t.client.get_partition(t.db, "t", ["1"])
+    assert flags(counted) == {}
+
+    counted.parameters["COLUMN_STATS_ACCURATE"] = '{"BASIC_STATS":"true"}'
+    t.client.alter_partition_with_environment_context(t.db, "t", counted, KEEP_STATS)
+    t.client.update_partition_column_statistics(
+        statistics(t.db, "t", [longs("id", 1, 5, 0, 5)], "p=1")
+    )
+    assert "id" in flags(t.client.get_partition(t.db, "t", ["1"]))["COLUMN_STATS"]
