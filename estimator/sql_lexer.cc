@@ -8,6 +8,9 @@
 namespace statstore::estimator {
 namespace {
 
+// Queries copied from web pages have these for spaces.
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 bool IsWordByte(char c) {
@@ -30,8 +33,10 @@ bool SqlLexer::SkipBlanks() {
   while (at_ < sql_.size()) {
     if (std::isspace(static_cast<unsigned char>(Peek())) != 0) {
       ++at_;
+    } else if (sql_.substr(at_).starts_with(kNoBreakSpace)) {
+      at_ += kNoBreakSpace.size();
     } else if (Peek() == '-' && Peek(1) == '-') {
-      at_ = std::min(sql_.find('\n', at_), sql_.size());
+      at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
     } else if (Peek() == '/' && Peek(1) == '*') {
       const size_t end = sql_.find("*/", at_ + 2);
       if (end == std::string_view::npos) return false;
@@ -68,7 +73,7 @@ SqlToken SqlLexer::Quotation() {
 SqlToken SqlLexer::NumberOrWord() {
   const size_t start = at_;
   const auto skip = [&](bool (*matches)(char)) {
-    while (matches(Peek())) ++at_;
+    while (matches(Peek()) && !sql_.substr(at_).starts_with(kNoBreakSpace)) ++at_;
   };
   skip(IsDigit);
   if (Peek() == '.') {

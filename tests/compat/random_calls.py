@@ -86,6 +86,11 @@ class Calls:
             self.db, self.parted, changed, KEEP_STATS
         )
 
+    def _unflag_table(self, side, *where):
+        changed = side.client.get_table_req(r.GetTableRequest(*where)).table
+        changed.parameters.pop("COLUMN_STATS_ACCURATE", None)
+        side.client.alter_table_with_environment_context(*where, changed, KEEP_STATS)
+
     def create_database(self, side):
         side.client.create_database(o.Database(self.db.upper(), "d", None, {"k": "v"}, "ann", 1))
 
@@ -115,20 +120,17 @@ class Calls:
         if self.rare:
             columns = "id bigint; name string; more date" if self.coin else "id date"
             changed.sd.cols = fields(columns)
-            # Otherwise Hive 4 drops partition statistics that Hive 2.3 keeps, and sets column
-            # flags again that the same alter removed.
+            # Otherwise Hive 4 drops partition statistics that Hive 2.3 keeps.
             context = o.EnvironmentContext(KEEP_STATS.properties | {"CASCADE": "true"})
         side.client.alter_table_req(r.AlterTableRequest(None, self.db, self.name, changed, context))
+        if self.rare:
+            self._unflag_table(side, self.db, self.name)
 
     def rename_table(self, side):
         changed = self.table(side)
         changed.dbName, changed.tableName = self.other_db, self.new_name
         side.client.alter_table(self.db, self.name, changed)
-        # Apache's server has flagged every column that has statistics.
-        where = (self.other_db, self.new_name)
-        changed = side.client.get_table_req(r.GetTableRequest(*where)).table
-        changed.parameters.pop("COLUMN_STATS_ACCURATE", None)
-        side.client.alter_table_with_environment_context(*where, changed, KEEP_STATS)
+        self._unflag_table(side, self.other_db, self.new_name)
 
     def drop_table(self, side):
         side.client.drop_table(self.db, self.name, True)

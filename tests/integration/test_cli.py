@@ -69,6 +69,9 @@ def test_a_file_gets_a_line_for_each_query_even_one_that_fails(run, tmp_path):
     assert [json.loads(line)["rows"] for line in result.stdout.splitlines()] == [4000, None, 100]
     assert "query 2" in result.stderr
 
+    script.write_bytes("-- a\rSELECT\u00a0id\u00a0FROM shops -- b\rWHERE city = 1;".encode())
+    assert answer(run, "estimate", f"--file={script}")["rows"] == 10
+
     script.write_text(JOIN, encoding="utf-16")
     assert "not UTF-8" in run("estimate", f"--file={script}", status=1).stderr
 
