@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/naming.h"
+#include "common/error.h"
 #include "common/text.h"
 
 namespace statstore::catalog {
@@ -19,27 +20,32 @@ class RowGrouper {
     return NameTable(database, table, row.catName.empty() ? catalog_ : row.catName);
   }
 
-  // A row at `sequence` 2 or later continues the latest constraint of its name and kind.
+  // A row whose `sequence` follows that of the row before it continues the same key.
   template <typename Row>
   ConstraintRecord& Add(const Row& row, stored::ConstraintKind::type kind, const TableName& table,
                         const std::string& name, const std::string& column, int32_t sequence = 1) {
-    auto record = std::find_if(records_.rbegin(), records_.rend(), [&](const auto& earlier) {
-      return sequence > 1 && earlier.constraint.kind == kind && earlier.table == table &&
-             (name.empty() || earlier.constraint.name == Lower(name));
-    });
-    if (record == records_.rend()) {
+    const ConstraintRecord* last = records_.empty() ? nullptr : &records_.back();
+    const bool continues = sequence == std::exchange(last_sequence_, sequence) + 1 &&
+                           last != nullptr && last->constraint.kind == kind &&
+                           last->table == table &&
+                           (name.empty() || last->constraint.name == Lower(name));
+    if (!continues && sequence > 1) {
+      throw Error(ErrorCode::kInvalidObject,
+                  "column {} has key_seq {}; list each key's columns together, in order from 1",
+                  column, sequence);
+    }
+    if (!continues) {
       stored::Constraint& constraint = records_.emplace_back(0, table).constraint;
       constraint.name = Lower(name);
       constraint.kind = kind;
       constraint.enable = row.enable_cstr;
       constraint.validate = row.validate_cstr;
       constraint.rely = row.rely_cstr;
-      record = records_.rbegin();
     }
     if (!column.empty() || kind != stored::ConstraintKind::CHECK) {
-      record->constraint.columns.push_back(Lower(column));
+      records_.back().constraint.columns.push_back(Lower(column));
     }
-    return *record;
+    return records_.back();
   }
 
   template <typename Row>
@@ -55,6 +61,7 @@ class RowGrouper {
  private:
   const std::string& catalog_;
   std::vector<ConstraintRecord> records_;
+  int64_t last_sequence_ = 0;
 };
 
 template <typename Row>
@@ -144,7 +151,12 @@ std::vector<ConstraintRecord> ConstraintsFromRows(const wire::SQLAllTableConstra
     ConstraintRecord& record =
         grouper.Add(row, Kind::FOREIGN_KEY, grouper.NameOf(row, row.fktable_db, row.fktable_name),
                     row.fk_name, row.fkcolumn_name, row.key_seq);
-    record.parent = grouper.NameOf(row, row.pktable_db, row.pktable_name);
+    const TableName parent = grouper.NameOf(row, row.pktable_db, row.pktable_name);
+    if (!record.constraint.parent_columns.empty() && record.parent != parent) {
+      throw Error(ErrorCode::kInvalidObject, "a foreign key refers to both {} and {}",
+                  record.parent.ToString(), parent.ToString());
+    }
+    record.parent = parent;
     record.constraint.parent_columns.push_back(Lower(row.pkcolumn_name));
     record.constraint.update_rule = row.update_rule;
     record.constraint.delete_rule = row.delete_rule;

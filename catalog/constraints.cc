@@ -33,6 +33,16 @@ void CheckColumns(const TableRecord& table, const std::vector<std::string>& colu
   }
 }
 
+std::vector<std::optional<ValueKind>> KindsOf(const wire::Table& table,
+                                              const std::vector<std::string>& columns) {
+  std::vector<std::optional<ValueKind>> kinds(columns.size());
+  for (const SparkField& field : AllColumns(table)) {
+    const auto place = std::ranges::find(columns, Lower(field.name));
+    if (place != columns.end()) kinds[place - columns.begin()] = KindOfType(field.type);
+  }
+  return kinds;
+}
+
 bool IsKey(const stored::Constraint& constraint) {
   return constraint.kind == Kind::PRIMARY_KEY || constraint.kind == Kind::UNIQUE;
 }
@@ -43,6 +53,12 @@ void LinkToParent(Connection& db, const TableRecord& child, ConstraintRecord& re
   const TableRecord parent = is_self ? child : RequireLockedTable(db, record.parent);
   record.parent_id = parent.id;
   CheckColumns(parent, record.constraint.parent_columns);
+  if (KindsOf(child.table, record.constraint.columns) !=
+      KindsOf(parent.table, record.constraint.parent_columns)) {
+    throw Error(ErrorCode::kFailed,
+                "a foreign key's types differ from those that it refers to in {}",
+                record.parent.ToString());
+  }
   for (const ConstraintRecord& key : storage::ListRelatedConstraints(db, parent.id)) {
     if (key.table_id == parent.id && IsKey(key.constraint) &&
         std::ranges::is_permutation(key.constraint.columns, record.constraint.parent_columns)) {
@@ -160,8 +176,13 @@ void AdaptConstraints(Connection& db, const TableRecord& old, const wire::Table&
   if (gone.empty()) return;
 
   std::vector<ConstraintRecord> related = storage::ListRelatedConstraints(db, old.id);
-  // The protocol has no rename, so one column replaced by one other is taken for it, as in Hive.
-  if (gone.size() == 1 && added.size() == 1) {
+  // The protocol has no rename, so a new name in an old one's position is taken for it.
+  const auto position = [](const wire::Table& table, const std::string& column) {
+    return std::ranges::find(table.sd.cols, column, &wire::FieldSchema::name) -
+           table.sd.cols.begin();
+  };
+  if (gone.size() == 1 && added.size() == 1 &&
+      position(old.table, gone[0]) == position(changed, added[0])) {
     for (ConstraintRecord& record : related) {
       stored::Constraint& constraint = record.constraint;
       if (record.table_id == old.id) std::ranges::replace(constraint.columns, gone[0], added[0]);

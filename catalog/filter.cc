@@ -12,6 +12,8 @@
 namespace statstore::catalog {
 namespace {
 
+constexpr size_t kMaxKeyLength = 1000;
+
 // Reads by recursive descent; docs/catalog.md gives the grammar.
 class FilterParser {
  public:
@@ -169,7 +171,10 @@ class FilterParser {
     // Dots and dashes occur in the parameter names of table filters.
     static const RE2 kKey(R"((\w[\w.-]*))");
     auto quoted = Quoted("`");
-    return quoted ? quoted : Match(kKey);
+    auto key = quoted ? quoted : Match(kKey);
+    // An IN list repeats its key for every value.
+    if (key && key->size() > kMaxKeyLength) Fail("a shorter key");
+    return key;
   }
 
   std::string Key() {

@@ -86,8 +86,7 @@ Filter Between(const KryoObject& arguments) {
   return range;
 }
 
-// Shared objects let a small image stand for a huge tree, hence the budget and the depth.
-Filter FilterOf(const KryoObject& call, int depth, int& budget) {
+Filter FilterOf(const KryoObject& call) {
   using enum Filter::Op;
   static const std::map<std::string, Filter::Op> kFunctions{
       {"GenericUDFOPAnd", kAnd},
@@ -105,8 +104,6 @@ Filter FilterOf(const KryoObject& call, int depth, int& budget) {
   }
   const KryoObject& arguments = Part(call, 0);
   const size_t count = arguments.parts.size();
-  budget -= static_cast<int>(count);
-  if (budget < 0 || depth > kMaxFilterDepth) DeclineExpression("it is too large");
   const std::string& name = Part(call, 1).type;
   if (name == "GenericUDFIn") return InList(arguments);
   if (name == "GenericUDFBetween") return Between(arguments);
@@ -116,8 +113,7 @@ Filter FilterOf(const KryoObject& call, int depth, int& budget) {
   const Filter::Op op = function->second;
   if (op == kAnd || op == kOr) {
     Filter junction{.op = op};
-    for (size_t i = 0; i < count; ++i)
-      junction.Add(FilterOf(Part(arguments, i), depth + 1, budget));
+    for (size_t i = 0; i < count; ++i) junction.Add(FilterOf(Part(arguments, i)));
     return junction;
   }
   const bool unary = op == kIsNull || op == kIsNotNull;
@@ -145,8 +141,7 @@ Filter DecodeHiveExpression(std::string_view expression) {
     MatchDirectoryNames(filter);
     return filter;
   }
-  int budget = kMaxFilterTerms;
-  return FilterOf(*ReadKryo(expression), 0, budget);
+  return FilterOf(*ReadKryo(expression));
 }
 
 }  // namespace statstore::catalog

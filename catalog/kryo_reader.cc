@@ -1,5 +1,6 @@
 #include "catalog/kryo_reader.h"
 
+#include <algorithm>
 #include <array>
 #include <boost/locale/encoding_utf.hpp>
 #include <map>
@@ -13,6 +14,11 @@ namespace statstore::catalog {
 namespace {
 
 using KryoPointer = std::shared_ptr<const KryoObject>;
+
+// Each level of a condition is a call and its list of arguments.
+constexpr size_t kMaxHeight = size_t{2} * kMaxFilterDepth;
+constexpr size_t kBytesPerObject = 32;
+constexpr size_t kMaxExpandedBytes = size_t{64} << 20;
 
 // Each class's fields in alphabetical order, which is the order in the image:
 // T is a class tag and an object, S a string without a tag, E an enum, B a boolean, I an integer.
@@ -103,7 +109,7 @@ class KryoReader {
       if (marker - 2 >= objects_.size() || !objects_[marker - 2]) Decline("a reference is broken");
       return objects_[marker - 2];
     }
-    if (++depth_ > 2 * kMaxFilterDepth || objects_.size() > size_t{10} * kMaxFilterTerms) {
+    if (++depth_ > kMaxHeight || objects_.size() > size_t{10} * kMaxFilterTerms) {
       Decline("it is too large");
     }
     const size_t number = objects_.size();
@@ -112,6 +118,15 @@ class KryoReader {
     object->type = type.substr(type.rfind('.') + 1);
     ReadBody(type, *object);
     --depth_;
+    object->expanded_bytes = kBytesPerObject + object->text.size();
+    for (const KryoPointer& part : object->parts) {
+      if (!part) continue;
+      object->height = std::max(object->height, part->height + 1);
+      object->expanded_bytes += kBytesPerObject + part->expanded_bytes;
+    }
+    if (object->height > kMaxHeight || object->expanded_bytes > kMaxExpandedBytes) {
+      Decline("it is too large");
+    }
     return objects_[number] = object;
   }
 
@@ -234,7 +249,7 @@ class KryoReader {
   const bool kryo5_;
   std::vector<std::string> class_names_;
   std::vector<KryoPointer> objects_;
-  int depth_ = 0;
+  size_t depth_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,9 @@
 #include "catalog/locks.h"
 
+#include <algorithm>
+#include <array>
+#include <map>
+
 #include "catalog/naming.h"
 #include "catalog/partition_name.h"
 #include "storage/lock_rows.h"
@@ -17,13 +21,10 @@ int LevelOf(const LockPart& part) {
   return part.__isset.partname ? 2 : (part.__isset.tablename ? 1 : 0);
 }
 
+// For two components of which one is on, or within, the object of the other.
 bool Conflict(const LockPart& a, const LockPart& b) {
   using Type = wire::LockType;
   if (LevelOf(a) > LevelOf(b)) return Conflict(b, a);
-  const bool overlap = a.catname == b.catname && a.dbname == b.dbname &&
-                       (LevelOf(a) < 1 || a.tablename == b.tablename) &&
-                       (LevelOf(a) < 2 || a.partname == b.partname);
-  if (!overlap) return false;
   if (a.type == Type::EXCLUSIVE) return true;
   // Hive shares a database to keep it from being dropped, not to keep its tables from changing.
   if (b.type == Type::EXCLUSIVE) return LevelOf(a) > 0 || LevelOf(b) == 0;
@@ -31,19 +32,43 @@ bool Conflict(const LockPart& a, const LockPart& b) {
   return a.type == Type::EXCL_WRITE || b.type == Type::EXCL_WRITE;
 }
 
-// The id of the earliest lock that `part` must wait for.
-std::optional<int64_t> BlockerOf(const LockPart& part, const std::vector<LockPart>& all) {
-  for (const LockPart& earlier : all) {
-    if (earlier.lockid >= part.lockid) break;
-    if (Conflict(earlier, part)) return earlier.lockid;
+// Every component of every lock, each with the earliest lock that it must wait for.
+std::vector<LockPart> ListWithBlockers(Connection& db) {
+  // Of the components on one object, or on those within it, only the first of each type and level
+  // can be the earliest blocker.
+  using Firsts = std::map<std::pair<int, int>, const LockPart*>;
+  struct Object {
+    Firsts on;
+    Firsts within;
+  };
+  std::map<std::vector<std::string_view>, Object> objects;
+  std::vector<LockPart> all = storage::ListLockComponents(db);
+  for (LockPart& part : all) {
+    const auto meet = [&](const Firsts& firsts) {
+      for (const auto& [kind, earlier] : firsts) {
+        const int64_t before = part.__isset.blockedByExtId ? part.blockedByExtId : part.lockid;
+        if (earlier->lockid < before && Conflict(*earlier, part)) {
+          part.__set_blockedByExtId(earlier->lockid);
+        }
+      }
+    };
+    const std::array<std::string_view, 4> path{part.catname, part.dbname, part.tablename,
+                                               part.partname};
+    for (int level = 0; level <= LevelOf(part); ++level) {
+      Object& object = objects[{path.begin(), path.begin() + level + 2}];
+      const bool own = level == LevelOf(part);
+      meet(object.on);
+      if (own) meet(object.within);
+      (own ? object.on : object.within).try_emplace({part.type, LevelOf(part)}, &part);
+    }
   }
-  return std::nullopt;
+  return all;
 }
 
 wire::LockResponse TryToGrant(Connection& db, int64_t id) {
-  const std::vector<LockPart> all = storage::ListLockComponents(db);
-  const bool blocked = std::ranges::any_of(
-      all, [&](const LockPart& part) { return part.lockid == id && BlockerOf(part, all); });
+  const bool blocked = std::ranges::any_of(ListWithBlockers(db), [&](const LockPart& part) {
+    return part.lockid == id && part.__isset.blockedByExtId;
+  });
   if (!blocked) storage::MarkLockAcquired(db, id);
   wire::LockResponse response;
   response.lockid = id;
@@ -116,14 +141,10 @@ void ReleaseLock(Metastore& metastore, int64_t id) {
 }
 
 std::vector<LockPart> ListLocks(Metastore& metastore) {
-  std::vector<LockPart> all = metastore.pool.Write([](Connection& db) {
+  return metastore.pool.Write([](Connection& db) {
     storage::EnterLockTable(db);
-    return storage::ListLockComponents(db);
+    return ListWithBlockers(db);
   });
-  for (LockPart& part : all) {
-    if (const auto blocker = BlockerOf(part, all)) part.__set_blockedByExtId(*blocker);
-  }
-  return all;
 }
 
 }  // namespace statstore::catalog

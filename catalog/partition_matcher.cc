@@ -118,6 +118,12 @@ PartitionMatcher::Node PartitionMatcher::Bind(const Filter& filter) const {
   node.sort_key = SortKey(*key, node.text);
   if (node.op == kSameText || node.op == kIsNotNull) return node;
 
+  // Hive would convert the key to the constant's type, and not compare text.
+  if (string_default_ == StringDefault::kNull && kind == ValueKind::kString &&
+      filter.literal.type != Filter::LiteralType::kString) {
+    throw Error(ErrorCode::kInvalidInput, "the string key {} is compared with another type",
+                key->name);
+  }
   if (node.op == kLike && filter.literal.type == Filter::LiteralType::kString &&
       (kind == ValueKind::kString || kind == ValueKind::kDate || kind == ValueKind::kTimestamp)) {
     node.pattern = PartitionLike(node.text);

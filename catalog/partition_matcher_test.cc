@@ -1,6 +1,6 @@
 #include "catalog/partition_matcher.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <rapidcheck.h>
 
 #include "catalog/hive_expression.h"
@@ -132,6 +132,31 @@ TEST(HiveExpression, ADateIsTheSameDayInEveryUnambiguousTimeZone) {
   };
   for (const int hours : {-9, -5, 1, 11}) EXPECT_EQ(date_in_zone(hours), "1970-01-02");
   for (const int hours : {-10, 13}) EXPECT_THROW(date_in_zone(hours), Error);
+}
+
+TEST(HiveExpression, DeclinesWhatSharedObjectsMakeTooDeepOrTooLarge) {
+  // A list of lists, each holding the one before it `references` times.
+  const auto chain = [](int lists, int references) {
+    std::string image = std::string("\1\1\0java.util.ArrayLis\xf4\1", 23);
+    AppendVarint(image, lists);
+    for (int list = 0; list < lists; ++list) {
+      image += std::string("\1\0\1", 3) + static_cast<char>(list == 0 ? 0 : references);
+      for (int i = 0; list > 0 && i < references; ++i) {
+        image += std::string("\1\0", 2);
+        AppendVarint(image, list + 3);
+      }
+    }
+    return image;
+  };
+  for (const std::string& image : {chain(200'000, 1), chain(100, 2)}) {
+    EXPECT_THAT([&] { DecodeHiveExpression(image); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("too large")));
+  }
+}
+
+TEST(HiveExpression, ADateIsNotComparedWithAStringKeyAsText) {
+  const Filter filter = DecodeHiveExpression(BytesOf(JavaVectors("kryo").at(7)));
+  EXPECT_THROW(PartitionMatcher(filter, KeysOf({{"ds", "string"}}), StringDefault::kNull), Error);
 }
 
 TEST(HiveExpression, MsckTextNamesDirectories) {

@@ -105,6 +105,7 @@ PartitionRecord PrepareNewPartition(Metastore& metastore, FileChanges& files,
     partition.sd.location.clear();
   }
   Adopt(record, sent);
+  RemoveEchoedShare(partition.parameters);
 
   std::optional<Location> location = LocationOf(partition.sd);
   bool existed = false;
@@ -171,14 +172,10 @@ class PartitionEditor {
   // A share that comes back unchanged gives way to the partition's own count. Anything else ends
   // the share, and is new even if it equals that count. Returns whether it was an echo.
   bool TakeBackShare(PartitionRecord& record, Parameters& served) const {
-    const auto share = ServedShare(metastore_, table_, record);
-    if (!share) return false;
     Parameters& sent = record.partition.parameters;
-    const bool echo = ReadCount(sent, kNumRows) == share && !Accuracy::Read(sent).basic;
-    if (echo) {
-      sent.erase(kNumRows);
-      if (served.contains(kNumRows)) sent[kNumRows] = served[kNumRows];
-    } else {
+    const bool echo = RemoveEchoedShare(sent);
+    if (echo && served.contains(kNumRows)) sent[kNumRows] = served[kNumRows];
+    if (!echo && ServedShare(metastore_, table_, record)) {
       served.erase(kNumRows);
       record.share_of_rows.reset();
     }

@@ -85,6 +85,7 @@ std::vector<wire::Partition> ServePartitions(const Metastore& metastore, const T
     }
     if (const auto share = ServedShare(metastore, table, record)) {
       record.partition.parameters[kNumRows] = std::to_string(*share);
+      record.partition.parameters[kShareParameter] = std::to_string(*share);
       record.partition.parameters.erase(kAccuracyParameter);
     }
     served.push_back(std::move(record.partition));

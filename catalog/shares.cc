@@ -73,6 +73,15 @@ std::optional<int64_t> ServedShare(const Metastore& metastore, const storage::Ta
   return served ? partition.share_of_rows : std::nullopt;
 }
 
+bool RemoveEchoedShare(Parameters& parameters) {
+  const auto share = ReadCount(parameters, kShareParameter);
+  parameters.erase(kShareParameter);
+  const bool echo =
+      share && ReadCount(parameters, kNumRows) == share && !Accuracy::Read(parameters).basic;
+  if (echo) parameters.erase(kNumRows);
+  return echo;
+}
+
 ColumnStats ShareOfColumn(const ColumnStats& whole, int64_t table_rows, int64_t rows) {
   ColumnStats share = whole;
   share.histogram.reset();

@@ -98,6 +98,7 @@ class ThriftServer::Impl {
       connection.busy = false;
       connection.deadline = Clock::time_point::max();
     }
+    if (connection.socket.available() > 0) co_await Linger(connection);
   }
 
   // Reads until a message is complete. Returns the reason if it is refused instead.
@@ -144,8 +145,7 @@ class ThriftServer::Impl {
                                     std::string_view(connection.input).substr(0, scanner.size()));
   }
 
-  // The stream cannot be resumed after a refusal. Closing it with bytes unread would reset it and
-  // lose the reply, so what the client still sends is thrown away for a while.
+  // The stream cannot be resumed after a refusal.
   asio::awaitable<void> RefuseAndLinger(ClientConnection& connection, const MessageScanner& scanner,
                                         const std::string& reason) {
     LOG_FIRST_N(WARNING, 1000) << "Refused a message from " << connection.socket.remote_endpoint()
@@ -154,6 +154,13 @@ class ThriftServer::Impl {
     connection.deadline = Clock::now() + kLingerTime;
     const std::string reply = Dispatcher::Refusal(scanner, reason);
     co_await asio::async_write(connection.socket, asio::buffer(reply), asio::use_awaitable);
+    co_await Linger(connection);
+  }
+
+  // Closing with bytes unread would reset the connection and lose the last reply, so what the
+  // client still sends is thrown away for a while.
+  asio::awaitable<void> Linger(ClientConnection& connection) {
+    connection.deadline = Clock::now() + kLingerTime;
     connection.socket.shutdown(tcp::socket::shutdown_send);
     while (true) co_await ReadSome(connection);
   }
@@ -161,7 +168,7 @@ class ThriftServer::Impl {
   void Discard(ClientConnection& connection, size_t size) {
     buffered_bytes_ -= size;
     connection.input.erase(0, size);
-    if (connection.input.empty()) connection.input.shrink_to_fit();
+    if (connection.input.size() < connection.input.capacity() / 4) connection.input.shrink_to_fit();
   }
 
   asio::awaitable<void> EnforceDeadlines() {

@@ -313,3 +313,13 @@ def test_what_may_rest_on_a_share_is_not_flagged_accurate(partitioned):
         statistics(t.db, "t", [longs("id", 1, 5, 0, 5)], "p=1")
     )
     assert "id" in flags(t.client.get_partition(t.db, "t", ["1"]))["COLUMN_STATS"]
+
+
+def test_a_late_echo_of_a_share_is_not_a_count(partitioned):
+    t = partitioned
+    t.client.add_partitions([partition(t.db, "t", key) for key in (1, 2)])
+    t.spark_analyzes(200)
+    held = t.client.get_partition(t.db, "t", ["1"])
+    t.spark_analyzes(2000)
+    t.client.alter_partition(t.db, "t", held)
+    assert partition_rows(t) == ["1000", "1000"]

@@ -79,3 +79,36 @@ def test_bad_constraints_are_refused_and_create_no_table(server, client, db, fam
         )
     assert client.get_all_tables(db) == ["child", "parent"]
     assert not (server.warehouse / f"{db}.db/t").exists()
+
+
+def test_a_key_is_never_split_into_false_ones(server, client, db):
+    client.create_table(table(db, "t", "a int; b int", parameters={"numRows": "9"}))
+
+    def declare(*pairs):
+        rows = [o.SQLUniqueConstraint("hive", db, "t", *pair, None, **RELY) for pair in pairs]
+        client.add_unique_constraint(r.AddUniqueConstraintRequest(rows))
+
+    with pytest.raises(r.MetaException, match="in order"):
+        declare(("b", 2), ("a", 1))
+    declare(("a", 0), ("b", 1))
+    assert [key["columns"] for key in server.json("keys", f"{db}.t")["keys"]] == [["a", "b"]]
+
+
+def test_a_key_does_not_move_to_a_column_added_elsewhere(client, db, family):
+    changed = client.get_table(db, "parent")
+    changed.sd.cols = fields("b int; c int; z int")
+    client.alter_table(db, "parent", changed)
+    assert constraints(client, db, "parent").primaryKeys == []
+
+
+def test_a_foreign_key_has_one_parent_and_its_types(client, db, family):
+    client.drop_constraint(r.DropConstraintRequest(db, "child", "fk"))
+    rows = foreign_key(db, ("x", "a"), ("y", "b"))
+    changed = client.get_table(db, "child")
+    changed.sd.cols = fields("x int; y string")
+    client.alter_table(db, "child", changed)
+    with pytest.raises(r.MetaException, match="types differ"):
+        client.add_foreign_key(r.AddForeignKeyRequest(rows))
+    rows[0].pktable_name = "other"
+    with pytest.raises(r.MetaException, match="refers to both"):
+        client.add_foreign_key(r.AddForeignKeyRequest(rows))

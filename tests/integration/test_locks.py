@@ -46,6 +46,9 @@ def test_locks_are_granted_in_order_across_servers(two_servers):
         ({"name": None, "kind": READ}, {}, ACQUIRED),
         ({"part": "p=1"}, {"part": "p=2"}, ACQUIRED),
         ({"part": "p=1"}, {}, WAITING),
+        ({"part": "p=1"}, {"name": None}, WAITING),
+        ({}, {"part": "p=1", "kind": READ}, WAITING),
+        ({}, {"name": None, "kind": READ}, ACQUIRED),
     ],
 )
 def test_which_locks_conflict(client, db, held, wanted, expected):

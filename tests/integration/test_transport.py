@@ -115,7 +115,9 @@ def test_sigterm_lets_a_running_call_finish(postgres, tmp_path):
 
         server.process.terminate()
         wait_until(lambda: not is_listening(server.port), "the port to close")
-        client.recv_create_table()
-        assert server.process.wait(20) == 0
+        client.send_getName()  # Never read by the server, and must not cost the first reply.
         holder.join()
+        client.recv_create_table()
+        client._oprot.trans.close()
+        assert server.process.wait(20) == 0
     assert psql(url, "SELECT table_name FROM statstore.table_stats") == [["t"]]
