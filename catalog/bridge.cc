@@ -167,10 +167,12 @@ class Reconciler {
         (spark == Change::kWritten && !spark_has_rows && served_.contains(kSparkNumRows));
 
     echoed_spark_rows_ = spark == Change::kNone && spark_has_rows;
-    if (echoed_spark_rows_)
+    if (echoed_spark_rows_) {
       CopyParameters(incoming_, spark_rows_, {kSparkNumRows, kSparkTotalSize});
-    if (spark == Change::kNone)
+    }
+    if (spark == Change::kNone) {
       CopyParameters(stored_, incoming_, {kSparkNumRows, kSparkTotalSize});
+    }
     if (hive == Change::kNone &&
         (served_receipt_.Lists(kHiveRowsFact) || incoming_receipt_.Lists(kHiveRowsFact))) {
       CopyParameters(stored_, incoming_, {kNumRows, kRawDataSize});

@@ -135,8 +135,9 @@ std::vector<ConstraintRecord> ConstraintsFromRows(const wire::SQLAllTableConstra
   RowGrouper grouper(catalog);
   std::vector<wire::SQLPrimaryKey> primary_key = rows.primaryKeys;
   std::ranges::stable_sort(primary_key, {}, &wire::SQLPrimaryKey::key_seq);
-  for (const auto& row : primary_key)
+  for (const auto& row : primary_key) {
     grouper.AddOwn(row, Kind::PRIMARY_KEY, row.pk_name, row.key_seq);
+  }
   for (const auto& row : rows.uniqueConstraints) {
     grouper.AddOwn(row, Kind::UNIQUE, row.uk_name, row.key_seq);
   }

@@ -186,8 +186,9 @@ void AdaptConstraints(Connection& db, const TableRecord& old, const wire::Table&
     for (ConstraintRecord& record : related) {
       stored::Constraint& constraint = record.constraint;
       if (record.table_id == old.id) std::ranges::replace(constraint.columns, gone[0], added[0]);
-      if (record.parent_id == old.id)
+      if (record.parent_id == old.id) {
         std::ranges::replace(constraint.parent_columns, gone[0], added[0]);
+      }
     }
     storage::PutConstraints(db, related);
     return;

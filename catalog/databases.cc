@@ -38,8 +38,9 @@ bool InsertNewDatabase(Connection& db, FileChanges& files, int64_t catalog_id,
   database.__set_createTime(static_cast<int32_t>(NowSeconds()));
   database.__set_type(wire::DatabaseType::NATIVE);
   if (!database.__isset.ownerType) database.__set_ownerType(wire::PrincipalType::USER);
-  if (storage::FindDatabase(db, {database.catalogName, database.name}, RowLock::kNone))
+  if (storage::FindDatabase(db, {database.catalogName, database.name}, RowLock::kNone)) {
     return false;
+  }
   const storage::DatabaseKeys keys = PlaceDatabase(database, files);
   return storage::InsertDatabase(db, catalog_id, database, keys);
 }

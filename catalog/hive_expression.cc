@@ -43,12 +43,14 @@ std::string TextOfDecimal(const KryoObject& value) {
 
 Filter::Literal LiteralOf(const KryoObject& constant) {
   using enum Filter::LiteralType;
-  if (constant.type != "ExprNodeConstantDesc")
+  if (constant.type != "ExprNodeConstantDesc") {
     DeclineExpression("a key is not compared with a constant");
+  }
   const KryoObject& value = Part(constant, 1);
   if (value.type == "String") return {kString, value.text};
-  if (value.type == "HiveVarchar" || value.type == "HiveChar")
+  if (value.type == "HiveVarchar" || value.type == "HiveChar") {
     return {kString, Part(value, 0).text};
+  }
   if (value.type == "HiveDecimal") return {kDecimal, TextOfDecimal(value)};
   if (value.type == "Timestamp") return {kTimestamp, Part(value, 0).text};
   if (value.type == "Long") return {kInteger, std::to_string(value.number)};

@@ -95,8 +95,9 @@ class KryoReader {
     if (type.empty()) return nullptr;
     if (type == "boolean") return boxed("Boolean", bytes_.Byte());
     if (type == "byte") return boxed("Long", bytes_.Big<int8_t>());
-    if (type == "short")
+    if (type == "short") {
       return boxed("Long", kryo5_ ? bytes_.Little<int16_t>() : bytes_.Big<int16_t>());
+    }
     if (type == "int" || type == "long") return boxed("Long", ZigZag());
     return Object(type);
   }

@@ -113,8 +113,9 @@ PartitionMatcher::Node PartitionMatcher::Bind(const Filter& filter) const {
     if (node.op == kEqual) node.op = kIsNull;
     if (node.op == kNotEqual) node.op = kIsNotNull;
   }
-  if (node.op == kIsNull)
+  if (node.op == kIsNull) {
     node = {.op = kSameText, .key = node.key, .text = std::string(kDefaultPartition)};
+  }
   node.sort_key = SortKey(*key, node.text);
   if (node.op == kSameText || node.op == kIsNotNull) return node;
 

@@ -79,8 +79,9 @@ Names CandidateNames(Connection& db, const TableRecord& table, const PartitionQu
     return MatchingNames(db, table, FilterOfPartialValues(keys, *query.partial_values),
                          StringDefault::kText);
   }
-  if (query.filter)
+  if (query.filter) {
     return MatchingNames(db, table, ParseFilter(*query.filter), StringDefault::kText);
+  }
   if (query.expressions) return NamesByExpressions(db, table, query);
   return storage::ListPartitionNames(db, table.id, query.limit);
 }

@@ -59,8 +59,9 @@ std::map<std::string, ScanStats::Column> ReadTableColumns(Connection& db, const 
   });
   for (auto& [name, column] : found) {
     const Source::type source = SourceOfColumn(table.provenance, name);
-    if (source == Source::HIVE || (source == Source::SPARK && SparkTotalsAreCurrent(table)))
+    if (source == Source::HIVE || (source == Source::SPARK && SparkTotalsAreCurrent(table))) {
       continue;
+    }
     column.complete = false;
     column.source += kStaleNote;
   }
@@ -145,8 +146,9 @@ void ReadPartitionColumns(Connection& db, const TableRecord& table,
     }
   }
   for (auto& [name, column] : aggregate.columns) {
-    if (scan.columns.contains(name) && SourceOfColumn(table.provenance, name) == Source::SPARK)
+    if (scan.columns.contains(name) && SourceOfColumn(table.provenance, name) == Source::SPARK) {
       continue;
+    }
     const bool stale = column.oldest_version <= table.provenance.stale_through_version;
     scan.columns[name] = {
         .stats = std::move(column.stats),

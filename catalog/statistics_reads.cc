@@ -65,8 +65,9 @@ StatsByColumn TranslatedColumns(const Metastore& metastore, const TableRecord& t
     ColumnStats& stats = fact->second;
     stats.kll_sketch = KllFromHistogram(stats);
     // Hive's form has no distinct count for these.
-    if (stats.kind == ValueKind::kBoolean || stats.kind == ValueKind::kBinary)
+    if (stats.kind == ValueKind::kBoolean || stats.kind == ValueKind::kBinary) {
       stats.distinct.reset();
+    }
     translated.try_emplace(name, name, column.type, std::move(stats));
   }
   return translated;
@@ -140,8 +141,9 @@ AggregateResult GetAggregateStatistics(Metastore& metastore, const StatsQuery& q
       found.clear();
     }
     Parameters types;
-    for (const SparkField& column : DataColumns(table.table))
+    for (const SparkField& column : DataColumns(table.table)) {
       types[Lower(column.name)] = column.type;
+    }
     std::vector<SparkField> to_merge;
     for (const std::string& column : columns) {
       if (!found.contains(column)) to_merge.push_back({column, types[column]});

@@ -178,8 +178,9 @@ void TruncateTable(Metastore& metastore, const TableName& name,
   });
   metastore.pool.Write([&](Connection& db) {
     Truncation plan = PlanTruncation(metastore, db, name, partition_names);
-    for (const Location& directory : plan.directories)
+    for (const Location& directory : plan.directories) {
       metastore.warehouse.DeleteContents(directory);
+    }
     plan.Save(db, ResetToEmpty);
   });
 }

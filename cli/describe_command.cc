@@ -61,8 +61,9 @@ void PrintForPeople(const wire::TableDescription& table) {
   } else {
     heading += "no row count; run ANALYZE TABLE in Spark, Hive or Trino";
   }
-  if (table.__isset.partitions)
+  if (table.__isset.partitions) {
     heading += fmt::format("; {} partitions", WithSeparators(table.partitions));
+  }
 
   std::vector<std::vector<std::string>> rows{
       {"column", "type", "nulls", "distinct", "values", "analyzed", "source"}};

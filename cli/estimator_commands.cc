@@ -44,8 +44,9 @@ std::string ReadScript(const std::string& path) {
                   kMaxScriptBytes >> 20);
     }
   }
-  if (!file.eof())
+  if (!file.eof()) {
     throw Error(ErrorCode::kInvalidInput, "cannot read {}: {}", path, std::strerror(errno));
+  }
   try {
     return boost::locale::conv::utf_to_utf<char>(text, boost::locale::conv::stop);
   } catch (const boost::locale::conv::conversion_error&) {

@@ -33,8 +33,9 @@ std::string JoinLabel(const BoundPlan& join) {
 std::string ListLabel(const std::vector<ComputedColumn>& list) {
   constexpr size_t kMostShown = 8;
   std::vector<std::string> shown;
-  for (size_t i = 0; i < std::min(list.size(), kMostShown); ++i)
+  for (size_t i = 0; i < std::min(list.size(), kMostShown); ++i) {
     shown.push_back(FormatExpression(list[i].expr));
+  }
   return fmt::format("{}{}", fmt::join(shown, ", "), list.size() > kMostShown ? ", ..." : "");
 }
 
@@ -227,8 +228,9 @@ class PlanWalker {
     if (type == JoinType::kInner || type == JoinType::kSemi) {
       for (size_t i = 0; i < on[kLeftSide].size(); ++i) {
         columns_[on[kLeftSide][i]].nullable = columns_[on[kRightSide][i]].nullable = false;
-        if (type == JoinType::kInner && !is_hive())
+        if (type == JoinType::kInner && !is_hive()) {
           columns_.Equate(on[kLeftSide][i], on[kRightSide][i]);
+        }
       }
     }
     if (!PadsLeft(type)) ShortenKeys(relation, left.fixed, columns_);
@@ -306,8 +308,9 @@ class PlanWalker {
       for (const ColumnId id : relation.columns) Thin(columns_[id], input_rows, relation.rows);
     }
     if (plan.count) relation.upper_bound = std::min(count, relation.upper_bound.value_or(count));
-    if (count <= 1 && !is_hive())
+    if (count <= 1 && !is_hive()) {
       relation.keys.push_back({{}, Evidence::kProved, "LIMIT allows one row at most"});
+    }
     relation.chain.reset();
     return relation;
   }

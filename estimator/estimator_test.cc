@@ -67,8 +67,9 @@ std::vector<SmallRow> AddRandomTable(TestSource& source, const std::string& name
       if (value > 0) values.insert(value);
       if (value == 0) ++*stats.nulls;
     }
-    if (!values.empty())
+    if (!values.empty()) {
       stats = Integers(*values.begin(), *values.rbegin(), std::ssize(values), *stats.nulls);
+    }
     described.emplace_back(column, stats);
   }
   for (auto& [column, known] : source.Add(name, std::ssize(rows), described).stats.columns) {

@@ -77,8 +77,9 @@ double ApplyGrouping(const std::vector<ColumnId>& groups, const Relation& input,
       column.distinct = DistinctCounts::Of(std::max(1.0, rows));
       column.distinct_is_guess = true;
     }
-    if (column.distribution && groups.size() == 1)
+    if (column.distribution && groups.size() == 1) {
       column.distribution = column.distribution->Flattened();
+    }
     if (column.null_share > 0 && column.null_share < 1 && column.distinct) {
       column.null_share = 1 / (column.distinct->present + 1);
     }
@@ -102,8 +103,9 @@ void AppendToUnion(ColumnEstimate& merged, double rows_so_far, const ColumnEstim
     // Without ranges the smaller set is taken to lie within the larger, unless it is one value,
     // such as a literal that tags each input.
     double overlap = column.distinct->domain == 1 && column.name != merged.name ? 0 : 1;
-    if (comparable)
+    if (comparable) {
       overlap = std::max(a->RangeShare(b->low(), b->end()), b->RangeShare(a->low(), a->end()));
+    }
     const DistinctCounts first = *merged.distinct;
     const DistinctCounts& second = *column.distinct;
     const double domain =

@@ -48,8 +48,9 @@ class HiveSelectivity {
     if (IsInequality(expr.op)) return 1.0 / 3;
     if (IsNotNullTest(expr) && input_.chain) {
       double nulls = 0;
-      for (const ColumnId id : ColumnsOf(expr))
+      for (const ColumnId id : ColumnsOf(expr)) {
         nulls = std::max(nulls, 1 - columns_[id].NonNullShare());
+      }
       return 1 - nulls;
     }
     const auto distinct = LargestDistinct(expr, columns_, why_);
@@ -91,8 +92,9 @@ class HiveSelectivity {
   std::optional<double> FromSketch(const Expr& expr) {
     const bool negated = expr.op == ExprOp::kNot && expr.args[0].op == ExprOp::kBetween;
     const Expr& test = negated ? expr.args[0] : expr;
-    if (!input_.chain || (!IsInequality(test.op) && test.op != ExprOp::kBetween))
+    if (!input_.chain || (!IsInequality(test.op) && test.op != ExprOp::kBetween)) {
       return std::nullopt;
+    }
     const Expr& subject = test.args[IsInequality(test.op) && test.args[0].is_literal() ? 1 : 0];
     if (!subject.is_column()) return std::nullopt;
     const ColumnEstimate& column = columns_[subject.column];
@@ -167,8 +169,9 @@ class HiveJoin {
                                   (key != nullptr && key->evidence == Evidence::kDeclared));
     double residual = 1;
     for (size_t i = 0; i < condition_.equalities.size(); ++i) {
-      if (std::ranges::count(match->equalities, i) == 0)
+      if (std::ranges::count(match->equalities, i) == 0) {
         residual *= ResidualGuess(*condition_.equalities[i].conjunct);
+      }
     }
     for (const auto* list : {&condition_.one_sided[kLeftSide], &condition_.one_sided[kRightSide],
                              &condition_.others}) {
@@ -215,8 +218,9 @@ class HiveJoin {
                             : std::nullopt;
         }
       }
-      if (distinct[kLeftSide] && distinct[kRightSide])
+      if (distinct[kLeftSide] && distinct[kRightSide]) {
         scaling = *distinct[side] / *distinct[1 - side];
+      }
     }
     why_.Cite(fmt::format(
         "the key side is the {}; foreign-key rows {}, key-side selectivity {}, NDV scaling {}",

@@ -116,15 +116,17 @@ class JoinEstimator {
       pair[side] = columns_.Describe(*equality.operands[side]);
       if (equality.conjunct->op == ExprOp::kEqual) non_null_[side] *= pair[side].NonNullShare();
       if (pair[side].distinct) why_.Cite(pair[side].Summary());
-      if (pair[side].distinct_is_guess)
+      if (pair[side].distinct_is_guess) {
         why_.Guess("assumed the distinct count of " + pair[side].name);
+      }
     }
     if (IsDeclared(index) && !pair[foreign_key_->parent_side].origin->pruned) {
       // Every value of a foreign key is one of its parent's.
       ColumnEstimate& parent = pair[foreign_key_->parent_side];
       ColumnEstimate& child = pair[1 - foreign_key_->parent_side];
-      if (!parent.distinct)
+      if (!parent.distinct) {
         parent.distinct = DistinctCounts::Of(std::max(1.0, parent.origin->rows));
+      }
       if (!child.distinct || child.distinct->domain > parent.distinct->base) {
         child.distinct = DistinctCounts::Of(parent.distinct->base);
       }
@@ -151,8 +153,9 @@ class JoinEstimator {
     }
     // Skew in several columns at once is not known; only a lack of overlap carries over.
     double factor = MatchFactor(operands_[0]);
-    for (size_t i = 1; i < operands_.size(); ++i)
+    for (size_t i = 1; i < operands_.size(); ++i) {
       factor = std::min({1.0, factor, MatchFactor(operands_[i])});
+    }
     if (std::abs(factor - 1) > 0.005) {
       why_.Cite("range overlap and frequent values scale matches by " + FormatFigure(factor));
     }
@@ -179,8 +182,9 @@ class JoinEstimator {
   std::optional<Key> JoinedKey(size_t side) const {
     const Key* key = FindKeyWithin(inputs_[side].keys, condition_.PlainColumns(side), columns_);
     if (key != nullptr && !key->columns.empty()) return *key;
-    if (!foreign_key_ || foreign_key_->parent_side != side || !inputs_[side].chain)
+    if (!foreign_key_ || foreign_key_->parent_side != side || !inputs_[side].chain) {
       return std::nullopt;
+    }
     Key parent{.evidence = Evidence::kDeclared, .reason = "a foreign key refers to it"};
     for (const size_t i : foreign_key_->equalities) {
       parent.columns.push_back(
@@ -213,8 +217,9 @@ class JoinEstimator {
     const double foreign_rows = inputs_[1 - side].rows * non_null_[1 - side];
     why_.Cite(fmt::format("the key side is the {} ({})", side == kLeftSide ? "left" : "right",
                           key.reason));
-    if (foreign_key_)
+    if (foreign_key_) {
       why_.Cite("a declared foreign key refers to " + foreign_key_->declared->parent_table);
+    }
     why_.Cite(fmt::format("foreign-key rows {}, key-side selectivity {}, NDV scaling {}",
                           FormatFigure(foreign_rows), FormatFigure(selectivity),
                           FormatFigure(scaling)));

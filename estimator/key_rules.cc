@@ -73,8 +73,9 @@ KeyVerdict JudgeKey(const ScanStats::Column& column, int64_t rows) {
 
 KeyVerdict JudgeKeyLikeHive(const ColumnStats& stats, std::optional<int64_t> distinct,
                             int64_t rows) {
-  if (distinct >= rows)
+  if (distinct >= rows) {
     return {true, fmt::format("{} distinct values in {} rows", *distinct, rows)};
+  }
   if (!stats.low || !stats.high) return {};
   const double span = BoundToDouble(*stats.high) - BoundToDouble(*stats.low) + 1;
   if (std::abs(static_cast<double>(rows) - span) < 0.00001) {

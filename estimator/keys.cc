@@ -34,8 +34,9 @@ void NormalizeKeys(std::vector<Key>& keys, const ColumnTable& columns) {
              (shorter.evidence <= key.evidence || shorter.columns.size() == key.columns.size()) &&
              std::ranges::includes(key.columns, shorter.columns);
     };
-    if (kept.size() < kMaxKeys && std::ranges::none_of(kept, implies))
+    if (kept.size() < kMaxKeys && std::ranges::none_of(kept, implies)) {
       kept.push_back(std::move(key));
+    }
   }
   keys = std::move(kept);
 }

@@ -30,8 +30,9 @@ Conjuncts TakeIfAllColumns(Conjuncts& conjuncts, const Test& test) {
 void MoveInto(Conjuncts& to, Conjuncts from) { std::ranges::move(from, std::back_inserter(to)); }
 
 void Renumber(Expr& expr, const std::vector<ColumnId>& from, const std::vector<ColumnId>& to) {
-  if (expr.is_column())
+  if (expr.is_column()) {
     expr.column = to[std::ranges::lower_bound(from, expr.column) - from.begin()];
+  }
   for (Expr& arg : expr.args) Renumber(arg, from, to);
 }
 

@@ -144,8 +144,9 @@ class ScanReader {
 
   // A key has as many values as rows, whatever a sketch said.
   void CountAsKey(const Key& key) {
-    if (key.columns.size() == 1)
+    if (key.columns.size() == 1) {
       columns_[key.columns[0]].distinct = DistinctCounts::Of(key.population);
+    }
   }
 
   const BoundPlan& scan_;

@@ -122,8 +122,9 @@ class ConditionReader {
     }
     constexpr size_t kMostSearched = 100;
     for (size_t i = 0; i < std::min(merged.size(), kMostSearched); ++i) {
-      if (merged[i].subject != nullptr && SameExpression(*merged[i].subject, *part.subject))
+      if (merged[i].subject != nullptr && SameExpression(*merged[i].subject, *part.subject)) {
         return i;
+      }
     }
     return merged.size();
   }
@@ -250,8 +251,9 @@ class ConditionReader {
       if (text.find_first_of("%_\\") == std::string::npos) {
         return Compare(ExprOp::kEqual, subject, described, pattern, expr);
       }
-      if (text.find_first_not_of('%') == std::string::npos)
+      if (text.find_first_not_of('%') == std::string::npos) {
         return {&subject, ValueSet().Complement()};
+      }
     }
     const double one_value = described.distinct ? 1 / described.distinct->domain : 0;
     return Assume(expr, std::clamp(one_value, kAssumedPatternShare, kAssumedShare),
@@ -268,8 +270,9 @@ void NarrowColumn(ColumnEstimate& column, const Condition& condition, double sha
   const double nulls = condition.when_null == true ? column.null_share.value_or(share) : 0;
   column.null_share = share > 0 ? std::min(1.0, nulls / share) : 0;
   const double domain = column.distinct ? column.distinct->domain : kAssumedDistinct;
-  if (column.distribution)
+  if (column.distribution) {
     column.distribution = column.distribution->Within(condition.values, domain);
+  }
   const auto points = static_cast<double>(condition.values.intervals().size());
   if (!column.distinct) {
     if (condition.values.OnlyPoints() && points > 0) column.distinct = DistinctCounts::Of(points);

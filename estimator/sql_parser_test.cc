@@ -129,8 +129,9 @@ TEST_F(SqlTest, RunsOnManyThreadsAtOnce) {
   std::vector<std::jthread> threads(4);
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
-      for (int i = 1; i <= 50; ++i)
+      for (int i = 1; i <= 50; ++i) {
         ExpectRows({{fmt::format("SELECT * FROM sales WHERE id <= {}", i), 1.0 * i}});
+      }
     });
   }
 }

@@ -17,8 +17,9 @@ TEST(SplitSqlScript, FindsTheStatements) {
       {"WITH a AS (SELECT 1)\nSELECT 2", {"WITH a AS (SELECT 1)\nSELECT 2"}},
       {"SELECT 1 UNION\nSELECT 2", {"SELECT 1 UNION\nSELECT 2"}},
       {"SELECT 1; SELECT 'open;", {"SELECT 1", "SELECT 'open;"}}};
-  for (const auto& [script, statements] : cases)
+  for (const auto& [script, statements] : cases) {
     EXPECT_EQ(SplitSqlScript(script), statements) << script;
+  }
 }
 
 }  // namespace

@@ -87,8 +87,9 @@ class TestSource : public StatsSource {
     for (const UniqueKey& key : FindUniqueKeys(*ParseQuery(sql), *this, {.model = model}).keys) {
       text += text.empty() ? "" : "; ";
       text += std::array{"proved", "declared", "likely"}.at(static_cast<size_t>(key.evidence));
-      for (const std::string& column : key.columns)
+      for (const std::string& column : key.columns) {
         text += (&column == key.columns.data() ? ' ' : ',') + column;
+      }
       if (key.nullable) text += '?';
     }
     return text;

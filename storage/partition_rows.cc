@@ -122,8 +122,9 @@ std::vector<PartitionRecord> FindPartitions(Connection& db, const TableRecord& t
   std::vector<int64_t> descriptor_ids;
   for (Result::Row row : result) {
     const auto id = row.Optional<int64_t>();
-    if (id && (descriptor_ids.empty() || descriptor_ids.back() != id))
+    if (id && (descriptor_ids.empty() || descriptor_ids.back() != id)) {
       descriptor_ids.push_back(*id);
+    }
   }
   const auto descriptors = ReadDescriptors(db, descriptor_ids);
 

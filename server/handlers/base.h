@@ -65,8 +65,9 @@ class HandlerBase : public virtual wire::StatStoreIf {
 
   // Drops are never left running, so there is none to cancel or to ask about later.
   static void FinishAtOnce(wire::AsyncOperationResp& out, bool cancel) {
-    if (cancel)
+    if (cancel) {
       throw Error(ErrorCode::kUnsupported, "a drop finishes at once and cannot be cancelled");
+    }
     out.id = "finished";
     out.__set_finished(true);
   }

@@ -193,8 +193,9 @@ class StatisticsHandlers : public virtual HandlerBase {
                     "a batch of statistics must be of one table, level and engine");
       }
       auto& list = columns[level == Level::kTable ? "" : PartitionNamed(description.partName)];
-      for (const auto& object : statistics.statsObj)
+      for (const auto& object : statistics.statsObj) {
         list.push_back(StatsFromWire(object, session()));
+      }
     }
     catalog::PutStatistics(store(), table, engine_of(batch.front()), columns, mode);
     return true;
