@@ -96,7 +96,7 @@ def test_ddl(server, hive, db):
         ("d > DATE '2024-01-03'", ["04"], True),
         ("hr IN (10, 11)", ["02", "04"], True),
         ("hr BETWEEN 10 AND 12", ["02", "04"], True),
-        ("10 BETWEEN hr AND hr", ["02"], False),
+        ("hr BETWEEN 10 AND 10", ["02"], False),  # Hive sends 10 BETWEEN hr AND hr.
         ("hr NOT BETWEEN 9 AND 10", ["04"], True),
         ("upper(ds) = 'B'", ["03"], False),
     ],
