@@ -1,0 +1,35 @@
+// Values from text, without allocating. Each gives nothing for text that is not wholly a value.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace statstore::analyze {
+
+// Without spaces and control characters at either end, as Java trims.
+std::string_view TrimControls(std::string_view text);
+
+std::optional<bool> BooleanFromText(std::string_view text);
+// An optional sign and digits.
+std::optional<int64_t> IntegerFromText(std::string_view text);
+// Java's decimal forms, NaN and Infinity included, rounded to a float if `bits` is 32.
+std::optional<double> FloatingFromText(std::string_view text, int bits);
+// The digits at `scale`, rounded half away from zero. Nothing if there are more than 38.
+std::optional<__int128> DecimalFromText(std::string_view text, int scale);
+
+enum class TimeSyntax {
+  kHive,   // A whole date, and maybe a time.
+  kSpark,  // Also a year or a month alone, and an offset from UTC.
+};
+
+// Days since 1970. A time after the date is ignored.
+std::optional<int64_t> DateFromText(std::string_view text, TimeSyntax syntax);
+// Microseconds since 1970. Throws kUnsupported for a named zone in Spark's syntax.
+std::optional<int64_t> TimestampFromText(std::string_view text, TimeSyntax syntax);
+
+// Returns false if `text` has a character that neither Base64 alphabet has.
+bool DecodeBase64(std::string_view text, std::string& bytes);
+
+}  // namespace statstore::analyze
