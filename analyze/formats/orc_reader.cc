@@ -2,6 +2,9 @@
 
 #include <arrow/adapters/orc/adapter.h>
 #include <arrow/array.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/config.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cstring>
@@ -18,6 +21,8 @@ namespace {
 
 constexpr int64_t kOrcBatchBytes = int64_t{8} << 20;
 constexpr int64_t kMillisInDay = kSecondsPerDay * 1000;
+// An older version may let a timestamp wrap around.
+constexpr int kFirstCheckingArrow = 25;
 
 // The day that has the same year, month and day in the proleptic Gregorian calendar.
 int64_t FromJulianDays(int64_t days) {
@@ -29,44 +34,32 @@ int64_t FromJulianDays(int64_t days) {
   return days + 2 - FloorDivide(year, 100) + FloorDivide(year, 400);
 }
 
-// Arrow gives nanoseconds in 64 bits, which wrap around outside the years 1678 to 2261. Where the
-// footer shows that some did, only one number of turns within the footer's range leaves whole
-// microseconds.
-class OrcTimestamps {
- public:
-  OrcTimestamps(const OrcFooter::Column& column, bool julian)
-      : julian_(julian),
-        low_(Nanos(column.low_millis.value_or(0)) - Nanos(kMillisInDay)),
-        high_(Nanos(column.high_millis.value_or(0)) + Nanos(kMillisInDay)) {}
+// Whether the column may have timestamps outside the years 1678 to 2261, which Arrow's nanoseconds
+// cannot hold.
+bool HasDistantTimestamps(const OrcFooter::Column& column) {
+  constexpr int64_t kLimit = INT64_MAX / 1'000'000 - kMillisInDay;
+  return column.low_millis.value_or(0) < -kLimit || column.high_millis.value_or(0) > kLimit;
+}
 
-  int64_t Micros(int64_t nanos) const {
-    if (low_ >= INT64_MIN && high_ <= INT64_MAX) return FloorDivide(nanos, 1000);
-    const int64_t micros = Unwrap(nanos);
-    if (!julian_) return micros;
-    const int64_t days = FloorDivide(micros, kMillisInDay * 1000);
-    return micros + (FromJulianDays(days) - days) * kMillisInDay * 1000;
+// The adapter has no other unit to offer, but its refusal of a value states the value. So such a
+// column is read one row at a time.
+void AppendDistantTimestamp(arrow::RecordBatchReader& rows, bool julian, ColumnBuilder& builder) {
+  static const RE2 kRefusal(R"(ORC timestamp \((-?\d+)s \+ (-?\d+)ns\) is out of range)");
+  const auto row = rows.Next();
+  int64_t seconds = 0;
+  int64_t nanos = 0;
+  if (row.ok() || !RE2::PartialMatch(row.status().message(), kRefusal, &seconds, &nanos)) {
+    if (!OrThrow(row)) throw Error(ErrorCode::kInvalidInput, "an ORC stripe ends early");
+    const auto value = std::dynamic_pointer_cast<arrow::TimestampArray>((*row)->column(0));
+    if (!value) throw Error(ErrorCode::kInvalidInput, "the ORC footer is malformed");
+    if (value->IsNull(0)) return builder.AppendNull();
+    nanos = value->Value(0);
   }
-
- private:
-  static __int128 Nanos(int64_t millis) { return static_cast<__int128>(millis) * 1'000'000; }
-
-  int64_t Unwrap(int64_t nanos) const {
-    // From the year 0 to the year 10000.
-    for (int turns = -4; turns <= 14; ++turns) {
-      const __int128 whole = nanos + turns * (static_cast<__int128>(1) << 64);
-      if (whole < low_ || whole > high_) continue;
-      if (whole % 1000 == 0) return static_cast<int64_t>(whole / 1000);
-      // The last instant of a second is a common "for ever".
-      if ((whole + 1) % 1'000'000'000 == 0) return static_cast<int64_t>((whole + 1) / 1000 - 1);
-    }
-    throw Error(ErrorCode::kUnsupported,
-                "it has both nanoseconds and timestamps outside the years 1678 to 2261");
-  }
-
-  const bool julian_;
-  const __int128 low_;
-  const __int128 high_;
-};
+  if (std::abs(seconds) >= INT64_MAX / kMicrosPerSecond / 2) return builder.AppendNull();
+  const int64_t days = FloorDivide(seconds, kSecondsPerDay);
+  if (julian) seconds += (FromJulianDays(days) - days) * kSecondsPerDay;
+  builder.AppendTimestamp(seconds * kMicrosPerSecond + FloorDivide(nanos, 1000));
+}
 
 template <typename Array, typename Append>
 void ForEachOrcValue(const arrow::Array& array, ColumnBuilder& builder, const Append& append) {
@@ -80,8 +73,7 @@ void ForEachOrcValue(const arrow::Array& array, ColumnBuilder& builder, const Ap
   }
 }
 
-void AppendOrcArray(const arrow::Array& array, const OrcFooter& footer, size_t place,
-                    ColumnBuilder& builder) {
+void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& builder) {
   const auto integer = [&](int64_t value) { builder.AppendInteger(value); };
   const auto real = [&](double value) { builder.AppendDouble(value); };
   const auto text = [&](std::string_view value) { builder.AppendText(value); };
@@ -108,14 +100,12 @@ void AppendOrcArray(const arrow::Array& array, const OrcFooter& footer, size_t p
       return ForEachOrcValue<arrow::FixedSizeBinaryArray>(array, builder, text);
     case arrow::Type::DATE32:
       return ForEachOrcValue<arrow::Date32Array>(array, builder, [&](int64_t days) {
-        builder.AppendDate(footer.julian ? FromJulianDays(days) : days);
+        builder.AppendDate(julian ? FromJulianDays(days) : days);
       });
-    case arrow::Type::TIMESTAMP: {
-      const OrcTimestamps timestamps(footer.columns[place], footer.julian);
+    case arrow::Type::TIMESTAMP:
       return ForEachOrcValue<arrow::TimestampArray>(array, builder, [&](int64_t nanos) {
-        builder.AppendTimestamp(timestamps.Micros(nanos));
+        builder.AppendTimestamp(FloorDivide(nanos, 1000));
       });
-    }
     case arrow::Type::DECIMAL128: {
       const int scale = static_cast<const arrow::DecimalType&>(*array.type()).scale();
       return ForEachOrcValue<arrow::Decimal128Array>(array, builder, [&](std::string_view bytes) {
@@ -162,7 +152,17 @@ class OrcStripeReader {
     }
     places_ = MatchOrcColumns(read, *schema);
     for (const auto& place : places_) {
-      if (place) type_ids_.push_back(footer.columns[*place].type_id);
+      if (!place) continue;
+      const OrcFooter::Column& column = footer.columns[*place];
+      if (!HasDistantTimestamps(column)) {
+        type_ids_.push_back(column.type_id);
+      } else if (ARROW_VERSION_MAJOR >= kFirstCheckingArrow) {
+        distant_.try_emplace(column.type_id);
+      } else {
+        throw Error(ErrorCode::kUnsupported,
+                    "ORC timestamps outside the years 1678 to 2261 need Arrow {}",
+                    kFirstCheckingArrow);
+      }
     }
     std::ranges::sort(type_ids_);
     builders_.reserve(read.columns.size());
@@ -179,6 +179,10 @@ class OrcStripeReader {
     if (!type_ids_.empty()) {
       OrThrow(file_.Seek(stripe.first_row_id));
       batches = OrThrow(file_.NextStripeReader(batch_rows_, type_ids_));
+    }
+    for (auto& [type_id, rows] : distant_) {
+      OrThrow(file_.Seek(stripe.first_row_id));
+      rows = OrThrow(file_.NextStripeReader(/*batch_size=*/1, {type_id}));
     }
     for (int64_t done = 0; done < stripe.num_rows;) {
       const auto values = batches ? OrThrow(batches->Next()) : nullptr;
@@ -205,10 +209,17 @@ class OrcStripeReader {
       for (int64_t row = 0; row < rows; ++row) builder.AppendNull();
       return builder.View();
     }
-    // The chosen columns come in the file's order.
-    const auto chosen = std::ranges::lower_bound(type_ids_, footer_.columns[*place].type_id);
+    const int type_id = footer_.columns[*place].type_id;
     try {
-      AppendOrcArray(*values->columns().at(chosen - type_ids_.begin()), footer_, *place, builder);
+      if (const auto distant = distant_.find(type_id); distant != distant_.end()) {
+        for (int64_t row = 0; row < rows; ++row) {
+          AppendDistantTimestamp(*distant->second, footer_.julian, builder);
+        }
+      } else {
+        // The chosen columns come in the file's order.
+        const auto index = std::ranges::lower_bound(type_ids_, type_id) - type_ids_.begin();
+        AppendOrcArray(*values->columns().at(index), footer_.julian, builder);
+      }
     } catch (const Error& error) {
       throw Error(error.code(), "column {}: {}", read_.columns[column].name, error.what());
     }
@@ -219,7 +230,9 @@ class OrcStripeReader {
   arrow::adapters::orc::ORCFileReader& file_;
   const OrcFooter& footer_;
   std::vector<std::optional<size_t>> places_;
+  // The columns that are read together, and by type id those that are read a row at a time.
   std::vector<int> type_ids_;
+  std::map<int, std::shared_ptr<arrow::RecordBatchReader>> distant_;
   std::vector<ColumnBuilder> builders_;
   int64_t batch_rows_ = 0;
 };
