@@ -50,7 +50,6 @@ class BodyLines {
                     held_.size(), kMaxLineBytes >> 20);
       }
       if (++lines_read_ > held_.size()) return released_;
-      released_.clear();
     }
     return std::nullopt;
   }
