@@ -1,3 +1,3 @@
 statstore_library(catalog
-  PUBLIC statstore_storage statstore_warehouse
+  PUBLIC statstore_storage statstore_warehouse statstore_idl_analysis
   PRIVATE glog::glog Boost::json PkgConfig::Re2 PkgConfig::XxHash)

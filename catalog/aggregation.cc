@@ -25,7 +25,8 @@ AggregateStats Aggregate(storage::Connection& db, int64_t table_id,
   storage::StatisticsSelection selection{.table_id = table_id,
                                          .partition_ids = {},
                                          .columns = std::vector<std::string>(),
-                                         .engine = engine};
+                                         .engine = engine,
+                                         .with_fine_sketches = partitions.size() > 1};
   std::map<std::string, ColumnAggregator> aggregators;
   std::set<std::string> names;
   for (const SparkField& column : columns) {

@@ -261,6 +261,9 @@ storage::SizeSummary CurrentSize(const Parameters& parameters,
   const storage::SizeSummary spark{ReadCount(parameters, kSparkNumRows),
                                    ReadCount(parameters, kSparkTotalSize)};
   storage::SizeSummary hive{ReadTrustedRows(parameters), ReadCount(parameters, kTotalSize)};
+  if (ReadCount(parameters, kNumRows) == 0 && hive.bytes == provenance.bytes_without_rows) {
+    hive.rows = 0;
+  }
   if (provenance.measured_bytes > 0) {
     hive.bytes = provenance.measured_bytes;
     if (hive.rows == 0) hive.rows.reset();

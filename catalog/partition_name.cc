@@ -1,40 +1,9 @@
 #include "catalog/partition_name.h"
 
-#include <charconv>
-
 #include "common/error.h"
 #include "common/text.h"
 
 namespace statstore::catalog {
-
-std::string EscapePathName(std::string_view text) {
-  constexpr std::string_view kSpecial = "\"#%'*/:=?[\\]^{\x7f";
-  std::string escaped;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x20 || kSpecial.find(c) != std::string_view::npos) {
-      escaped += fmt::format("%{:02X}", byte);
-    } else {
-      escaped += c;
-    }
-  }
-  return escaped;
-}
-
-std::string UnescapePathName(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    if (text[i] == '%' && i + 2 < text.size() &&
-        std::from_chars(&text[i + 1], &text[i + 2] + 1, byte, 16).ptr == &text[i + 2] + 1) {
-      plain += static_cast<char>(byte);
-      i += 2;
-    } else {
-      plain += text[i];
-    }
-  }
-  return plain;
-}
 
 std::string MakePartitionName(const PartitionKeys& keys, const std::vector<std::string>& values) {
   if (keys.empty() || keys.size() != values.size()) {
@@ -70,6 +39,16 @@ std::vector<std::string> PartitionValuesOf(std::string_view name) {
   std::vector<std::string> values;
   for (auto& [key, value] : ParsePartitionName(name)) values.push_back(std::move(value));
   return values;
+}
+
+std::vector<std::optional<Cell>> PartitionCells(const PartitionKeys& keys, std::string_view name) {
+  const std::vector<std::string> values = PartitionValuesOf(name);
+  std::vector<std::optional<Cell>> cells(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (values.at(i) == kDefaultPartition) continue;
+    cells[i] = ParseCell(values[i], ColumnType::Parse(keys[i].type).value_or(ColumnType()));
+  }
+  return cells;
 }
 
 std::string NormalizePartitionName(std::string_view name) {

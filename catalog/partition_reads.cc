@@ -20,16 +20,6 @@ void SortUnique(Names& names) {
   names.erase(std::ranges::unique(names).begin(), names.end());
 }
 
-Names MatchingNames(Connection& db, const TableRecord& table, const Filter& filter,
-                    StringDefault string_default) {
-  const PartitionMatcher matcher(filter, table.table.partitionKeys, string_default);
-  const std::vector<storage::RangeUnion> ranges = matcher.IndexRanges();
-  Names names = ranges.empty() ? storage::ListPartitionNames(db, table.id, std::nullopt)
-                               : storage::FindCandidateNames(db, table.id, ranges);
-  std::erase_if(names, [&](const std::string& name) { return !matcher.Matches(name); });
-  return names;
-}
-
 Filter FilterOfPartialValues(const PartitionKeys& keys, const Names& values) {
   if (values.size() > keys.size()) {
     throw Error(ErrorCode::kFailed,
@@ -118,6 +108,16 @@ std::vector<std::pair<size_t, bool>> ParseOrder(std::string_view order, size_t k
 }
 
 }  // namespace
+
+Names MatchingNames(Connection& db, const TableRecord& table, const Filter& filter,
+                    StringDefault string_default) {
+  const PartitionMatcher matcher(filter, table.table.partitionKeys, string_default);
+  const std::vector<storage::RangeUnion> ranges = matcher.IndexRanges();
+  Names names = ranges.empty() ? storage::ListPartitionNames(db, table.id, std::nullopt)
+                               : storage::FindCandidateNames(db, table.id, ranges);
+  std::erase_if(names, [&](const std::string& name) { return !matcher.Matches(name); });
+  return names;
+}
 
 void ThrowNoSuchPartition(std::string_view name) {
   throw Error(ErrorCode::kNotFound, "partition values=[{}]",

@@ -45,6 +45,9 @@ std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastor
                                                        const storage::TableRecord& table,
                                                        const PartitionQuery& query);
 
+std::vector<std::string> MatchingNames(storage::Connection& db, const storage::TableRecord& table,
+                                       const Filter& filter, StringDefault string_default);
+
 [[noreturn]] void ThrowNoSuchPartition(std::string_view name);
 
 }  // namespace statstore::catalog

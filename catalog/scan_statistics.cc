@@ -3,9 +3,11 @@
 #include <cmath>
 
 #include "catalog/aggregation.h"
+#include "catalog/analyses.h"
 #include "catalog/partition_name.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
+#include "catalog/synopsis_reads.h"
 #include "stats/basic_stats.h"
 #include "stats/merge.h"
 
@@ -159,42 +161,80 @@ void ReadPartitionColumns(Connection& db, const TableRecord& table,
   }
 }
 
+using PartitionChoice = std::function<bool(const PartitionSummary&)>;
+
+void ReadAnalyses(Connection& db, const TableRecord& table,
+                  const std::vector<PartitionSummary>& read, bool with_synopsis, ScanStats& scan) {
+  const std::vector<PartitionSummary> current = CurrentPartitions(db, table, read);
+  scan.partitions_current = std::ssize(current);
+  scan.exact = current.size() == read.size() && (!table.partitioned() || scan.partitions_total > 0);
+  if (scan.exact) {
+    scan.rows = TotalSize(current).rows;
+    scan.rows_complete = true;
+  }
+  if (with_synopsis) scan.synopsis = MergeSynopses(db, table, current, read.size());
+}
+
+ScanStats ReadScan(Connection& db, const TableRecord& record,
+                   const std::vector<std::string>& columns, const PartitionChoice& choose,
+                   bool with_synopsis) {
+  std::vector<SparkField> wanted = DataColumns(record.table);
+  std::erase_if(wanted, [&](const SparkField& column) {
+    return std::ranges::find(columns, Lower(column.name)) == columns.end();
+  });
+  ScanStats scan;
+  ReadTableRows(record, scan);
+  if (!record.partitioned()) {
+    scan.columns = ReadTableColumns(db, record, wanted);
+    ReadAnalyses(db, record, {WholeTable(record)}, with_synopsis, scan);
+    return scan;
+  }
+
+  const std::vector<PartitionSummary> all = storage::ListPartitionSummaries(db, record.id);
+  std::vector<PartitionSummary> read;
+  std::ranges::copy_if(all, std::back_inserter(read), choose);
+  scan.partitions_total = std::ssize(all);
+  scan.partitions_read = std::ssize(read);
+  ReadPartitionColumns(db, record, wanted, read, scan.rows, scan);
+  ReadPartitionRows(record, read, all, scan);
+  ReadAnalyses(db, record, read, with_synopsis, scan);
+  const PartitionKeys& keys = record.table.partitionKeys;
+  for (size_t position = 0; position < keys.size(); ++position) {
+    if (auto stats = PartitionKeyStats(keys[position], position, read)) {
+      scan.columns[keys[position].name] = {.stats = std::move(*stats),
+                                           .source = "partition values",
+                                           .distinct_error = 0,
+                                           .distinct_excludes_null = true};
+    }
+  }
+  return scan;
+}
+
 }  // namespace
 
 ScanStats ReadScanStats(Metastore& metastore, const TableName& table,
                         const std::vector<std::string>& columns, const PartitionPredicate& keep) {
   return metastore.pool.Read([&](Connection& db) {
-    const TableRecord record = RequireTable(db, table);
-    std::vector<SparkField> wanted = DataColumns(record.table);
-    std::erase_if(wanted, [&](const SparkField& column) {
-      return std::ranges::find(columns, Lower(column.name)) == columns.end();
-    });
-    ScanStats scan;
-    ReadTableRows(record, scan);
-    if (!record.partitioned()) {
-      scan.columns = ReadTableColumns(db, record, wanted);
-      return scan;
-    }
+    return ReadScan(
+        db, RequireTable(db, table), columns,
+        [&](const PartitionSummary& partition) { return !keep || Accepts(keep, partition); },
+        !keep);
+  });
+}
 
-    const std::vector<PartitionSummary> all = storage::ListPartitionSummaries(db, record.id);
-    std::vector<PartitionSummary> read;
-    std::ranges::copy_if(all, std::back_inserter(read), [&](const PartitionSummary& partition) {
-      return !keep || Accepts(keep, partition);
-    });
-    scan.partitions_total = std::ssize(all);
-    scan.partitions_read = std::ssize(read);
-    ReadPartitionColumns(db, record, wanted, read, scan.rows, scan);
-    ReadPartitionRows(record, read, all, scan);
-    const PartitionKeys& keys = record.table.partitionKeys;
-    for (size_t position = 0; position < keys.size(); ++position) {
-      if (auto stats = PartitionKeyStats(keys[position], position, read)) {
-        scan.columns[keys[position].name] = {.stats = std::move(*stats),
-                                             .source = "partition values",
-                                             .distinct_error = 0,
-                                             .distinct_excludes_null = true};
-      }
-    }
-    return scan;
+ScanStats DescribeScan(Metastore& metastore, const TableName& table,
+                       const std::vector<std::string>& columns,
+                       const std::vector<wire::PartitionTerm>& terms) {
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord record = RequireTable(db, table);
+    const auto names =
+        terms.empty() ? std::vector<std::string>() : NamesMatching(db, record, terms);
+    return ReadScan(
+        db, record, columns,
+        [&](const PartitionSummary& partition) {
+          return terms.empty() || std::ranges::binary_search(names, partition.name);
+        },
+        true);
   });
 }
 

@@ -113,7 +113,8 @@ TableRecord RequireLockedTable(Connection& db, const TableName& name) {
   return std::move(*table);
 }
 
-void SaveTable(Connection& db, const TableRecord& table) {
+void SaveTable(Connection& db, TableRecord& table) {
+  if (!table.partitioned()) table.provenance.altered_version = table.version;
   storage::UpdateTable(db, table, CurrentSize(table.table.parameters, table.provenance));
 }
 

@@ -34,7 +34,8 @@ storage::TableRecord RequireTable(storage::Connection& db, const TableName& name
 storage::TableRecord RequireLockedTable(storage::Connection& db, const TableName& name);
 [[noreturn]] void ThrowNoSuchTable(const TableName& name);
 
-void SaveTable(storage::Connection& db, const storage::TableRecord& table);
+// For an unpartitioned table this ends its analysis, unless that is of the same transaction.
+void SaveTable(storage::Connection& db, storage::TableRecord& table);
 // Records that the partitions' row counts are newer than the total that Spark keeps on the table.
 void PreferPartitions(storage::Connection& db, storage::TableRecord& table);
 

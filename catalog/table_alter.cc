@@ -180,7 +180,11 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
                             &wire::FieldSchema::type, &wire::FieldSchema::type)) {
       RebuildPartitionIndex(db, record);
     }
-    SaveTable(db, record);
+    // Any other alteration may come with new data, or change how the files are read.
+    if (!only_renamed || table.sd.cols != old.table.sd.cols) {
+      record.provenance.altered_version = record.version;
+    }
+    storage::UpdateTable(db, record, CurrentSize(table.parameters, record.provenance));
   });
 }
 

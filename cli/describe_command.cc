@@ -1,5 +1,6 @@
-#include "cli/commands.h"
-#include "cli/json_output.h"
+#include "analyze/survey.h"
+#include "cli/analyze_command.h"
+#include "cli/description_output.h"
 #include "cli/output.h"
 #include "common/calendar.h"
 #include "common/text.h"
@@ -7,34 +8,61 @@
 namespace statstore::cli {
 namespace {
 
-// Reads "table", "database.table" or "catalog.database.table", with or without backticks.
-wire::DescribeRequest DescribeRequestFor(const Invocation& invocation, std::string name) {
-  std::erase(name, '`');
-  const std::vector<std::string_view> parts = Split(name, '.');
-  if (parts.size() > 3) throw Error(ErrorCode::kInvalidInput, "'{}' is not a table's name", name);
-  wire::DescribeRequest request;
-  request.table = parts.back();
-  request.database = parts.size() > 1 ? parts[parts.size() - 2] : invocation.database;
-  request.__set_catalog(parts.size() > 2 ? std::string(parts[0]) : invocation.catalog);
-  return request;
+// What is known of whether the statistics still describe the files.
+struct Freshness {
+  // Of an unpartitioned table, 1.
+  int64_t partitions = 0;
+  // Those that are current in the catalog, but whose files have changed.
+  std::vector<std::string> changed;
+  // Why the files could not be compared.
+  std::string unchecked;
+};
+
+Freshness CheckFreshness(const Invocation& invocation, const TableRef& name,
+                         const wire::TableDescription& table) {
+  Freshness freshness{.partitions = table.__isset.partitions ? table.partitions : 1};
+  if (table.current_partitions == 0) return freshness;
+  try {
+    freshness.changed = analyze::FindChangedTargets(
+        invocation.client, invocation.file_systems, PlanRequestFor(name),
+        [](const std::string& /*partition*/) { return true; });
+  } catch (const Error& error) {
+    freshness.unchecked = error.what();
+  }
+  return freshness;
 }
 
-boost::json::object ColumnToJson(const wire::ColumnDescription& column) {
-  const auto& set = column.__isset;
-  return {{"name", column.name},
-          {"type", column.type},
-          {"partition_key", column.partition_key},
-          {"low", OrNull(set.low, column.low)},
-          {"high", OrNull(set.high, column.high)},
-          {"nulls", OrNull(set.nulls, column.nulls)},
-          {"distinct", OrNull(set.distinct, column.distinct)},
-          {"trues", OrNull(set.trues, column.trues)},
-          {"falses", OrNull(set.falses, column.falses)},
-          {"max_length", OrNull(set.max_length, column.max_length)},
-          {"average_length", OrNull(set.average_length, JsonNumber(column.average_length))},
-          {"analyzed_at", OrNull(set.analyzed_at, column.analyzed_at)},
-          {"source", OrNull(set.source, column.source)},
-          {"complete", column.complete}};
+std::string FreshnessText(const wire::TableDescription& table, const Freshness& freshness) {
+  if (table.table_type == "VIRTUAL_VIEW") return "";
+  const auto of_them = [&](int64_t count) {
+    return table.__isset.partitions ? fmt::format("{} of {} partitions", WithSeparators(count),
+                                                  WithSeparators(table.partitions))
+                                    : "the table";
+  };
+  std::string text;
+  if (const int64_t others = freshness.partitions - table.current_partitions; others > 0) {
+    text += fmt::format("Stale or missing: statstore has not analyzed {} since the last write.\n",
+                        of_them(others));
+  }
+  if (!freshness.changed.empty()) {
+    text += fmt::format("Stale: the files of {} have changed{}.\n",
+                        of_them(std::ssize(freshness.changed)),
+                        freshness.changed[0].empty() ? "" : ", first " + freshness.changed[0]);
+  }
+  if (!text.empty())
+    text += fmt::format("To refresh: statstore analyze {}.{}\n", table.database, table.table);
+  if (!freshness.unchecked.empty())
+    text += fmt::format("The files were not checked: {}\n", freshness.unchecked);
+  return text.empty() && freshness.partitions > 0 ? "Up to date with the files.\n" : text;
+}
+
+std::string DistributionTable(const wire::TableDescription& table) {
+  std::vector<std::vector<std::string>> rows{{"column", "histogram", "top values"}};
+  for (const wire::ColumnDescription& column : table.columns) {
+    if (column.histogram.empty() && column.top_values.empty()) continue;
+    rows.push_back({column.name, Sparkline(column), TopValuesLine(column, table.rows)});
+  }
+  return rows.size() > 1 ? "\n" + FormatTable(rows) : "";
 }
 
 std::string ValuesOf(const wire::ColumnDescription& column) {
@@ -52,14 +80,14 @@ std::string ValuesOf(const wire::ColumnDescription& column) {
   return "-";
 }
 
-void PrintForPeople(const wire::TableDescription& table) {
+void PrintForPeople(const wire::TableDescription& table, const Freshness& freshness) {
   std::string heading = fmt::format("{}.{}: ", table.database, table.table);
   if (table.table_type == "VIRTUAL_VIEW") {
     heading += "a view, which has no statistics of its own";
   } else if (table.__isset.rows) {
     heading += fmt::format("{} rows, from {}", WithSeparators(table.rows), table.rows_source);
   } else {
-    heading += "no row count; run ANALYZE TABLE in Spark, Hive or Trino";
+    heading += "no row count";
   }
   if (table.__isset.partitions) {
     heading += fmt::format("; {} partitions", WithSeparators(table.partitions));
@@ -74,16 +102,18 @@ void PrintForPeople(const wire::TableDescription& table) {
                     set.analyzed_at ? Age(NowSeconds() - column.analyzed_at) : "-",
                     set.source ? column.source : "no statistics"});
   }
-  fmt::print("{}\n\n{}", Printable(heading), FormatTable(rows));
+  fmt::print("{}\n{}\n{}{}", Printable(heading), Printable(FreshnessText(table, freshness)),
+             FormatTable(rows), DistributionTable(table));
 }
 
 }  // namespace
 
 void Describe(const Invocation& invocation, const std::string& table) {
-  const wire::TableDescription description =
-      invocation.client.Describe(DescribeRequestFor(invocation, table));
+  const TableRef name = ParseTableName(invocation, table);
+  const wire::TableDescription description = invocation.client.Describe(DescribeRequestFor(name));
+  const Freshness freshness = CheckFreshness(invocation, name, description);
   if (!invocation.json) {
-    PrintForPeople(description);
+    PrintForPeople(description, freshness);
     return;
   }
   boost::json::array columns;
@@ -99,7 +129,10 @@ void Describe(const Invocation& invocation, const std::string& table) {
              {"partitions", OrNull(set.partitions, description.partitions)},
              {"columns", std::move(columns)},
              {"sample_rows", description.sample_rows},
-             {"synopsis_bytes", description.synopsis_bytes}});
+             {"synopsis_bytes", description.synopsis_bytes},
+             {"stale_partitions", freshness.partitions - description.current_partitions +
+                                      std::ssize(freshness.changed)},
+             {"files_checked", description.current_partitions > 0 && freshness.unchecked.empty()}});
 }
 
 }  // namespace statstore::cli

@@ -1,28 +1,13 @@
 #include <fmt/format.h>
 
-#include <boost/locale/encoding_utf.hpp>
-#include <cstring>
-#include <fstream>
-
 #include "cli/commands.h"
 #include "cli/json_output.h"
 #include "cli/output.h"
+#include "cli/script.h"
 #include "common/text.h"
-#include "estimator/sql_script.h"
 
 namespace statstore::cli {
 namespace {
-
-constexpr size_t kMaxScriptBytes = size_t{64} << 20;
-
-wire::EstimatorRequest RequestFor(const Invocation& invocation, const std::string& sql) {
-  wire::EstimatorRequest request;
-  request.__set_sql(sql);
-  request.__set_catalog(invocation.catalog);
-  request.__set_database(invocation.database);
-  request.__set_model(invocation.model);
-  return request;
-}
 
 boost::json::object StepToJson(const wire::EstimateResult& result, size_t index) {
   const wire::EstimateStep& step = result.steps.at(index);
@@ -33,32 +18,20 @@ boost::json::object StepToJson(const wire::EstimateResult& result, size_t index)
           {"guess", step.guess},         {"children", std::move(children)}};
 }
 
-std::string ReadScript(const std::string& path) {
-  std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
-  std::string text;
-  std::array<char, 1 << 16> block{};
-  while (file.read(block.data(), block.size()).gcount() > 0) {
-    text.append(block.data(), file.gcount());
-    if (text.size() > kMaxScriptBytes) {
-      throw Error(ErrorCode::kInvalidInput, "{} is larger than {} MiB", path,
-                  kMaxScriptBytes >> 20);
-    }
-  }
-  if (!file.eof()) {
-    throw Error(ErrorCode::kInvalidInput, "cannot read {}: {}", path, std::strerror(errno));
-  }
-  try {
-    return boost::locale::conv::utf_to_utf<char>(text, boost::locale::conv::stop);
-  } catch (const boost::locale::conv::conversion_error&) {
-    throw Error(ErrorCode::kInvalidInput, "{} is not UTF-8 text; save it as UTF-8", path);
-  }
-}
-
 }  // namespace
+
+wire::EstimatorRequest EstimatorRequestFor(const Invocation& invocation, const std::string& sql) {
+  wire::EstimatorRequest request;
+  request.__set_sql(sql);
+  request.__set_catalog(invocation.catalog);
+  request.__set_database(invocation.database);
+  request.__set_model(invocation.model);
+  return request;
+}
 
 void Keys(const Invocation& invocation, const std::string& table_or_query) {
   const wire::UniqueKeysResult result =
-      invocation.client.UniqueKeys(RequestFor(invocation, table_or_query));
+      invocation.client.UniqueKeys(EstimatorRequestFor(invocation, table_or_query));
   boost::json::array keys;
   std::vector<std::vector<std::string>> rows{{"key", "evidence", "nullable", "because"}};
   for (const wire::UniqueKey& key : result.keys) {
@@ -80,7 +53,8 @@ void Keys(const Invocation& invocation, const std::string& table_or_query) {
 }
 
 void Estimate(const Invocation& invocation, const std::string& query) {
-  const wire::EstimateResult result = invocation.client.Estimate(RequestFor(invocation, query));
+  const wire::EstimateResult result =
+      invocation.client.Estimate(EstimatorRequestFor(invocation, query));
   if (invocation.json) {
     PrintJson({{"rows", JsonNumber(result.rows)},
                {"upper_bound", OrNull(result.__isset.upper_bound, JsonNumber(result.upper_bound))},
@@ -91,8 +65,7 @@ void Estimate(const Invocation& invocation, const std::string& query) {
 }
 
 void EstimateFile(const Invocation& invocation, const std::string& path) {
-  const std::vector<std::string> queries = estimator::SplitSqlScript(ReadScript(path));
-  if (queries.empty()) throw Error(ErrorCode::kInvalidInput, "{} holds no query", path);
+  const std::vector<std::string> queries = ReadStatements(path);
   size_t failures = 0;
   for (size_t i = 0; i < queries.size(); ++i) {
     if (!invocation.json) fmt::print("{}-- query {}\n", i > 0 ? "\n" : "", i + 1);

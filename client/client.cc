@@ -67,6 +67,7 @@ void Client::Call(const std::function<void(wire::StatStoreClient&)>& call) {
   } catch (const wire::MetaException& error) {
     throw Error(ErrorCode::kFailed, "{}", error.message);
   } catch (const thrift::transport::TTransportException& error) {
+    connected_ = false;
     throw Error(ErrorCode::kUnavailable, "cannot reach the server at {}: {}", uri_, error.what());
   } catch (const thrift::TApplicationException& error) {
     const bool unknown = error.getType() == thrift::TApplicationException::UNKNOWN_METHOD;
@@ -92,6 +93,61 @@ wire::UniqueKeysResult Client::UniqueKeys(const wire::EstimatorRequest& request)
 wire::TableDescription Client::Describe(const wire::DescribeRequest& request) {
   wire::TableDescription result;
   Call([&](wire::StatStoreClient& service) { service.describe_table(result, request); });
+  return result;
+}
+
+wire::QueryAnswer Client::Answer(const wire::EstimatorRequest& request) {
+  wire::QueryAnswer result;
+  Call([&](wire::StatStoreClient& service) { service.answer_query(result, request); });
+  return result;
+}
+
+std::optional<std::vector<std::string>> Client::ListTables(const std::string& catalog,
+                                                           const std::string& database) {
+  const std::string name = fmt::format("@{}#{}", catalog, database);
+  std::optional<std::vector<std::string>> tables;
+  Call([&](wire::StatStoreClient& service) {
+    try {
+      wire::Database found;
+      service.get_database(found, name);
+    } catch (const wire::NoSuchObjectException&) {
+      return;
+    }
+    service.get_all_tables(tables.emplace(), name);
+  });
+  return tables;
+}
+
+wire::Partition Client::GetPartition(const std::string& catalog, const std::string& database,
+                                     const std::string& table, const std::string& name) {
+  wire::Partition result;
+  Call([&](wire::StatStoreClient& service) {
+    service.get_partition_by_name(result, fmt::format("@{}#{}", catalog, database), table, name);
+  });
+  return result;
+}
+
+void Client::AddUniqueConstraints(const std::vector<wire::SQLUniqueConstraint>& rows) {
+  wire::AddUniqueConstraintRequest request;
+  request.uniqueConstraintCols = rows;
+  Call([&](wire::StatStoreClient& service) { service.add_unique_constraint(request); });
+}
+
+wire::AnalysisPlan Client::PlanAnalysis(const wire::AnalysisPlanRequest& request) {
+  wire::AnalysisPlan result;
+  Call([&](wire::StatStoreClient& service) { service.plan_analysis(result, request); });
+  return result;
+}
+
+wire::PublishResponse Client::PublishAnalysis(const wire::PublishRequest& request) {
+  wire::PublishResponse result;
+  Call([&](wire::StatStoreClient& service) { service.publish_analysis(result, request); });
+  return result;
+}
+
+wire::TableTotals Client::GetTableTotals(const wire::TotalsRequest& request) {
+  wire::TableTotals result;
+  Call([&](wire::StatStoreClient& service) { service.get_table_totals(result, request); });
   return result;
 }
 

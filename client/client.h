@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,9 +25,24 @@ class Client {
   explicit Client(std::string_view uri, std::chrono::seconds timeout = std::chrono::seconds(600));
   ~Client();
 
+  // False once a call has failed to reach the server.
+  bool connected() const { return connected_; }
+
   wire::EstimateResult Estimate(const wire::EstimatorRequest& request);
   wire::UniqueKeysResult UniqueKeys(const wire::EstimatorRequest& request);
   wire::TableDescription Describe(const wire::DescribeRequest& request);
+  wire::QueryAnswer Answer(const wire::EstimatorRequest& request);
+
+  // Nothing if there is no such database.
+  std::optional<std::vector<std::string>> ListTables(const std::string& catalog,
+                                                     const std::string& database);
+  wire::Partition GetPartition(const std::string& catalog, const std::string& database,
+                               const std::string& table, const std::string& name);
+  void AddUniqueConstraints(const std::vector<wire::SQLUniqueConstraint>& rows);
+
+  wire::AnalysisPlan PlanAnalysis(const wire::AnalysisPlanRequest& request);
+  wire::PublishResponse PublishAnalysis(const wire::PublishRequest& request);
+  wire::TableTotals GetTableTotals(const wire::TotalsRequest& request);
 
   std::vector<wire::ShowLocksResponseElement> ListLocks();
   void ReleaseLock(int64_t id);
@@ -37,6 +53,7 @@ class Client {
 
  private:
   const std::string uri_;
+  bool connected_ = true;
   std::unique_ptr<wire::StatStoreClient> service_;
 };
 

@@ -306,7 +306,7 @@ bool Binder::JoinSubquery(const Expr& test, const Plan& subquery, JoinType type,
   return true;
 }
 
-BoundQuery Bind(const Plan& plan, const std::string& default_database, StatsSource& source) {
+BoundQuery Bind(const Plan& plan, const std::string& default_database, SchemaSource& source) {
   return Binder(default_database, source).BindQuery(plan);
 }
 

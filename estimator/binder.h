@@ -15,7 +15,7 @@ namespace statstore::estimator {
 // For one query; it cannot be used again once it has thrown.
 class Binder {
  public:
-  Binder(std::string default_database, StatsSource& source)
+  Binder(std::string default_database, SchemaSource& source)
       : database_(std::move(default_database)), source_(source) {}
 
   BoundQuery BindQuery(const Plan& plan) &&;
@@ -60,7 +60,7 @@ class Binder {
   void Descend();
 
   std::string database_;
-  StatsSource& source_;
+  SchemaSource& source_;
   BoundQuery query_;
   size_t operators_ = 0;
   size_t spent_ = 0;

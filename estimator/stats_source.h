@@ -40,13 +40,16 @@ struct TableSchema {
   std::optional<std::string> view_sql;
 };
 
-class StatsSource {
+class SchemaSource {
  public:
-  virtual ~StatsSource() = default;
+  virtual ~SchemaSource() = default;
 
   virtual std::optional<TableSchema> FindTable(const std::string& database,
                                                const std::string& name) = 0;
+};
 
+class StatsSource : public SchemaSource {
+ public:
   // `columns` are those that the caller needs. An empty `keep` reads every partition.
   virtual ScanStats ReadStats(const TableSchema& table, const std::vector<std::string>& columns,
                               const PartitionPredicate& keep) = 0;

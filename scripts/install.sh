@@ -82,7 +82,7 @@ need_postgres() {
 install_build_tools() {
   need_packages g++ cmake ninja-build ccache mold pkgconf thrift-compiler libthrift-dev \
     libboost1.81-dev libboost-json1.81-dev libpq-dev libgflags-dev libgoogle-glog-dev libfmt-dev \
-    libpg-query-dev libre2-dev liblz4-dev libxxhash-dev libssl-dev \
+    libpg-query-dev libre2-dev liblz4-dev libxxhash-dev libzstd-dev libsimdjson-dev libssl-dev \
     libgtest-dev libgmock-dev librapidcheck-dev
   need_postgres
   need_folder arrow
@@ -98,6 +98,12 @@ install_test_tools() {
   need_requirements test
   need_folder spark-4.1
   need_folder spark-3.5
+}
+
+install_bench_tools() {
+  install_test_tools
+  need_packages time
+  need_requirements bench
 }
 
 # need_jars NAME: copies the jars that tests/compat/maven/NAME.xml asks for into .deps/jars/NAME.

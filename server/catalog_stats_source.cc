@@ -27,21 +27,6 @@ void AddConstraint(const storage::ConstraintRecord& record, estimator::TableSche
   }
 }
 
-void DescribeStats(const ScanStats::Column& found, wire::ColumnDescription& column) {
-  const ColumnStats& stats = found.stats;
-  column.__set_source(found.source);
-  column.complete = found.complete;
-  if (stats.low) column.__set_low(FormatBound(*stats.low, stats.kind));
-  if (stats.high) column.__set_high(FormatBound(*stats.high, stats.kind));
-  if (stats.nulls) column.__set_nulls(*stats.nulls);
-  if (stats.distinct) column.__set_distinct(*stats.distinct);
-  if (stats.trues) column.__set_trues(*stats.trues);
-  if (stats.falses) column.__set_falses(*stats.falses);
-  if (stats.max_length) column.__set_max_length(*stats.max_length);
-  if (stats.average_length) column.__set_average_length(*stats.average_length);
-  if (stats.analyzed_at) column.__set_analyzed_at(*stats.analyzed_at);
-}
-
 }  // namespace
 
 std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::string& database,
@@ -74,35 +59,6 @@ ScanStats CatalogStatsSource::ReadStats(const estimator::TableSchema& table,
                                         const PartitionPredicate& keep) {
   return catalog::ReadScanStats(
       metastore_, catalog::NameTable(table.database, table.name, catalog_), columns, keep);
-}
-
-wire::TableDescription DescribeTable(catalog::Metastore& metastore, const TableName& name) {
-  const auto table = catalog::GetTable(metastore, name);
-  const std::vector<SparkField> fields = catalog::AllColumns(*table);
-  std::vector<std::string> names;
-  names.reserve(fields.size());
-  for (const SparkField& field : fields) names.push_back(Lower(field.name));
-  const ScanStats scan = catalog::ReadScanStats(metastore, name, names, {});
-
-  wire::TableDescription description;
-  description.database = name.database;
-  description.table = name.table;
-  description.table_type = table->tableType;
-  if (scan.rows) {
-    description.__set_rows(*scan.rows);
-    description.__set_rows_source(scan.rows_source);
-  }
-  if (!table->partitionKeys.empty()) description.__set_partitions(scan.partitions_total);
-  for (size_t i = 0; i < fields.size(); ++i) {
-    wire::ColumnDescription& column = description.columns.emplace_back();
-    column.name = names[i];
-    column.type = fields[i].type;
-    column.partition_key = i + table->partitionKeys.size() >= fields.size();
-    if (const auto found = scan.columns.find(names[i]); found != scan.columns.end()) {
-      DescribeStats(found->second, column);
-    }
-  }
-  return description;
 }
 
 }  // namespace statstore::server

@@ -4,7 +4,6 @@
 
 #include "catalog/metastore.h"
 #include "estimator/stats_source.h"
-#include "statstore_types.h"
 
 namespace statstore::server {
 
@@ -23,8 +22,5 @@ class CatalogStatsSource : public estimator::StatsSource {
   catalog::Metastore& metastore_;
   const std::string catalog_;
 };
-
-// What the estimator would see of the whole table.
-wire::TableDescription DescribeTable(catalog::Metastore& metastore, const TableName& name);
 
 }  // namespace statstore::server

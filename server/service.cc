@@ -2,6 +2,7 @@
 
 #include "server/catalog_stats_source.h"
 #include "server/estimator_conversion.h"
+#include "server/handlers/analysis_handlers.h"
 #include "server/handlers/constraint_handlers.h"
 #include "server/handlers/database_handlers.h"
 #include "server/handlers/lock_handlers.h"
@@ -9,11 +10,13 @@
 #include "server/handlers/partition_write_handlers.h"
 #include "server/handlers/session_handlers.h"
 #include "server/handlers/table_handlers.h"
+#include "server/table_description.h"
 
 namespace statstore::server {
 namespace {
 
-class Service final : public ConstraintHandlers,
+class Service final : public AnalysisHandlers,
+                      public ConstraintHandlers,
                       public DatabaseHandlers,
                       public LockHandlers,
                       public PartitionReadHandlers,
@@ -35,8 +38,12 @@ class Service final : public ConstraintHandlers,
   }
 
   void describe_table(wire::TableDescription& out, const wire::DescribeRequest& request) override {
-    out = DescribeTable(metastore_,
-                        catalog::NameTable(request.database, request.table, request.catalog));
+    out = DescribeTable(metastore_, request);
+  }
+
+  void answer_query(wire::QueryAnswer& /*out*/,
+                    const wire::EstimatorRequest& /*request*/) override {
+    throw Error(ErrorCode::kUnsupported, "queries are not answered from statistics");
   }
 
  private:

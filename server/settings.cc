@@ -1,7 +1,7 @@
 #include "server/settings.h"
 
-#include "catalog/partition_name.h"
 #include "common/error.h"
+#include "warehouse/path_names.h"
 
 namespace statstore::server {
 namespace {
@@ -62,7 +62,7 @@ std::optional<std::string> GetConfigValue(const Session& session, const ServiceO
   }
   if (ShortName(key) == "metastore.warehouse.dir") return options.warehouse;
   if (key == "hive.exec.default.partition.name" || key == "metastore.default.partition.name") {
-    return std::string(catalog::kDefaultPartition);
+    return std::string(kDefaultPartition);
   }
   return FindSetting(session, options, key);
 }

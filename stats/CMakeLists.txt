@@ -1,1 +1,2 @@
-statstore_library(stats PUBLIC statstore_common PRIVATE PkgConfig::Lz4 PkgConfig::XxHash Boost::json)
+statstore_library(stats PUBLIC statstore_common
+  PRIVATE PkgConfig::Lz4 PkgConfig::XxHash PkgConfig::Zstd Boost::json)

@@ -80,6 +80,8 @@ struct ColumnStats {
   // Valid NdvSketch and KllSketch encodings, or empty.
   std::string ndv_sketch;
   std::string kll_sketch;
+  // A HiveHll at kFinePrecision over HashCell, which only `analyze` writes, or empty.
+  std::string fine_ndv_sketch;
   // Only Spark's statistics have one.
   std::optional<EquiHeightHistogram> histogram;
   // Seconds since the epoch.

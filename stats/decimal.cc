@@ -39,6 +39,14 @@ std::optional<Decimal> Decimal::Make(__int128 unscaled, int scale) {
   return Decimal(unscaled, scale);
 }
 
+std::optional<__int128> Decimal::DigitsAt(int scale) const {
+  __int128 digits = unscaled_;
+  int at = scale_;
+  for (; at > scale && digits % 10 == 0; --at) digits /= 10;
+  for (; at < scale && HasRoomForDigit(digits); ++at) digits *= 10;
+  return at == scale ? std::optional(digits) : std::nullopt;
+}
+
 std::optional<Decimal> Decimal::FromWire(std::string_view unscaled, int scale) {
   while (StartsWithSignPadding(unscaled)) unscaled.remove_prefix(1);
   if (unscaled.empty() || unscaled.size() > sizeof(__int128)) return std::nullopt;

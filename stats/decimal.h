@@ -14,6 +14,8 @@ class Decimal {
  public:
   Decimal() = default;
 
+  // `unscaled` times 10^-scale, if that has few enough digits.
+  static std::optional<Decimal> Make(__int128 unscaled, int scale);
   // From Hive's wire form: big-endian two's complement digits, times 10^-scale.
   static std::optional<Decimal> FromWire(std::string_view unscaled, int scale);
   // From text such as "-1.25" or "1E+3".
@@ -21,6 +23,8 @@ class Decimal {
 
   // The shortest big-endian two's complement form of the digits.
   std::string UnscaledBytes() const;
+  // The value times 10^scale, if that is a whole number of at most 38 digits.
+  std::optional<__int128> DigitsAt(int scale) const;
   int scale() const { return scale_; }
   std::string ToString() const;
   double ToDouble() const;
@@ -34,7 +38,6 @@ class Decimal {
   Decimal(__int128 unscaled, int scale) : unscaled_(unscaled), scale_(scale) {}
   // The whole part, and the fraction at 38 digits. A common scale could need 76 in all.
   std::pair<__int128, __int128> Parts() const;
-  static std::optional<Decimal> Make(__int128 unscaled, int scale);
 
   __int128 unscaled_ = 0;
   int scale_ = 0;

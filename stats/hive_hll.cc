@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -22,10 +23,6 @@ constexpr int kByteEncoding = 7;
 // Up to these counts, for precisions 10 to 15, HyperLogLog++ prefers linear counting.
 constexpr std::array<double, 6> kLinearCountingLimit{900, 1800, 3100, 6500, 11500, 20000};
 
-uint64_t MixBlock(uint64_t block) {
-  return std::rotl(block * 0x87c37b91114253d5U, 31) * 0x4cf5ad432745937fU;
-}
-
 size_t SparseCapacity(int precision) { return (size_t{6} << precision) / 8 / 5; }
 
 // The correction for empty registers in Ertl's estimator (arXiv:1702.01284), which needs no
@@ -42,27 +39,24 @@ double EmptyRegisterTerm(double empty_share) {
 
 }  // namespace
 
-uint64_t HiveHash(std::string_view bytes) {
-  uint64_t hash = 104729;
-  ByteReader reader(bytes);
-  while (reader.remaining() >= 8) {
-    hash = std::rotl(hash ^ MixBlock(reader.Little<uint64_t>()), 27) * 5 + 0x52dce729;
-  }
-  uint64_t tail = 0;
-  for (int shift = 0; reader.remaining() > 0; shift += 8) tail |= uint64_t{reader.Byte()} << shift;
-  hash ^= MixBlock(tail) ^ bytes.size();
-  hash = (hash ^ hash >> 33) * 0xff51afd7ed558ccdU;
-  hash = (hash ^ hash >> 33) * 0xc4ceb9fe1a85ec53U;
-  return hash ^ hash >> 33;
+HiveHll HiveHll::FromHashes(int precision, std::span<const uint64_t> hashes) {
+  HiveHll sketch;
+  sketch.precision_ = precision;
+  if (hashes.size() > SparseCapacity(precision)) sketch.MakeDense();
+  std::vector<uint32_t> entries(hashes.size());
+  std::ranges::transform(hashes, entries.begin(),
+                         [&](uint64_t hash) { return sketch.EntryOf(hash); });
+  if (sketch.sparse()) boost::sort::pdqsort_branchless(entries.begin(), entries.end());
+  for (const uint32_t entry : entries) sketch.AddEntry(entry);
+  return sketch;
 }
 
-uint64_t HiveHashInteger(int64_t value) {
-  std::string bytes;
-  AppendBig(bytes, value);
-  return HiveHash(bytes);
+HiveHll HiveHll::FromRegisters(std::vector<uint8_t> registers) {
+  HiveHll sketch;
+  sketch.precision_ = std::countr_zero(registers.size());
+  sketch.registers_ = std::move(registers);
+  return sketch;
 }
-
-uint64_t HiveHashDouble(double value) { return HiveHashInteger(std::bit_cast<int64_t>(value)); }
 
 std::optional<HiveHll> HiveHll::Parse(std::string_view bytes) {
   ByteReader reader(bytes);
@@ -127,10 +121,12 @@ std::string HiveHll::Serialize() const {
   return out;
 }
 
-void HiveHll::Add(uint64_t hash) {
-  const uint32_t rank = std::min<uint32_t>(std::countr_zero(hash >> precision_) + 1, kRankMask);
-  AddEntry(static_cast<uint32_t>(hash & ((1U << kKeyBits) - 1)) << kRankBits | rank);
+uint32_t HiveHll::EntryOf(uint64_t hash) const {
+  return static_cast<uint32_t>(hash & ((1U << kKeyBits) - 1)) << kRankBits |
+         RankOf(hash, precision_);
 }
+
+void HiveHll::Add(uint64_t hash) { AddEntry(EntryOf(hash)); }
 
 void HiveHll::AddEntry(uint32_t entry) {
   const uint32_t key = entry >> kRankBits;
@@ -139,7 +135,9 @@ void HiveHll::AddEntry(uint32_t entry) {
     rank = std::max<uint8_t>(rank, entry & kRankMask);
     return;
   }
-  const auto place = std::ranges::lower_bound(entries_, key << kRankBits);
+  const bool is_last = entries_.empty() || entries_.back() >> kRankBits < key;
+  const auto place =
+      is_last ? entries_.end() : std::ranges::lower_bound(entries_, key << kRankBits);
   if (place != entries_.end() && *place >> kRankBits == key) {
     *place = std::max(*place, entry);
     return;
@@ -165,8 +163,8 @@ void HiveHll::FoldTo(int precision) {
     rank = dropped != 0 ? std::countr_zero(dropped) + 1 : rank + dropped_bits;
     folded.AddEntry(key << kRankBits | std::min(rank, kRankMask));
   };
+  if (!sparse() || entries_.size() > SparseCapacity(precision)) folded.MakeDense();
   for (const uint32_t entry : entries_) add(entry >> kRankBits, entry & kRankMask);
-  if (!sparse()) folded.MakeDense();
   for (uint32_t index = 0; index < registers_.size(); ++index) {
     if (registers_[index] != 0) add(index, registers_[index]);
   }
@@ -181,6 +179,7 @@ void HiveHll::Merge(const HiveHll& other) {
     return;
   }
   FoldTo(other.precision_);
+  if (sparse() && std::ranges::includes(entries_, other.entries_) && other.sparse()) return;
   for (const uint32_t entry : other.entries_) AddEntry(entry);
   if (other.sparse()) return;
   MakeDense();

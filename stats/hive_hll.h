@@ -1,17 +1,16 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace statstore {
+#include "stats/hive_hash.h"
 
-// The hash that Hive feeds to its HyperLogLog: a single-lane, 64-bit variant of Murmur3.
-uint64_t HiveHash(std::string_view bytes);
-uint64_t HiveHashInteger(int64_t value);
-uint64_t HiveHashDouble(double value);
+namespace statstore {
 
 // Hive's HyperLogLog, byte-compatible with the `bitVectors` field. Not safe for concurrent
 // mutation.
@@ -20,7 +19,17 @@ class HiveHll {
   // Hive aggregates at this precision and cannot take in a sketch of a lower one.
   static constexpr int kHivePrecision = 10;
 
+  // For a standard error of 0.8%.
+  static constexpr int kFinePrecision = 14;
+
   HiveHll() = default;
+
+  static HiveHll FromHashes(int precision, std::span<const uint64_t> hashes);
+  // A power of two of them, each the highest RankOf the hashes whose low bits are its index.
+  static HiveHll FromRegisters(std::vector<uint8_t> registers);
+  static uint8_t RankOf(uint64_t hash, int precision) {
+    return static_cast<uint8_t>(std::countr_zero(hash >> precision | uint64_t{1} << 62) + 1);
+  }
 
   // Rejects truncated or inconsistent encodings, and precisions that Hive could not merge.
   static std::optional<HiveHll> Parse(std::string_view bytes);
@@ -29,6 +38,8 @@ class HiveHll {
   void Add(uint64_t hash);
   // Order-independent and idempotent. The result has the lower of the two precisions.
   void Merge(const HiveHll& other);
+  // Lowers the precision, if it is higher.
+  void FoldTo(int precision);
   // Zero for an empty sketch.
   int64_t Estimate() const;
 
@@ -36,7 +47,7 @@ class HiveHll {
   bool sparse() const { return registers_.empty(); }
   void AddEntry(uint32_t entry);
   void MakeDense();
-  void FoldTo(int precision);
+  uint32_t EntryOf(uint64_t hash) const;
   int64_t EstimateDense() const;
 
   int precision_ = kHivePrecision;

@@ -36,6 +36,32 @@ size_t KllSketch::TotalCapacity() const {
   return total;
 }
 
+// The top level takes as many evenly spaced values as it can hold. Each lower one takes at most
+// one, so that the weights add up.
+KllSketch KllSketch::FromSorted(const std::vector<Item>& items, float min, float max) {
+  KllSketch sketch;
+  for (const Item& item : items) sketch.count_ += item.weight;
+  sketch.min_ = min;
+  sketch.max_ = max;
+  size_t top = 0;
+  while (sketch.count_ >> top > sketch.k_) ++top;
+  sketch.levels_.resize(top + 1);
+  auto item = items.begin();
+  uint64_t through = item->weight;
+  uint64_t placed = 0;
+  const auto place = [&](size_t level) {
+    const uint64_t weight = uint64_t{1} << level;
+    while (through <= placed + weight / 2) through += (++item)->weight;
+    sketch.levels_[level].push_back(std::clamp(item->value, min, max));
+    placed += weight;
+  };
+  for (uint64_t i = 0; i < sketch.count_ >> top; ++i) place(top);
+  for (size_t level = top; level-- > 0;) {
+    if ((sketch.count_ >> level & 1) != 0) place(level);
+  }
+  return sketch;
+}
+
 std::optional<KllSketch> KllSketch::Parse(std::string_view bytes) {
   ByteReader reader(bytes);
   const uint8_t preamble = reader.Byte();

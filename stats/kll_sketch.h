@@ -21,6 +21,9 @@ class KllSketch {
 
   KllSketch() = default;
 
+  // From ascending items of any weights, at least one, between the exact extremes.
+  static KllSketch FromSorted(const std::vector<Item>& items, float min, float max);
+
   // Rejects truncated or inconsistent encodings; never reads outside `bytes`.
   static std::optional<KllSketch> Parse(std::string_view bytes);
   std::string Serialize() const;

@@ -76,6 +76,10 @@ void StatsMerger::AddDistinct(const ColumnStats& part) {
   } else if (!sketch || !ndv_union_->Merge(*sketch)) {
     ndv_union_complete_ = false;
   }
+  const auto fine = fine_union_complete_ ? HiveHll::Parse(part.fine_ndv_sketch) : std::nullopt;
+  fine_union_complete_ = fine.has_value();
+  if (fine && fine_union_) fine_union_->Merge(*fine);
+  if (!fine_union_) fine_union_ = fine;
   // A part that has values cannot have zero distinct ones.
   std::optional<int64_t> distinct = part.distinct > 0 ? part.distinct : std::nullopt;
   if (!distinct && sketch) distinct = sketch->Estimate();
@@ -134,6 +138,7 @@ std::optional<int64_t> StatsMerger::MergedDistinct() const {
   if (parts_with_values_ <= 1) return largest_distinct_;
   long double distinct = ndv_union_ ? static_cast<double>(ndv_union_->Estimate()) : 0;
   if (!ndv_union_complete_) distinct = std::max<long double>(distinct, DistinctFromRanges());
+  if (fine_union_complete_) distinct = static_cast<long double>(fine_union_.value().Estimate());
   distinct = std::max<long double>(std::min<long double>(distinct, distinct_sum_),
                                    static_cast<long double>(largest_distinct_));
   if (IsDiscrete(merged_.kind) && bounds_complete_ && *merged_.low <= *merged_.high) {
@@ -152,6 +157,7 @@ ColumnStats StatsMerger::Finish(double scale) const {
     result.distinct = MergedDistinct();
   }
   if (ndv_union_ && ndv_union_complete_) result.ndv_sketch = ndv_union_->Serialize();
+  if (fine_union_ && fine_union_complete_) result.fine_ndv_sketch = fine_union_->Serialize();
   if (quantiles_ && quantiles_complete_) result.kll_sketch = quantiles_->Serialize();
   return result;
 }

@@ -58,6 +58,8 @@ class StatsMerger {
   std::vector<Range> ranges_;
   std::optional<NdvSketch> ndv_union_;
   bool ndv_union_complete_ = true;
+  std::optional<HiveHll> fine_union_;
+  bool fine_union_complete_ = true;
 
   std::optional<KllSketch> quantiles_;
   bool quantiles_complete_ = true;

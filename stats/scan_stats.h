@@ -3,13 +3,24 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "stats/column_stats.h"
+#include "stats/synopsis.h"
 
 namespace statstore {
+
+// What `analyze` keeps of a table's partitions, merged.
+struct MergedSynopsis {
+  Synopsis synopsis;
+  // The size of its stored form.
+  int64_t bytes = 0;
+  // Whether it covers every partition. Only then are its counts and proofs those of the table.
+  bool complete = false;
+};
 
 // The statistics of a table, or of the partitions that a query reads.
 struct ScanStats {
@@ -43,6 +54,11 @@ struct ScanStats {
   // Set when partitions were pruned but the data columns' statistics describe the whole table,
   // as Spark's do: the row count that those statistics are about.
   std::optional<int64_t> whole_table_rows;
+  // Those read, or 1 for an unpartitioned table, that are unchanged since `analyze` read them.
+  int64_t partitions_current = 0;
+  // Whether that is all of them, so that `rows` is exact.
+  bool exact = false;
+  std::shared_ptr<const MergedSynopsis> synopsis;
 };
 
 // Decides from a partition's values, in key order, whether a query reads it. An empty optional

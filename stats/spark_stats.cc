@@ -7,13 +7,13 @@
 
 #include "common/calendar.h"
 #include "stats/basic_stats.h"
+#include "stats/cell.h"
 #include "stats/spark_histogram.h"
 
 namespace statstore {
 namespace {
 
 constexpr std::string_view kColumnPrefix = "spark.sql.statistics.colStats.";
-constexpr int64_t kMicrosPerSecond = 1'000'000;
 // 0001-01-01 and 9999-12-31.
 constexpr int64_t kFirstDay = -719'162;
 constexpr int64_t kLastDay = 2'932'896;

@@ -6,7 +6,10 @@
 #include "storage/definition.h"
 
 #define STATSTORE_SUMMARY_COLUMNS \
-  "p.id, p.name, p.num_rows, p.total_size, p.rows_version, p.share_of_rows"
+  "p.id, p.name, p.num_rows, p.total_size, p.rows_version, p.share_of_rows, p.version"
+
+// Every writer has raised it.
+#define STATSTORE_TABLE_VERSION "(SELECT version FROM statstore.tables WHERE id = $1)"
 
 // The partitions of table $1 that are named in the array $2, found one by one through the index.
 #define STATSTORE_NAMED_PARTITIONS                                             \
@@ -23,6 +26,7 @@ void ReadSummary(Result::Row& row, PartitionSummary& summary) {
   summary.size.bytes = row.Optional<int64_t>();
   summary.rows_version = row.Int();
   summary.share_of_rows = row.Optional<int64_t>();
+  summary.version = row.Int();
 }
 
 std::vector<PartitionSummary> ReadSummaries(const Result& result) {
@@ -159,11 +163,40 @@ std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t tab
 }
 
 std::vector<std::string> ListPartitionNames(Connection& db, int64_t table_id,
-                                            std::optional<int64_t> limit) {
+                                            std::optional<int64_t> limit,
+                                            const std::string& after) {
   return db
-      .Run("SELECT name FROM statstore.partitions WHERE table_id = $1 ORDER BY name LIMIT $2",
-           {table_id, limit})
+      .Run(
+          "SELECT name FROM statstore.partitions WHERE table_id = $1 AND name > $3 "
+          "ORDER BY name LIMIT $2",
+          {table_id, limit, after})
       .Column<std::string>();
+}
+
+int64_t CountPartitions(Connection& db, int64_t table_id) {
+  return db.Run("SELECT count(*) FROM statstore.partitions WHERE table_id = $1", {table_id})
+      .Column<int64_t>()
+      .at(0);
+}
+
+void ScanPartitionParameters(
+    Connection& db, int64_t table_id,
+    const std::function<void(const Parameters&, const SizeSummary&)>& visit) {
+  constexpr int64_t kPartitionsPerPage = 10'000;
+  std::string after;
+  for (bool more = true; more;) {
+    const Result page = db.Run(
+        "SELECT name, definition, num_rows, total_size FROM statstore.partitions "
+        "WHERE table_id = $1 AND name > $2 ORDER BY name LIMIT $3",
+        {table_id, after, kPartitionsPerPage});
+    for (Result::Row row : page) {
+      after = row.Bytes();
+      wire::Partition partition;
+      DecodeDefinition(row.Bytes(), partition);
+      visit(partition.parameters, {row.Optional<int64_t>(), row.Optional<int64_t>()});
+    }
+    more = page.size() == kPartitionsPerPage;
+  }
 }
 
 bool AllPartitionsHaveRows(Connection& db, int64_t table_id, int64_t version) {
@@ -189,8 +222,9 @@ void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRec
   const Result result = WritePartitions(
       db,
       "INSERT INTO statstore.partitions (table_id, name, descriptor_id, location, location_key, "
-      "num_rows, total_size, rows_version, definition, provenance) "
-      "SELECT $1, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING name, id",
+      "num_rows, total_size, rows_version, definition, provenance, version) "
+      "SELECT $1, *, " STATSTORE_TABLE_VERSION
+      " FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING name, id",
       table_id, records);
   std::unordered_map<std::string_view, int64_t> ids;
   for (Result::Row row : result) {
@@ -210,8 +244,9 @@ void UpdatePartitions(Connection& db, int64_t table_id,
       "WITH changed AS (UPDATE statstore.partitions p SET name = n.name, "
       "descriptor_id = n.descriptor_id, location = n.location, location_key = n.location_key, "
       "num_rows = n.num_rows, total_size = n.total_size, rows_version = n.rows_version, "
-      "definition = n.definition, provenance = n.provenance, share_of_rows = n.share "
-      "FROM (SELECT * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) n (id, name, "
+      "definition = n.definition, provenance = n.provenance, share_of_rows = n.share, "
+      "version = " STATSTORE_TABLE_VERSION
+      " FROM (SELECT * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) n (id, name, "
       "  descriptor_id, location, location_key, num_rows, total_size, rows_version, definition, "
       "  provenance, share), LATERAL (SELECT ctid AS address, descriptor_id AS old_descriptor "
       "  FROM statstore.partitions WHERE id = n.id OFFSET 0) stored OFFSET 0) n "
@@ -235,6 +270,7 @@ void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_
   const Result replaced = db.Run(
       "WITH s AS (DELETE FROM statstore.column_statistics "
       "  WHERE table_id = $1 AND partition_id = ANY($2)), "
+      "a AS (DELETE FROM statstore.analyses WHERE table_id = $1 AND partition_id = ANY($2)), "
       "gone AS (DELETE FROM statstore.partitions WHERE id = ANY($2) RETURNING descriptor_id) "
       "SELECT DISTINCT descriptor_id FROM gone WHERE descriptor_id IS NOT NULL",
       {table_id, ids});

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/text.h"
 #include "storage/table_rows.h"
 
 namespace statstore::storage {
@@ -18,6 +19,8 @@ struct PartitionSummary {
   int64_t rows_version = 0;
   // Its share of Spark's count of the whole table, while it has no current count of its own.
   std::optional<int64_t> share_of_rows;
+  // The table version that last wrote it or its statistics.
+  int64_t version = 0;
 };
 
 struct PartitionRecord : PartitionSummary {
@@ -33,7 +36,13 @@ std::vector<PartitionSummary> FindPartitionSummaries(Connection& db, int64_t tab
                                                      const std::vector<std::string>& names);
 std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id);
 std::vector<std::string> ListPartitionNames(Connection& db, int64_t table_id,
-                                            std::optional<int64_t> limit);
+                                            std::optional<int64_t> limit,
+                                            const std::string& after = "");
+int64_t CountPartitions(Connection& db, int64_t table_id);
+// Reads a page at a time.
+void ScanPartitionParameters(
+    Connection& db, int64_t table_id,
+    const std::function<void(const Parameters&, const SizeSummary&)>& visit);
 
 // Whether there are partitions, and each has a row count written after `version`.
 bool AllPartitionsHaveRows(Connection& db, int64_t table_id, int64_t version);

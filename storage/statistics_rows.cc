@@ -49,16 +49,17 @@ StatisticsRecord DecodeStatistics(Result::Row row) {
   if (row.Int() == kSketchFormat) {
     stats.ndv_sketch = row.Optional<std::string>().value_or("");
     stats.kll_sketch = row.Optional<std::string>().value_or("");
+    stats.fine_ndv_sketch = row.Optional<std::string>().value_or("");
   }
   return record;
 }
 
-// Binds the selection, for the given partitions, as $1 to $5.
+// Binds the selection, for the given partitions, as $1 to $6.
 Result RunOverSelection(Connection& db, const char* sql, const StatisticsSelection& selection,
                         std::span<const int64_t> partition_ids) {
   return db.Run(sql, {selection.table_id, std::vector(partition_ids.begin(), partition_ids.end()),
                       !selection.columns, selection.columns.value_or(std::vector<std::string>()),
-                      selection.engine});
+                      selection.engine, selection.with_fine_sketches});
 }
 
 }  // namespace
@@ -76,7 +77,8 @@ void ScanStatistics(Connection& db, const StatisticsSelection& selection,
         "SELECT s.* FROM unnest($2) wanted (id), LATERAL ("
         "SELECT partition_id, column_name, column_type, kind, low::text, high::text, null_count, "
         "distinct_count, true_count, false_count, max_length, average_length, row_count, "
-        "date_part('epoch', analyzed_at)::bigint, version, sketch_format, ndv_sketch, kll_sketch "
+        "date_part('epoch', analyzed_at)::bigint, version, sketch_format, ndv_sketch, kll_sketch, "
+        "CASE WHEN $6 THEN fine_ndv_sketch END "
         "FROM statstore.column_statistics "
         "WHERE partition_id = wanted.id AND " STATSTORE_SELECTED_STATISTICS " OFFSET 0) s",
         selection, batch);
@@ -97,7 +99,7 @@ std::vector<StatisticsRecord> ReadStatistics(Connection& db, const StatisticsSel
 void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
                    const std::vector<StatisticsRecord>& records) {
   IntArray partition_ids, nulls, distincts, trues, falses, max_lengths, rows, times, versions;
-  BytesArray columns, types, kinds, lows, highs, ndv_sketches, kll_sketches;
+  BytesArray columns, types, kinds, lows, highs, ndv_sketches, kll_sketches, fine_sketches;
   SqlArray<double> average_lengths;
   for (const StatisticsRecord& record : records) {
     const ColumnStats& stats = record.stats;
@@ -116,6 +118,7 @@ void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
     rows.Add(record.rows);
     ndv_sketches.Add(NullIfEmpty(stats.ndv_sketch));
     kll_sketches.Add(NullIfEmpty(stats.kll_sketch));
+    fine_sketches.Add(NullIfEmpty(stats.fine_ndv_sketch));
     times.Add(stats.analyzed_at);
     versions.Add(record.version);
   }
@@ -123,13 +126,14 @@ void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
       "INSERT INTO statstore.column_statistics (table_id, engine, sketch_format, partition_id, "
       "column_name, column_type, kind, low, high, null_count, distinct_count, true_count, "
       "false_count, max_length, average_length, row_count, ndv_sketch, kll_sketch, analyzed_at, "
-      "version) "
+      "version, fine_ndv_sketch) "
       "SELECT $1, $2, $3, partition_id, name, type, encode(kind, 'escape'), "
       "encode(low, 'escape')::numeric, encode(high, 'escape')::numeric, nulls, distincts, trues, "
-      "falses, max_length, average_length, rows, ndv, kll, to_timestamp(time), version "
-      "FROM unnest($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20) "
-      "n (partition_id, name, type, kind, low, high, nulls, distincts, trues, falses, max_length, "
-      "average_length, rows, ndv, kll, time, version) "
+      "falses, max_length, average_length, rows, ndv, kll, to_timestamp(time), version, fine "
+      "FROM unnest($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, "
+      "$21) n (partition_id, name, type, kind, low, high, nulls, distincts, trues, falses, "
+      "max_length, "
+      "average_length, rows, ndv, kll, time, version, fine) "
       "ON CONFLICT (table_id, partition_id, column_name, engine) DO UPDATE SET "
       "column_type = excluded.column_type, kind = excluded.kind, low = excluded.low, "
       "high = excluded.high, null_count = excluded.null_count, "
@@ -138,11 +142,11 @@ void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
       "average_length = excluded.average_length, row_count = excluded.row_count, "
       "sketch_format = excluded.sketch_format, ndv_sketch = excluded.ndv_sketch, "
       "kll_sketch = excluded.kll_sketch, analyzed_at = excluded.analyzed_at, "
-      "version = excluded.version",
-      {table_id,  engine,       kSketchFormat, partition_ids, columns,
-       types,     kinds,        lows,          highs,         nulls,
-       distincts, trues,        falses,        max_lengths,   average_lengths,
-       rows,      ndv_sketches, kll_sketches,  times,         versions});
+      "version = excluded.version, fine_ndv_sketch = excluded.fine_ndv_sketch",
+      {table_id, engine,      kSketchFormat,   partition_ids, columns,      types,
+       kinds,    lows,        highs,           nulls,         distincts,    trues,
+       falses,   max_lengths, average_lengths, rows,          ndv_sketches, kll_sketches,
+       times,    versions,    fine_sketches});
 }
 
 std::vector<std::string> DeleteStatistics(Connection& db, const StatisticsSelection& selection) {

@@ -32,6 +32,8 @@ struct StatisticsSelection {
   // An empty optional selects all.
   std::optional<std::vector<std::string>> columns;
   std::optional<std::string> engine;
+  // They are large, and needed only to merge partitions.
+  bool with_fine_sketches = false;
 };
 
 // Visits the records partition by partition, in the selection's order, holding a bounded number

@@ -120,6 +120,7 @@ void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& s
 void DeleteTable(Connection& db, int64_t id) {
   db.Run(
       "WITH s AS (DELETE FROM statstore.column_statistics WHERE table_id = $1), "
+      "a AS (DELETE FROM statstore.analyses WHERE table_id = $1), "
       "v AS (DELETE FROM statstore.partition_values WHERE table_id = $1), "
       "p AS (DELETE FROM statstore.partitions WHERE table_id = $1), "
       "d AS (DELETE FROM statstore.storage_descriptors WHERE table_id = $1) "

@@ -36,10 +36,11 @@ endfunction()
 thrift_library(objects)
 thrift_library(stored)
 thrift_library(estimator)
+thrift_library(analysis INCLUDES objects)
 thrift_library(requests INCLUDES objects)
 thrift_library(fb303 SERVICE FacebookService)
 thrift_library(metastore SERVICE ThriftHiveMetastore INCLUDES fb303 objects requests)
-thrift_library(statstore SERVICE StatStore INCLUDES estimator metastore requests)
+thrift_library(statstore SERVICE StatStore INCLUDES analysis estimator metastore requests)
 
 file(GLOB idl_files *.thrift)
 add_custom_command(OUTPUT ${generated}/declared_exceptions.inc

@@ -74,7 +74,7 @@ struct EstimatorRequest {
 }
 
 enum KeyEvidence {
-  // Follows from the query's structure alone.
+  // Follows from the query's structure, and from exact checks of data that has not changed since.
   PROVED = 1,
   // Rests on a declared constraint.
   DECLARED = 2,
@@ -107,6 +107,7 @@ struct EstimateStep {
   5: bool guess,
   // Indexes into EstimateResult.steps.
   6: list<i32> children,
+  7: optional double upper_bound,
 }
 
 struct EstimateResult {
@@ -117,4 +118,24 @@ struct EstimateResult {
   3: list<EstimateStep> steps,
   // The steps as an indented tree, for people.
   4: string text,
+  // For the largest inner join of three inputs or more: the order with the fewest intermediate rows.
+  5: list<string> join_order,
+  // Many-to-many joins and heavy keys.
+  6: list<string> warnings,
+}
+
+struct AnswerValue {
+  1: string name,
+  // Absent for NULL.
+  2: optional string text,
+  3: bool is_number,
+}
+
+struct QueryAnswer {
+  1: list<AnswerValue> values,
+  // What the answer rests on, for a caller that wants to check the files: partition names, or one
+  // empty name for an unpartitioned table.
+  2: string database,
+  3: string table,
+  4: list<string> partitions,
 }

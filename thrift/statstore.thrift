@@ -1,6 +1,7 @@
 // statstore's own calls, served on the same port and connection as the metastore's.
 // Generate a client with: thrift -r --gen LANGUAGE thrift/statstore.thrift
 
+include "analysis.thrift"
 include "estimator.thrift"
 include "metastore.thrift"
 include "requests.thrift"
@@ -14,6 +15,21 @@ struct DescribeRequest {
   1: required string database
   2: required string table
   3: optional string catalog
+  // Describes only the partitions that match.
+  4: optional list<analysis.PartitionTerm> partition
+}
+
+// The value occurs at least `count` times, and at most `count + error` times.
+struct FrequentValue {
+  1: string value
+  2: i64 count
+  3: i64 error
+}
+
+// The rows whose values lie above those of the bar before, up to `high`.
+struct HistogramBar {
+  1: string high
+  2: i64 rows
 }
 
 // An absent figure is unknown. Bounds are text, as a user would write them.
@@ -35,6 +51,12 @@ struct ColumnDescription {
   13: optional string source
   // False when some partitions have no statistics for the column.
   14: bool complete
+  // The rest come from `analyze`. Values that occur only once are left out.
+  15: list<FrequentValue> top_values
+  // The values at 0%, 5% and so on to 100%.
+  16: list<string> quantiles
+  // Bars of equal width, from low to high.
+  17: list<HistogramBar> histogram
 }
 
 struct TableDescription {
@@ -49,6 +71,8 @@ struct TableDescription {
   // The size of the row sample and synopses that are stored for the table.
   8: i64 sample_rows
   9: i64 synopsis_bytes
+  // The partitions, or 1 for the table, that `analyze` has read and nobody has written to since.
+  10: i64 current_partitions
 }
 
 service StatStore extends metastore.ThriftHiveMetastore {
@@ -65,4 +89,23 @@ service StatStore extends metastore.ThriftHiveMetastore {
   // A table's newest statistics, in whichever form they were stored, merged over its partitions.
   TableDescription describe_table(1: DescribeRequest request)
     throws (1: requests.NoSuchObjectException missing, 2: requests.MetaException failed)
+
+  // A page of a table's partitions, with what is needed to read them and to tell if they changed.
+  analysis.AnalysisPlan plan_analysis(1: analysis.AnalysisPlanRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
+  // Stores the results for some of a plan's targets, all or none.
+  analysis.PublishResponse publish_analysis(1: analysis.PublishRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
+  analysis.TableTotals get_table_totals(1: analysis.TotalsRequest request)
+    throws (1: requests.NoSuchObjectException missing, 2: requests.MetaException failed)
+
+  // The exact result of SELECT count(*), count(a), min(a), max(a) FROM t [WHERE partition filter].
+  // Fails, saying why, unless `analyze` has read those partitions and nobody has written since.
+  estimator.QueryAnswer answer_query(1: estimator.EstimatorRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
 }

@@ -25,6 +25,24 @@ struct Provenance {
   5: i64 measured_bytes
   // Partitions up to this id may have been served a share of Spark's statistics of the table.
   6: i64 last_shared_partition
+  // On a table: analyses up to the version before this one may describe other data.
+  7: i64 altered_version
+  // The size of files in which `analyze` found no rows, only headers and footers.
+  8: i64 bytes_without_rows
+}
+
+// What `analyze` found in a partition or an unpartitioned table.
+struct Analysis {
+  // As in AnalysisDigests.
+  1: binary files_digest
+  2: binary columns_digest
+  3: binary synopsis_digest
+  4: i64 files
+  5: i64 bytes
+  6: i64 rows
+  7: i64 raw_bytes
+  // The columns whose statistics it wrote, and whether Hive may answer from each.
+  8: map<string, bool> columns
 }
 
 enum ConstraintKind {

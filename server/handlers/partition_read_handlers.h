@@ -163,9 +163,9 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
     catalog::PartitionQuery query{.limit = Limit(request.maxParts)};
     if (request.expr.empty() || request.expr == "\xff") return query;
     if (!request.defaultPartitionName.empty() &&
-        request.defaultPartitionName != catalog::kDefaultPartition) {
+        request.defaultPartitionName != kDefaultPartition) {
       throw Error(ErrorCode::kDeclined, "the default partition must be named {}",
-                  catalog::kDefaultPartition);
+                  kDefaultPartition);
     }
     query.expressions = Strings{request.expr};
     return query;

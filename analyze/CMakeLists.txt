@@ -1,0 +1,7 @@
+statstore_library(analyze
+  PUBLIC statstore_stats statstore_warehouse statstore_client
+  TEST_DEPS Arrow::arrow_shared
+  PRIVATE Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson Boost::json
+          PkgConfig::Re2 PkgConfig::XxHash Threads::Threads)
+# The loops over batches are written to be vectorised.
+target_compile_options(statstore_analyze PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -1,0 +1,73 @@
+// Collects statistics from tables' files and publishes them.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyze/recipe.h"
+#include "analyze/scanner.h"
+#include "client/client.h"
+
+namespace statstore::analyze {
+
+struct TableRequest {
+  // The table and its partitions.
+  wire::AnalysisPlanRequest plan;
+  Level level = Level::kFull;
+  // In lower case. None for all.
+  std::vector<std::string> columns;
+  // These are remembered for later runs.
+  std::vector<ColumnGroup> groups;
+  // Read partitions that have not changed too.
+  bool force = false;
+  // Pass over a view or a table of an unsupported kind with a note, and not a failure.
+  bool if_supported = false;
+};
+
+struct Settings {
+  Resources resources;
+  // Publish nothing unless everything succeeds.
+  bool reliable = false;
+  // Once this is set, finished partitions are published and the rest given up.
+  const std::atomic<bool>* interrupted = nullptr;
+};
+
+struct Report {
+  int64_t scanned = 0;
+  int64_t skipped = 0;
+  // Partitions, and tables that could not be started on.
+  int64_t failed = 0;
+  // Changed while they were read.
+  int64_t inaccurate = 0;
+  int64_t rows = 0;
+  bool interrupted = false;
+};
+
+// All calls come on the thread that called Analyze. A table is named as "database.table", and the
+// partition of an unpartitioned table has an empty name.
+class Observer {
+ public:
+  struct Progress {
+    int64_t partitions_done = 0;
+    int64_t partitions = 0;
+    int64_t bytes_done = 0;
+    int64_t bytes = 0;
+  };
+
+  virtual ~Observer() = default;
+  virtual void Progressed(const std::string& table, const Progress& progress) = 0;
+  virtual void Published(const std::string& table, const wire::AnalysisResult& result) = 0;
+  virtual void Finished(const std::string& table, const wire::TableTotals& totals) = 0;
+  virtual void Noted(const std::string& table, const std::string& partition,
+                     const std::string& note) = 0;
+  virtual void Failed(const std::string& table, const std::string& partition,
+                      const std::string& cause) = 0;
+};
+
+// Throws only if the server cannot be reached.
+Report Analyze(Client& client, FileSystems& file_systems, const std::vector<TableRequest>& tables,
+               const Settings& settings, Observer& observer);
+
+}  // namespace statstore::analyze

@@ -1,0 +1,49 @@
+// The data files under a location.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "warehouse/file_systems.h"
+
+namespace arrow::io {
+class RandomAccessFile;
+}
+
+namespace statstore::analyze {
+
+struct DataFile {
+  // Below the location, without a first slash. Empty when the location is the file itself.
+  std::string name;
+  int64_t size = 0;
+  int64_t modified_nanos = 0;
+};
+
+struct Listing {
+  Location location;
+  // Sorted by name.
+  std::vector<DataFile> files;
+
+  int64_t TotalBytes() const;
+  // For people.
+  std::string PathOf(const DataFile& file) const;
+};
+
+// The files at any depth whose path below `location` has no segment that starts with "_" or ".".
+// Nothing if the location does not exist. Throws kUnsupported, naming the format, for a directory
+// of Iceberg, Delta, Hudi or Hive ACID.
+std::optional<Listing> ListDataFiles(FileSystems& file_systems, const Location& location);
+
+// Throws as ListDataFiles does for the markers that lie only beside a table's partitions.
+void CheckTableRoot(FileSystems& file_systems, const Location& root);
+
+bool Exists(FileSystems& file_systems, const Location& location);
+
+std::shared_ptr<arrow::io::RandomAccessFile> OpenDataFile(FileSystems& file_systems,
+                                                          const Listing& listing,
+                                                          const DataFile& file);
+
+}  // namespace statstore::analyze

@@ -1,0 +1,199 @@
+#include "analyze/scanner.h"
+
+#include <algorithm>
+#include <mutex>
+#include <thread>
+
+#include "common/error.h"
+#include "stats/hive_hash.h"
+
+namespace statstore::analyze {
+namespace {
+
+// The rest of the memory is for the program itself and for results on their way to the server.
+constexpr double kShareForReaders = 0.3;
+constexpr double kShareForCollectors = 0.4;
+constexpr int64_t kLeastCollectorBytes = 12 << 20;
+constexpr int64_t kSmallestSplit = 1 << 20;
+constexpr int64_t kLargestSplit = 128 << 20;
+constexpr int64_t kSplitsPerThread = 16;
+
+int64_t ShareOfMemory(const Resources& resources, double share) {
+  return static_cast<int64_t>(static_cast<double>(resources.memory_bytes) * share);
+}
+
+// Threads take the splits in order. Each keeps one collector for as long as its splits are of one
+// job, and then adds it to the job's. So only about two collectors per thread exist at once.
+class ScanPool {
+ public:
+  ScanPool(FileSystems& file_systems, const Recipe& recipe, std::span<const ScanJob> jobs,
+           const Resources& resources, ScanControl& control,
+           const std::function<void(size_t, ScanResult)>& finished)
+      : file_systems_(file_systems),
+        recipe_(recipe),
+        jobs_(jobs),
+        control_(control),
+        finished_(finished),
+        threads_(std::clamp<int64_t>(
+            ShareOfMemory(resources, kShareForCollectors) / kLeastCollectorBytes - 1, 1,
+            resources.threads)),
+        collector_bytes_(ShareOfMemory(resources, kShareForCollectors) / (threads_ + 1)),
+        readers_memory_(ShareOfMemory(resources, kShareForReaders)),
+        states_(jobs.size()) {
+    int64_t bytes = 0;
+    for (const ScanJob& job : jobs) bytes += job.listing.TotalBytes();
+    // A footer is read once for each split, and may be all that is read.
+    const int64_t wanted =
+        recipe.columns.empty() ? kLargestSplit : bytes / threads_ / kSplitsPerThread;
+    for (size_t job = 0; job < jobs.size(); ++job) {
+      AddSplits(job, std::clamp(wanted, kSmallestSplit, kLargestSplit));
+    }
+  }
+
+  void Run() {
+    RunOnThreads(std::min<size_t>(threads_, splits_.size()), [this] { Work(); });
+  }
+
+ private:
+  struct FileSplit {
+    size_t job;
+    // Null for the one split of a job that has no data.
+    const DataFile* file;
+    int64_t begin;
+    int64_t end;
+  };
+
+  // What one thread, or all that have left the job, found in its splits.
+  struct Partial {
+    size_t splits = 0;
+    SplitTotals totals;
+    std::unique_ptr<PartitionCollector> collector;
+    std::optional<std::string> failure;
+  };
+
+  struct JobState {
+    size_t splits = 0;
+    std::atomic<bool> failed = false;
+    std::mutex mutex;
+    Partial done;  // Guarded by mutex.
+  };
+
+  void AddSplits(size_t job, int64_t size) {
+    const size_t before = splits_.size();
+    for (const DataFile& file : jobs_[job].listing.files) {
+      const bool splittable = IsSplittable(*jobs_[job].layout, jobs_[job].listing.PathOf(file));
+      const int64_t step = splittable ? size : file.size;
+      for (int64_t begin = 0; begin < file.size; begin += step) {
+        splits_.push_back({job, &file, begin, std::min(begin + step, file.size)});
+      }
+    }
+    if (splits_.size() == before) splits_.push_back({job, nullptr, 0, 0});
+    states_[job].splits = splits_.size() - before;
+  }
+
+  void Work() {
+    Partial partial;
+    size_t job = 0;
+    for (size_t next = next_split_++; next < splits_.size() && !control_.stop;
+         next = next_split_++) {
+      const FileSplit& split = splits_[next];
+      if (split.job != job) Leave(job, std::exchange(partial, {}));
+      job = split.job;
+      try {
+        if (!states_[job].failed) Read(split, partial);
+      } catch (const std::exception& error) {
+        if (control_.stop) return;
+        states_[job].failed = true;
+        const Listing& listing = jobs_[job].listing;
+        partial.failure =
+            fmt::format("cannot read {}: {}", listing.PathOf(split.file ? *split.file : DataFile()),
+                        error.what());
+      }
+      ++partial.splits;
+      control_.bytes_done += split.end - split.begin;
+    }
+    Leave(job, std::move(partial));
+  }
+
+  void Read(const FileSplit& split, Partial& partial) {
+    const ScanJob& job = jobs_[split.job];
+    if (!partial.collector) {
+      partial.collector = std::make_unique<PartitionCollector>(recipe_, job.key_values, job.share,
+                                                               collector_bytes_);
+    }
+    if (split.file == nullptr) return;
+    // The last part of the location tells partitions apart, and stays when a table moves.
+    const std::string& path = job.listing.location.path();
+    const uint64_t seed = HiveHash(path.substr(path.rfind('/') + 1) + "/" + split.file->name);
+    const SplitTotals totals =
+        ReadSplit({.layout = *job.layout,
+                   .columns = recipe_.columns,
+                   .file = OpenDataFile(file_systems_, job.listing, *split.file),
+                   .name = job.listing.PathOf(*split.file),
+                   .begin = split.begin,
+                   .end = split.end,
+                   .memory = readers_memory_,
+                   .consume = [&](const Batch& batch) {
+                     if (control_.stop) throw Error(ErrorCode::kFailed, "stopped");
+                     partial.collector->Add(batch, seed);
+                   }});
+    partial.totals.rows += totals.rows;
+    partial.totals.raw_bytes += totals.raw_bytes;
+  }
+
+  void Leave(size_t job, Partial partial) {
+    if (partial.splits == 0) return;
+    JobState& state = states_[job];
+    const std::lock_guard lock(state.mutex);
+    Partial& done = state.done;
+    done.splits += partial.splits;
+    done.totals.rows += partial.totals.rows;
+    done.totals.raw_bytes += partial.totals.raw_bytes;
+    if (!done.failure) done.failure = std::move(partial.failure);
+    ScanResult result{.totals = done.totals};
+    try {
+      if (!done.collector) {
+        done.collector = std::move(partial.collector);
+      } else if (!state.failed) {
+        done.collector->Merge(std::move(*partial.collector));
+      }
+      if (done.splits == state.splits && !state.failed) {
+        result.collected = std::move(*done.collector).Finish(done.totals.rows);
+      }
+    } catch (const std::exception& error) {
+      state.failed = true;
+      done.failure = error.what();
+    }
+    if (done.splits < state.splits) return;
+    result.failure = std::exchange(done, {}).failure;
+    finished_(job, std::move(result));
+  }
+
+  FileSystems& file_systems_;
+  const Recipe& recipe_;
+  const std::span<const ScanJob> jobs_;
+  ScanControl& control_;
+  const std::function<void(size_t, ScanResult)>& finished_;
+  const int64_t threads_;
+  const int64_t collector_bytes_;
+  MemoryGate readers_memory_;
+  std::vector<JobState> states_;
+  std::vector<FileSplit> splits_;
+  std::atomic<size_t> next_split_ = 0;
+};
+
+}  // namespace
+
+void RunOnThreads(size_t threads, const std::function<void()>& work) {
+  std::vector<std::jthread> others;
+  for (size_t i = 1; i < threads; ++i) others.emplace_back(work);
+  work();
+}
+
+void ScanJobs(FileSystems& file_systems, const Recipe& recipe, std::span<const ScanJob> jobs,
+              const Resources& resources, ScanControl& control,
+              const std::function<void(size_t, ScanResult)>& finished) {
+  ScanPool(file_systems, recipe, jobs, resources, control, finished).Run();
+}
+
+}  // namespace statstore::analyze

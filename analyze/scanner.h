@@ -1,0 +1,54 @@
+// Reads many partitions' files on a pool of threads.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analyze/collect/partition_collector.h"
+#include "analyze/formats/reader.h"
+#include "analyze/listing.h"
+
+namespace statstore::analyze {
+
+struct Resources {
+  // At most; a thread needs some memory of its own.
+  int threads = 1;
+  int64_t memory_bytes = int64_t{1} << 30;
+};
+
+struct ScanJob {
+  std::shared_ptr<const Layout> layout;
+  Listing listing;
+  std::vector<std::optional<Cell>> key_values;
+  // Its part of the table, up to 1.
+  double share = 1;
+};
+
+struct ScanResult {
+  // Names the file. If it is set, the rest are not.
+  std::optional<std::string> failure;
+  SplitTotals totals;
+  CollectedPartition collected;
+};
+
+struct ScanControl {
+  // Unfinished jobs are given up soon after this is set.
+  std::atomic<bool> stop = false;
+  std::atomic<int64_t> bytes_done = 0;
+};
+
+// Returns when every job has finished or been given up. `finished` gets a job's index. It runs on
+// the pool's threads and must not throw.
+void ScanJobs(FileSystems& file_systems, const Recipe& recipe, std::span<const ScanJob> jobs,
+              const Resources& resources, ScanControl& control,
+              const std::function<void(size_t, ScanResult)>& finished);
+
+// Runs `work`, which must not throw, on this many threads at once.
+void RunOnThreads(size_t threads, const std::function<void()>& work);
+
+}  // namespace statstore::analyze

@@ -1,0 +1,1 @@
+"""Benchmarks, with their peers in the same run. `./dev bench --help` lists them."""

@@ -1,0 +1,256 @@
+#include "cli/analyze_command.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "cli/json_output.h"
+#include "cli/output.h"
+#include "cli/workload.h"
+#include "warehouse/path_names.h"
+
+namespace statstore::cli {
+namespace {
+
+constexpr double kMebibyte = 1 << 20;
+
+std::atomic<bool>& InterruptFlag() {
+  static std::atomic<bool> flag = false;
+  return flag;
+}
+
+// A second signal ends the program at once.
+void CatchInterrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { InterruptFlag() = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+// As Hive names it: "default.t{ds=2013-03-09, hr=11}".
+std::string TargetLabel(const std::string& table, const std::string& partition) {
+  if (partition.empty()) return table;
+  std::vector<std::string> terms;
+  for (const auto term : Split(partition, '/')) terms.push_back(UnescapePathName(term));
+  return fmt::format("{}{{{}}}", table, fmt::join(terms, ", "));
+}
+
+class Printer final : public analyze::Observer {
+ public:
+  explicit Printer(bool json) : json_(json) {}
+
+  void Progressed(const std::string& table, const Progress& progress) override {
+    if (isatty(STDERR_FILENO) == 0) return;
+    std::fflush(stdout);
+    fmt::print(stderr, "\r\x1b[K{}: {} of {} partitions, {:.0f} of {:.0f} MiB", table,
+               progress.partitions_done, progress.partitions,
+               static_cast<double>(progress.bytes_done) / kMebibyte,
+               static_cast<double>(progress.bytes) / kMebibyte);
+    progress_shown_ = true;
+  }
+
+  void Published(const std::string& table, const wire::AnalysisResult& result) override {
+    wire::TableTotals figures;
+    figures.__set_files(result.files);
+    figures.__set_bytes(result.bytes);
+    if (result.outcome == wire::AnalysisOutcome::SCANNED) {
+      figures.__set_rows(result.rows);
+      figures.__set_raw_bytes(result.raw_bytes);
+    } else {
+      only_listed_ = true;
+    }
+    if (result.name.empty()) return;
+    Say(fmt::format("Partition {} stats: [{}]", TargetLabel(table, result.name),
+                    FormatTotals(figures)));
+  }
+
+  void Finished(const std::string& table, const wire::TableTotals& stored) override {
+    wire::TableTotals totals = stored;
+    // An older count says nothing about the files just listed.
+    if (only_listed_) totals.__isset.rows = totals.__isset.raw_bytes = false;
+    Say(fmt::format("Table {} stats: [{}]", table, FormatTotals(totals)));
+    const auto& set = totals.__isset;
+    tables_.push_back({{"table", table},
+                       {"partitions", OrNull(set.partitions, totals.partitions)},
+                       {"files", OrNull(set.files, totals.files)},
+                       {"rows", OrNull(set.rows, totals.rows)},
+                       {"bytes", OrNull(set.bytes, totals.bytes)}});
+  }
+
+  void Noted(const std::string& table, const std::string& partition,
+             const std::string& note) override {
+    Tell("note", TargetLabel(table, partition) + ": " + note, notes_);
+  }
+
+  void Failed(const std::string& table, const std::string& partition,
+              const std::string& cause) override {
+    Tell("statstore", TargetLabel(table, partition) + ": " + cause, errors_);
+  }
+
+  void Conclude(const analyze::Report& report) {
+    ClearProgress();
+    if (json_) {
+      PrintJson({{"partitions_scanned", report.scanned},
+                 {"partitions_skipped", report.skipped},
+                 {"partitions_failed", report.failed},
+                 {"partitions_inaccurate", report.inaccurate},
+                 {"rows_scanned", report.rows},
+                 {"tables", tables_},
+                 {"notes", notes_},
+                 {"errors", errors_}});
+    } else if (report.skipped > 0) {
+      Say(fmt::format("Partitions read: {}. Unchanged: {}; --force reads those too.",
+                      WithSeparators(report.scanned), WithSeparators(report.skipped)));
+    }
+  }
+
+ private:
+  void ClearProgress() {
+    if (std::exchange(progress_shown_, false)) fmt::print(stderr, "\r\x1b[K");
+  }
+
+  void Say(const std::string& line) {
+    ClearProgress();
+    if (!json_) fmt::print("{}\n", Printable(line));
+  }
+
+  void Tell(std::string_view prefix, const std::string& text, boost::json::array& kept) {
+    ClearProgress();
+    std::fflush(stdout);
+    fmt::print(stderr, "{}: {}\n", prefix, Printable(text));
+    kept.emplace_back(text);
+  }
+
+  const bool json_;
+  bool progress_shown_ = false;
+  bool only_listed_ = false;
+  boost::json::array tables_;
+  boost::json::array notes_;
+  boost::json::array errors_;
+};
+
+// "a,b;c,d".
+std::vector<analyze::ColumnGroup> ParseGroups(std::string_view text) {
+  std::vector<analyze::ColumnGroup> groups;
+  for (const std::string_view members : Split(text, ';')) {
+    if (Trim(members).empty()) continue;
+    analyze::ColumnGroup group;
+    for (const std::string_view member : Split(members, ',')) {
+      std::string name = Lower(Trim(member));
+      std::erase(name, '`');
+      if (name.empty() || std::ranges::count(group, name) > 0) {
+        throw Error(ErrorCode::kInvalidInput, "the group '{}' has an empty or repeated column",
+                    members);
+      }
+      group.push_back(std::move(name));
+    }
+    groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+// A bare name is a database's, or else that of a table in --database.
+std::optional<std::vector<std::string>> TablesOfDatabase(const Invocation& invocation,
+                                                         const TableRef& named, bool bare) {
+  if (!bare) return std::nullopt;
+  if (auto tables = invocation.client.ListTables(named.catalog, named.table)) return tables;
+  const auto others = invocation.client.ListTables(named.catalog, named.database);
+  if (!others || std::ranges::count(*others, Lower(named.table)) == 0) {
+    throw Error(ErrorCode::kNotFound, "there is no database {0}, and no table {1}.{0}", named.table,
+                named.database);
+  }
+  return std::nullopt;
+}
+
+// Gives each group to the tables that have its columns.
+void DistributeGroups(const Invocation& invocation, const std::vector<analyze::ColumnGroup>& groups,
+                      std::vector<analyze::TableRequest>& tables) {
+  CatalogSchemas schemas(invocation);
+  for (const analyze::ColumnGroup& group : groups) {
+    bool placed = false;
+    for (analyze::TableRequest& table : tables) {
+      const auto schema = schemas.FindTable(table.plan.database, table.plan.table);
+      if (!schema || !std::ranges::all_of(group, [&](const std::string& name) {
+            return std::ranges::count(schema->columns, name,
+                                      &estimator::TableSchema::Column::name) > 0;
+          })) {
+        continue;
+      }
+      if (group.size() > 1) table.groups.push_back(group);
+      placed = true;
+    }
+    if (!placed) {
+      throw Error(ErrorCode::kInvalidInput,
+                  "no table to be analyzed has all the columns of the group {}",
+                  fmt::join(group, ","));
+    }
+  }
+}
+
+}  // namespace
+
+std::string FormatTotals(const wire::TableTotals& totals) {
+  std::vector<std::string> figures;
+  const auto add = [&](bool is_set, std::string_view name, int64_t value) {
+    if (is_set) figures.push_back(fmt::format("{}={}", name, value));
+  };
+  const auto& set = totals.__isset;
+  add(set.partitions, "numPartitions", totals.partitions);
+  add(set.files, "numFiles", totals.files);
+  add(set.rows, "numRows", totals.rows);
+  add(set.bytes, "totalSize", totals.bytes);
+  add(set.raw_bytes, "rawDataSize", totals.raw_bytes);
+  return fmt::to_string(fmt::join(figures, ", "));
+}
+
+wire::AnalysisPlanRequest PlanRequestFor(const TableRef& table,
+                                         const std::vector<wire::PartitionTerm>& partition) {
+  wire::AnalysisPlanRequest request;
+  request.database = Lower(table.database);
+  request.table = Lower(table.table);
+  request.__set_catalog(table.catalog);
+  request.partition = partition;
+  return request;
+}
+
+void RunAnalysis(const Invocation& invocation, const std::vector<analyze::TableRequest>& tables) {
+  analyze::Settings settings = invocation.analysis.settings;
+  settings.interrupted = &InterruptFlag();
+  CatchInterrupts();
+  Printer printer(invocation.json);
+  const analyze::Report report =
+      analyze::Analyze(invocation.client, invocation.file_systems, tables, settings, printer);
+  printer.Conclude(report);
+  if (!report.interrupted && report.failed == 0) return;
+  const std::string cause =
+      report.interrupted ? "interrupted" : fmt::format("{} could not be analyzed", report.failed);
+  if (settings.reliable)
+    throw Error(ErrorCode::kFailed, "{}; with --reliable, nothing was published", cause);
+  throw Error(ErrorCode::kFailed, "{}; the statistics of {} partitions were published", cause,
+              report.scanned);
+}
+
+void Analyze(const Invocation& invocation, const std::string& database_or_table) {
+  const AnalysisFlags& flags = invocation.analysis;
+  const TableRef named = ParseTableName(invocation, database_or_table);
+  std::vector<analyze::TableRequest> tables;
+  if (const auto names =
+          TablesOfDatabase(invocation, named, database_or_table.find('.') == std::string::npos)) {
+    for (const std::string& name : *names) {
+      tables.push_back(
+          {.plan = PlanRequestFor({named.catalog, named.table, name}), .if_supported = true});
+    }
+  } else {
+    tables.push_back({.plan = PlanRequestFor(named)});
+  }
+  for (analyze::TableRequest& table : tables) {
+    table.level = flags.level;
+    table.force = flags.force;
+  }
+  DistributeGroups(invocation, ParseGroups(flags.groups), tables);
+  if (!flags.workload.empty()) AddWorkloadGroups(invocation, flags.workload, tables);
+  RunAnalysis(invocation, tables);
+}
+
+}  // namespace statstore::cli

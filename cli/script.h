@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace statstore::cli {
+
+// The statements of a UTF-8 file, or with "-" of standard input. Throws kInvalidInput if there are
+// none.
+std::vector<std::string> ReadStatements(const std::string& path);
+
+}  // namespace statstore::cli

@@ -1,0 +1,109 @@
+// What `analyze` keeps of a table or partition beyond plain statistics. docs/synopses.md gives the
+// stored format.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stats/cell.h"
+#include "stats/key_counts.h"
+#include "stats/quantiles.h"
+
+namespace statstore {
+
+// One column of the row sample.
+struct SampleColumn {
+  static constexpr int32_t kNull = -1;
+
+  // Ascending. Long values are abbreviated.
+  std::vector<Cell> dictionary;
+  // For each row, its place in the dictionary.
+  std::vector<int32_t> codes;
+
+  static SampleColumn Of(std::vector<std::optional<Cell>> values);
+  std::optional<Cell> At(size_t row) const {
+    return codes[row] == kNull ? std::nullopt : std::optional(dictionary[codes[row]]);
+  }
+  bool operator==(const SampleColumn&) const = default;
+};
+
+// Whether any value other than NULL occurs twice.
+enum class Uniqueness : uint8_t {
+  kUnchecked,
+  kRepeats,
+  // Not within any partition, nor among the keys that are listed.
+  kWithinPartitions,
+  kProved,
+};
+
+struct SynopsisField {
+  std::string name;  // In lower case.
+  std::string type;  // One that ColumnType parses.
+  bool operator==(const SynopsisField&) const = default;
+};
+
+// About one column, or about a group of several, whose values are tuples (see cell_hash.h).
+struct ColumnSynopsis {
+  std::vector<SynopsisField> fields;
+  // A group counts as NULL where any of its members is.
+  int64_t nulls = 0;
+  // NaN is the highest value. Absent without values, and for text that may not be kept.
+  std::optional<Cell> low;
+  std::optional<Cell> high;
+  Uniqueness uniqueness = Uniqueness::kUnchecked;
+  std::optional<KeyCounts> counts;
+  Quantiles quantiles;
+  std::optional<SampleColumn> sample;
+
+  bool is_group() const { return fields.size() > 1; }
+  // Of a column.
+  ColumnType type() const { return ColumnType::Parse(fields.front().type).value(); }
+  bool has_bytes() const { return is_group() || type().has_bytes(); }
+  bool operator==(const ColumnSynopsis&) const = default;
+};
+
+struct Synopsis {
+  int64_t rows = 0;
+  // How many rows each sampled row stands for. The first `outliers` were chosen for their extreme
+  // values, and stand for themselves. The others are in random order.
+  std::vector<float> weights;
+  size_t outliers = 0;
+  std::vector<ColumnSynopsis> columns;
+
+  const ColumnSynopsis* Find(std::string_view column) const;
+  // Adds a column that has one value in all rows, such as a partition's key.
+  void AddConstant(SynopsisField field, const std::optional<Cell>& value);
+
+  std::string Serialize() const;
+  // Rejects damaged bytes and later format versions; never reads outside `bytes`.
+  static std::optional<Synopsis> Parse(std::string_view bytes);
+
+  // Drops sampled rows and keys until the stored form has at most kMaxBytes, and returns that.
+  std::string SerializeWithinLimit();
+  static constexpr size_t kMaxBytes = 2'000'000;
+
+  bool operator==(const Synopsis&) const = default;
+};
+
+// How much a synopsis holds. A partition's is smaller, as its table's is merged from many.
+class SynopsisBudget {
+ public:
+  // `share` is the partition's part of its table, up to 1.
+  explicit SynopsisBudget(size_t columns, double share = 1) : columns_(columns), share_(share) {}
+
+  size_t SampleRows(int64_t rows) const;
+  // Whatever the number of rows.
+  size_t MostSampleRows() const;
+  KeyLimits Keys(std::span<const SynopsisField> fields) const;
+  size_t QuantilePoints() const;
+
+ private:
+  size_t columns_;
+  double share_;
+};
+
+}  // namespace statstore

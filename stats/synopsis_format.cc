@@ -1,0 +1,223 @@
+// The stored form of a Synopsis.
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
+
+#include "common/bytes.h"
+#include "common/error.h"
+#include "stats/cell_hash.h"
+#include "stats/synopsis.h"
+
+namespace statstore {
+namespace {
+
+constexpr std::string_view kSynopsisHeader = "SYN\x01";
+constexpr size_t kMaxUnpackedBytes = size_t{64} << 20;
+constexpr size_t kMaxSampleRows = 0xfffe;
+// Leaves room to add up the counts of any number of partitions that a catalog can hold.
+constexpr uint64_t kMaxSynopsisCount = uint64_t{1} << 42;
+
+enum Part : uint8_t { kHasBounds = 1, kHasCounts = 2, kHasSample = 4 };
+
+class SynopsisWriter {
+ public:
+  std::string Write(const Synopsis& synopsis) && {
+    Number(synopsis.rows);
+    Number(synopsis.outliers);
+    Number(synopsis.weights.size());
+    for (const float weight : synopsis.weights) AppendLittle(out_, weight);
+    Number(synopsis.columns.size());
+    for (const ColumnSynopsis& column : synopsis.columns) Column(column);
+    return std::move(out_);
+  }
+
+ private:
+  void Number(uint64_t number) { AppendVarint(out_, number); }
+
+  void Text(std::string_view text) {
+    Number(text.size());
+    out_ += text;
+  }
+
+  // In an ascending list, a number is written as its distance from the one before.
+  void Value(const Cell& cell, uint64_t& previous) {
+    if (const auto* number = std::get_if<int64_t>(&cell)) {
+      Number(static_cast<uint64_t>(*number) - previous);
+      previous = *number;
+    } else {
+      Text(std::get<std::string>(cell));
+    }
+  }
+
+  void Column(const ColumnSynopsis& column) {
+    Number(column.fields.size());
+    for (const SynopsisField& field : column.fields) {
+      Text(field.name);
+      Text(field.type);
+    }
+    Number(column.nulls);
+    Number(static_cast<uint8_t>(column.uniqueness));
+    Number((column.low ? kHasBounds : 0) | (column.counts ? kHasCounts : 0) |
+           (column.sample ? kHasSample : 0));
+    if (uint64_t previous = 0; column.low) {
+      Value(*column.low, previous);
+      Value(column.high.value(), previous);
+    }
+    Number(column.quantiles.size());
+    for (uint64_t previous = 0; const QuantilePoint& point : column.quantiles) {
+      Value(point.cell, previous);
+      Number(point.weight);
+    }
+    if (column.counts) Counts(*column.counts);
+    if (column.sample) Sample(*column.sample);
+  }
+
+  void Counts(const KeyCounts& counts) {
+    Number(counts.threshold);
+    Number(counts.cutoff);
+    Number(counts.error);
+    Number(counts.keys.size());
+    std::vector<const KeyCount*> by_value;
+    by_value.reserve(counts.keys.size());
+    for (const KeyCount& key : counts.keys) by_value.push_back(&key);
+    std::ranges::sort(by_value, {}, &KeyCount::value);
+    for (uint64_t previous = 0; const KeyCount* key : by_value) Value(key->value, previous);
+    for (const KeyCount* key : by_value) Number(key->count);
+  }
+
+  void Sample(const SampleColumn& sample) {
+    Number(sample.dictionary.size());
+    for (uint64_t previous = 0; const Cell& cell : sample.dictionary) Value(cell, previous);
+    for (const int shift : {0, 8}) {
+      for (const int32_t code : sample.codes) out_ += static_cast<char>((code + 1) >> shift);
+    }
+  }
+
+  std::string out_;
+};
+
+class SynopsisReader {
+ public:
+  explicit SynopsisReader(std::string_view bytes) : in_(bytes) {}
+
+  std::optional<Synopsis> Read() && {
+    Synopsis synopsis{.rows = Count()};
+    synopsis.outliers = Length();
+    synopsis.weights.resize(Length());
+    for (float& weight : synopsis.weights) {
+      weight = in_.Little<float>();
+      Expect(weight > 0 && std::isfinite(weight));
+    }
+    Expect(synopsis.outliers <= synopsis.weights.size() &&
+           synopsis.weights.size() <= kMaxSampleRows &&
+           std::ssize(synopsis.weights) <= synopsis.rows);
+    for (size_t left = Length(); left > 0 && ok(); --left) {
+      ReadColumn(synopsis, synopsis.columns.emplace_back());
+    }
+    return ok() && in_.Finished() ? std::optional(std::move(synopsis)) : std::nullopt;
+  }
+
+ private:
+  bool ok() const { return ok_ && in_.ok(); }
+  void Expect(bool condition) { ok_ &= condition; }
+
+  uint64_t AtMost(uint64_t limit) {
+    const uint64_t number = in_.Varint();
+    Expect(number <= limit);
+    return ok() ? number : 0;
+  }
+  int64_t Count() { return static_cast<int64_t>(AtMost(kMaxSynopsisCount)); }
+  // Of a list whose every element takes a byte or more.
+  size_t Length() { return AtMost(in_.remaining()); }
+  std::string Text() { return std::string(in_.Take(Length())); }
+
+  Cell Value(bool has_bytes, uint64_t& previous) {
+    if (has_bytes) return Text();
+    return static_cast<int64_t>(previous += in_.Varint());
+  }
+
+  void ReadColumn(const Synopsis& synopsis, ColumnSynopsis& column) {
+    for (size_t left = Length(); left > 0 && ok(); --left) {
+      SynopsisField& field = column.fields.emplace_back();
+      field.name = Text();
+      field.type = Text();
+      Expect(ColumnType::Parse(field.type).has_value());
+    }
+    Expect(!column.fields.empty());
+    if (!ok()) return;
+    const bool has_bytes = column.has_bytes();
+    column.nulls = static_cast<int64_t>(AtMost(synopsis.rows));
+    column.uniqueness = static_cast<Uniqueness>(AtMost(static_cast<uint8_t>(Uniqueness::kProved)));
+    const uint64_t parts = AtMost(kHasBounds | kHasCounts | kHasSample);
+    if (uint64_t previous = 0; (parts & kHasBounds) != 0) {
+      column.low = Value(has_bytes, previous);
+      column.high = Value(has_bytes, previous);
+    }
+    column.quantiles.resize(Length());
+    for (uint64_t previous = 0; QuantilePoint & point : column.quantiles) {
+      point.cell = std::get<int64_t>(Value(false, previous));
+      point.weight = Count();
+    }
+    if ((parts & kHasCounts) != 0) ReadCounts(has_bytes, column.counts.emplace());
+    if ((parts & kHasSample) != 0) {
+      ReadSample(has_bytes, synopsis.weights.size(), column.sample.emplace());
+    }
+  }
+
+  void ReadCounts(bool has_bytes, KeyCounts& counts) {
+    counts.threshold = in_.Varint();
+    counts.cutoff = Count();
+    counts.error = Count();
+    counts.keys.resize(Length());
+    for (uint64_t previous = 0; KeyCount & key : counts.keys) {
+      key.value = Value(has_bytes, previous);
+      key.hash = HashCell(key.value);
+    }
+    for (KeyCount& key : counts.keys) key.count = Count();
+    counts.Normalize();
+  }
+
+  void ReadSample(bool has_bytes, size_t rows, SampleColumn& sample) {
+    sample.dictionary.resize(AtMost(rows + 1));
+    for (uint64_t previous = 0; Cell & cell : sample.dictionary) cell = Value(has_bytes, previous);
+    Expect(std::ranges::is_sorted(sample.dictionary));
+    const std::string_view planes = in_.Take(2 * rows);
+    sample.codes.resize(planes.size() / 2);
+    for (size_t row = 0; row < sample.codes.size(); ++row) {
+      sample.codes[row] =
+          (static_cast<uint8_t>(planes[row]) | static_cast<uint8_t>(planes[rows + row]) << 8) - 1;
+      Expect(sample.codes[row] < std::ssize(sample.dictionary));
+    }
+  }
+
+  ByteReader in_;
+  bool ok_ = true;
+};
+
+}  // namespace
+
+std::string Synopsis::Serialize() const {
+  const std::string plain = SynopsisWriter().Write(*this);
+  std::string packed(ZSTD_compressBound(plain.size()), '\0');
+  const size_t size = ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), 1);
+  if (ZSTD_isError(size) != 0) {
+    throw Error(ErrorCode::kFailed, "cannot compress a synopsis: {}", ZSTD_getErrorName(size));
+  }
+  return std::string(kSynopsisHeader).append(packed, 0, size);
+}
+
+std::optional<Synopsis> Synopsis::Parse(std::string_view bytes) {
+  if (!bytes.starts_with(kSynopsisHeader)) return std::nullopt;
+  bytes.remove_prefix(kSynopsisHeader.size());
+  const auto size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
+  if (size > kMaxUnpackedBytes) return std::nullopt;
+  std::string plain(size, '\0');
+  if (ZSTD_decompress(plain.data(), size, bytes.data(), bytes.size()) != size) return std::nullopt;
+  return SynopsisReader(plain).Read();
+}
+
+}  // namespace statstore

@@ -1,0 +1,143 @@
+// How `statstore analyze` learns what to read, and publishes what it found.
+
+include "objects.thrift"
+
+namespace cpp statstore.wire
+namespace go statstore.analysis
+namespace java io.statstore.analysis
+namespace py statstore_thrift.analysis
+
+// One term of PARTITION(ds='2013-03-09', hr). Without a value, it matches every partition.
+struct PartitionTerm {
+  1: string key
+  2: optional string value
+}
+
+struct AnalysisPlanRequest {
+  1: required string database
+  2: required string table
+  3: optional string catalog
+  4: list<PartitionTerm> partition
+  // The `next_page` of the page before.
+  5: optional string after
+  // For a caller that wants only the table and its columns.
+  6: bool without_targets
+}
+
+// Digests that the analyzer chose, to tell later whether it would find the same again.
+struct AnalysisDigests {
+  // Of the files' names, sizes and times, and of how they are read.
+  1: binary files
+  // Of what was collected.
+  2: binary columns
+  // Empty if the synopsis has only bounds.
+  3: binary synopsis
+}
+
+// A partition, or an unpartitioned table.
+struct AnalysisTarget {
+  // Empty for a table.
+  1: string name
+  2: string location
+  // An index into the plan's descriptors.
+  3: i32 descriptor
+  // Of the last analysis, if its column statistics are all still stored.
+  4: optional AnalysisDigests analyzed
+  // Whether nothing has been written to the target since.
+  5: bool current
+}
+
+struct AnalysisPlan {
+  // As stored, with the true location of its data.
+  1: objects.Table table
+  // The true data columns, which for some of Spark's tables are not the descriptor's.
+  2: list<objects.FieldSchema> columns
+  // The column groups that were asked for before, and those of declared constraints.
+  3: list<list<string>> groups
+  4: i64 table_id
+  5: i64 table_version
+  // Of the whole table.
+  6: i64 partition_count
+  7: list<objects.StorageDescriptor> descriptors
+  8: list<AnalysisTarget> targets
+  // Set if there may be another page.
+  9: optional string next_page
+}
+
+// Bounds are decimal numbers: days for a date, and seconds for a timestamp.
+struct AnalyzedColumn {
+  1: string name
+  2: string type
+  3: optional string low
+  4: optional string high
+  5: i64 nulls
+  6: optional i64 distinct
+  7: optional i64 trues
+  8: optional i64 falses
+  9: optional i64 max_length
+  10: optional double average_length
+  11: binary ndv_sketch
+  12: binary fine_ndv_sketch
+  13: binary kll_sketch
+  // Whether Hive may answer count, min and max from these.
+  14: bool answerable
+}
+
+enum AnalysisOutcome {
+  // Only the number and size of the files are known.
+  LISTED = 1
+  SCANNED = 2
+  // The files are those of the last analysis, whose statistics hold again.
+  UNCHANGED = 3
+  // The files differ from those of the last analysis, and could not be read.
+  UNREADABLE = 4
+}
+
+struct AnalysisResult {
+  // The target's.
+  1: string name
+  2: AnalysisOutcome outcome = AnalysisOutcome.LISTED
+  3: AnalysisDigests digests
+  4: i64 files
+  5: i64 bytes
+  6: i64 rows
+  7: i64 raw_bytes
+  8: list<AnalyzedColumn> columns
+  9: binary synopsis
+  // Set when only some columns were read. What is stored of the same files is then kept.
+  10: bool partial
+  // Set when the files changed while they were read.
+  11: bool unsettled
+}
+
+struct PublishRequest {
+  1: required string database
+  2: required string table
+  3: optional string catalog
+  // The plan's. A target that was written to since is not marked accurate.
+  4: i64 table_id
+  5: i64 table_version
+  6: list<AnalysisResult> results
+  // To be remembered for later runs.
+  7: list<list<string>> groups
+}
+
+struct PublishResponse {
+  // The targets whose files or metadata changed during the scan, or that were dropped.
+  1: list<string> inaccurate
+}
+
+struct TotalsRequest {
+  1: required string database
+  2: required string table
+  3: optional string catalog
+}
+
+// A table's own figures, or the sums of its partitions'. A sum is absent unless all have a figure.
+struct TableTotals {
+  1: optional i64 partitions
+  2: optional i64 files
+  3: optional i64 rows
+  4: optional i64 bytes
+  5: optional i64 raw_bytes
+}
