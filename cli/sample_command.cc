@@ -14,7 +14,7 @@ constexpr const char* kSampleDatabase = "sample";
 constexpr std::string_view kSampleNextSteps = R"(Next:
   statstore analyze sample
   statstore describe sample.orders
-  statstore estimate "SELECT * FROM sample.orders o JOIN sample.customers c ON o.customer_id = c.id WHERE c.country = 'DE'"
+  statstore estimate "SELECT * FROM sample.orders o JOIN sample.customers c ON o.customer_id = c.id WHERE o.month = '2024-12' AND c.joined >= DATE '2021-01-01'"
 )";
 
 // `root` is empty or missing, and is left so on failure.

@@ -135,8 +135,7 @@ OrcFooter OrcFooter::Parse(std::string_view tail) {
       if (id >= types.size()) RefuseFooter();
       const ProtoMessage times = ProtoMessage(statistics[id]).Child(kStatisticsTimestamp);
       const bool has_utc = times.Signed(kTimestampMinimumUtc).has_value();
-      footer.columns.push_back({static_cast<int>(id),
-                                times.Signed(has_utc ? kTimestampMinimumUtc : kTimestampMinimum),
+      footer.columns.push_back({times.Signed(has_utc ? kTimestampMinimumUtc : kTimestampMinimum),
                                 times.Signed(has_utc ? kTimestampMaximumUtc : kTimestampMaximum)});
     }
   }

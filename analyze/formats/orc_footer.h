@@ -10,8 +10,6 @@ namespace statstore::analyze {
 
 struct OrcFooter {
   struct Column {
-    // Its place in the file's flattened tree of types.
-    int type_id = 0;
     // The lowest and highest timestamp.
     std::optional<int64_t> low_millis;
     std::optional<int64_t> high_millis;

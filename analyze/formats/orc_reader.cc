@@ -121,19 +121,19 @@ void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& build
 }
 
 // Each scan column's place among the file's columns, if it has one.
-std::vector<std::optional<size_t>> MatchOrcColumns(const SplitRead& read,
-                                                   const arrow::Schema& schema) {
-  std::map<std::string, size_t> by_name;
+std::vector<std::optional<int>> MatchOrcColumns(const SplitRead& read,
+                                                const arrow::Schema& schema) {
+  std::map<std::string, int> by_name;
   for (int i = 0; i < schema.num_fields(); ++i) by_name.emplace(Lower(schema.field(i)->name()), i);
   // Hive before version 2 did not write the columns' names.
   const bool by_position =
       read.layout.by_position ||
       std::ranges::all_of(by_name, [](const auto& one) { return one.first.starts_with("_col"); });
-  std::vector<std::optional<size_t>> places;
+  std::vector<std::optional<int>> places;
   for (const ScanColumn& column : read.columns) {
     auto& place = places.emplace_back();
     if (by_position) {
-      if (column.field < schema.fields().size()) place = column.field;
+      if (column.field < schema.fields().size()) place = static_cast<int>(column.field);
     } else if (const auto found = by_name.find(column.name); found != by_name.end()) {
       place = found->second;
     }
@@ -153,18 +153,17 @@ class OrcStripeReader {
     places_ = MatchOrcColumns(read, *schema);
     for (const auto& place : places_) {
       if (!place) continue;
-      const OrcFooter::Column& column = footer.columns[*place];
-      if (!HasDistantTimestamps(column)) {
-        type_ids_.push_back(column.type_id);
+      if (!HasDistantTimestamps(footer.columns[*place])) {
+        batched_.push_back(*place);
       } else if (ARROW_VERSION_MAJOR >= kFirstCheckingArrow) {
-        distant_.try_emplace(column.type_id);
+        distant_.try_emplace(*place);
       } else {
         throw Error(ErrorCode::kUnsupported,
                     "ORC timestamps outside the years 1678 to 2261 need Arrow {}",
                     kFirstCheckingArrow);
       }
     }
-    std::ranges::sort(type_ids_);
+    std::ranges::sort(batched_);
     builders_.reserve(read.columns.size());
     for (const ScanColumn& column : read.columns) builders_.emplace_back(column.type);
     const int64_t row_bytes =
@@ -176,13 +175,13 @@ class OrcStripeReader {
     // The stripe as stored, its dictionaries, and a batch in ORC's form, Arrow's and ours.
     const MemoryGate::Reservation reservation(read_.memory, 2 * stripe.length + 4 * kOrcBatchBytes);
     std::shared_ptr<arrow::RecordBatchReader> batches;
-    if (!type_ids_.empty()) {
+    if (!batched_.empty()) {
       OrThrow(file_.Seek(stripe.first_row_id));
-      batches = OrThrow(file_.NextStripeReader(batch_rows_, type_ids_));
+      batches = OrThrow(file_.NextStripeReader(batch_rows_, batched_));
     }
-    for (auto& [type_id, rows] : distant_) {
+    for (auto& [place, rows] : distant_) {
       OrThrow(file_.Seek(stripe.first_row_id));
-      rows = OrThrow(file_.NextStripeReader(/*batch_size=*/1, {type_id}));
+      rows = OrThrow(file_.NextStripeReader(/*batch_size=*/1, {place}));
     }
     for (int64_t done = 0; done < stripe.num_rows;) {
       const auto values = batches ? OrThrow(batches->Next()) : nullptr;
@@ -209,15 +208,14 @@ class OrcStripeReader {
       for (int64_t row = 0; row < rows; ++row) builder.AppendNull();
       return builder.View();
     }
-    const int type_id = footer_.columns[*place].type_id;
     try {
-      if (const auto distant = distant_.find(type_id); distant != distant_.end()) {
+      if (const auto distant = distant_.find(*place); distant != distant_.end()) {
         for (int64_t row = 0; row < rows; ++row) {
           AppendDistantTimestamp(*distant->second, footer_.julian, builder);
         }
       } else {
         // The chosen columns come in the file's order.
-        const auto index = std::ranges::lower_bound(type_ids_, type_id) - type_ids_.begin();
+        const auto index = std::ranges::lower_bound(batched_, *place) - batched_.begin();
         AppendOrcArray(*values->columns().at(index), footer_.julian, builder);
       }
     } catch (const Error& error) {
@@ -229,9 +227,9 @@ class OrcStripeReader {
   const SplitRead& read_;
   arrow::adapters::orc::ORCFileReader& file_;
   const OrcFooter& footer_;
-  std::vector<std::optional<size_t>> places_;
-  // The columns that are read together, and by type id those that are read a row at a time.
-  std::vector<int> type_ids_;
+  std::vector<std::optional<int>> places_;
+  // By place: the columns that are read together, and those that are read a row at a time.
+  std::vector<int> batched_;
   std::map<int, std::shared_ptr<arrow::RecordBatchReader>> distant_;
   std::vector<ColumnBuilder> builders_;
   int64_t batch_rows_ = 0;

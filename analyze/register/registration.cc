@@ -15,6 +15,7 @@ namespace statstore::analyze {
 namespace {
 
 constexpr size_t kPartitionsPerAdd = 500;
+constexpr const char* kTextSerDe = "serde2.lazy.LazySimpleSerDe";
 
 void SetClasses(wire::StorageDescriptor& descriptor, const std::string& input,
                 const std::string& output, const std::string& serde) {
@@ -23,16 +24,55 @@ void SetClasses(wire::StorageDescriptor& descriptor, const std::string& input,
   descriptor.serdeInfo.__set_serializationLib("org.apache.hadoop.hive." + serde);
 }
 
-// For the primitive types that CSV columns and partition keys are given.
-void SetSparkSchema(wire::Table& table) {
-  const Parameters spark_names{{"int", "integer"}, {"bigint", "long"}};
+boost::json::object SparkFieldJson(std::string_view name, const boost::json::value& type) {
+  return {{"name", name}, {"type", type}, {"nullable", true}, {"metadata", boost::json::object()}};
+}
+
+// Takes a type from the front of `text`, which is as the inference spells it.
+boost::json::value TakeSparkType(std::string_view& text) {
+  static const Parameters kSparkNames{
+      {"tinyint", "byte"}, {"smallint", "short"}, {"int", "integer"}, {"bigint", "long"}};
+  const auto take = [&](size_t count) {
+    const std::string_view taken = text.substr(0, count);
+    text.remove_prefix(taken.size());
+    return taken;
+  };
+  const std::string name(
+      take(text.starts_with("decimal") ? text.find(')') + 1 : text.find_first_of("<,>")));
+  if (!text.starts_with('<'))
+    return boost::json::string(FindParameter(kSparkNames, name).value_or(name));
+  boost::json::array parts;
+  while (take(1) != ">" && !text.empty()) {
+    if (name != "struct") {
+      parts.push_back(TakeSparkType(text));
+      continue;
+    }
+    const size_t quote = text.starts_with('`') ? take(1).size() : 0;
+    const std::string_view field = take(text.find(quote > 0 ? '`' : ':'));
+    take(quote + 1);
+    parts.push_back(SparkFieldJson(field, TakeSparkType(text)));
+  }
+  if (name == "struct") return {{"type", name}, {"fields", parts}};
+  if (name == "array")
+    return {{"type", name}, {"elementType", parts.at(0)}, {"containsNull", true}};
+  return {{"type", name},
+          {"keyType", parts.at(0)},
+          {"valueType", parts.at(1)},
+          {"valueContainsNull", true}};
+}
+
+// Until its classes are set again, only Spark can read the table: they are those that Spark gives
+// such a table, with which Hive and Trino fail rather than misread.
+void SetSparkSource(std::string_view provider, wire::Table& table) {
+  SetClasses(table.sd, "mapred.SequenceFileInputFormat", "HiveSequenceFileOutputFormat",
+             kTextSerDe);
+  table.sd.serdeInfo.parameters["path"] = table.sd.location;
+  table.parameters["spark.sql.sources.provider"] = provider;
   boost::json::array fields;
   for (const auto* columns : {&table.sd.cols, &table.partitionKeys}) {
     for (const wire::FieldSchema& column : *columns) {
-      fields.push_back({{"name", column.name},
-                        {"type", FindParameter(spark_names, column.type).value_or(column.type)},
-                        {"nullable", true},
-                        {"metadata", boost::json::object()}});
+      std::string_view type = column.type;
+      fields.push_back(SparkFieldJson(column.name, TakeSparkType(type)));
     }
   }
   const std::string key = "spark.sql.sources.schema";
@@ -47,26 +87,17 @@ void SetSparkSchema(wire::Table& table) {
 }
 
 // Spark ignores the header count of a Hive table, so CSV is one of its data sources. Hive and Trino
-// read the same table as text where that gives the same rows. Elsewhere they get the classes that
-// Spark gives such a table, and fail rather than misread.
+// read the same table as text where that gives the same rows.
 void SetCsvFormat(const InferredSchema& schema, wire::Table& table) {
   const TextOptions& text = schema.layout.text;
   Parameters& options = table.sd.serdeInfo.parameters;
-  options = {{"path", table.sd.location},
-             {"header", "true"},
-             {"sep", text.delimiter},
-             {"escape", std::string(1, *text.escape)}};
+  options = {{"header", "true"}, {"sep", text.delimiter}, {"escape", std::string(1, *text.escape)}};
   if (text.multi_line) options["multiLine"] = "true";
   if (text.trim_leading) options["ignoreLeadingWhiteSpace"] = "true";
   if (text.trim_trailing) options["ignoreTrailingWhiteSpace"] = "true";
-  table.parameters["spark.sql.sources.provider"] = "csv";
-  SetSparkSchema(table);
-  const std::string serde = "serde2.lazy.LazySimpleSerDe";
-  if (!schema.hive_can_read) {
-    return SetClasses(table.sd, "mapred.SequenceFileInputFormat", "HiveSequenceFileOutputFormat",
-                      serde);
-  }
-  SetClasses(table.sd, "mapred.TextInputFormat", "HiveIgnoreKeyTextOutputFormat", serde);
+  SetSparkSource("csv", table);
+  if (!schema.hive_can_read) return;
+  SetClasses(table.sd, "mapred.TextInputFormat", "HiveIgnoreKeyTextOutputFormat", kTextSerDe);
   options["field.delim"] = text.delimiter;
   options["serialization.null.format"] = "";
   table.parameters["skip.header.line.count"] = "1";
@@ -74,6 +105,7 @@ void SetCsvFormat(const InferredSchema& schema, wire::Table& table) {
 
 void SetFileFormat(const InferredSchema& schema, wire::Table& table) {
   if (schema.layout.format == Layout::Format::kCsv) return SetCsvFormat(schema, table);
+  if (!schema.hive_can_read) return SetSparkSource(Lower(FormatName(schema.layout.format)), table);
   if (schema.layout.format == Layout::Format::kOrc) {
     return SetClasses(table.sd, "hive.ql.io.orc.OrcInputFormat", "orc.OrcOutputFormat",
                       "ql.io.orc.OrcSerde");
@@ -109,6 +141,19 @@ bool CreateDatabaseOf(Client& client, const wire::Table& table) {
     if (error.code() != ErrorCode::kAlreadyExists) throw;
     return false;
   }
+}
+
+// A metastore takes only a directory as a location. So, as Spark does for a single file, this gives
+// a placeholder and leaves the true location to the "path" option.
+void CreateRegisteredTable(wire::StatStoreClient& service, const std::string& database,
+                           const Registration& registration) {
+  wire::Table table = registration.table;
+  if (registration.is_one_file) {
+    wire::Database owner;
+    service.get_database(owner, database);
+    table.sd.location = fmt::format("{}/{}-__PLACEHOLDER__", owner.locationUri, table.tableName);
+  }
+  service.create_table(table);
 }
 
 void AddRegisteredPartitions(Client& client, const Registration& registration) {
@@ -148,7 +193,12 @@ Registration PlanRegistration(FileSystems& file_systems, const Location& locatio
   }
   registration.format = FormatName(format);
   registration.notes = schema.notes;
-  if (!schema.hive_can_read) {
+  registration.is_one_file = listing->files[0].name.empty();
+  if (registration.is_one_file) {
+    schema.hive_can_read = false;
+    registration.notes.emplace_back(
+        "Spark can read this table. For Hive and Trino, register a directory and not a file.");
+  } else if (!schema.hive_can_read) {
     registration.notes.emplace_back(
         "Spark can read these files. Hive and Trino cannot, as their text reader lacks quotes, "
         "blank lines, padding and time zones.");
@@ -182,16 +232,17 @@ Registration PlanRegistration(FileSystems& file_systems, const Location& locatio
 bool StoreRegistrations(Client& client, std::span<const Registration> registrations) {
   const wire::Table& first = registrations.front().table;
   const bool created_database = CreateDatabaseOf(client, first);
+  const std::string database = fmt::format("@{}#{}", first.catName, first.dbName);
   std::vector<std::string> created;
   try {
     for (const Registration& registration : registrations) {
-      client.Call(
-          [&](wire::StatStoreClient& service) { service.create_table(registration.table); });
+      client.Call([&](wire::StatStoreClient& service) {
+        CreateRegisteredTable(service, database, registration);
+      });
       created.push_back(registration.table.tableName);
       AddRegisteredPartitions(client, registration);
     }
   } catch (const Error& error) {
-    const std::string database = fmt::format("@{}#{}", first.catName, first.dbName);
     try {
       client.Call([&](wire::StatStoreClient& service) {
         for (const std::string& table : created) {

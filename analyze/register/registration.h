@@ -19,6 +19,8 @@ struct Registration {
   std::vector<wire::Partition> partitions;
   // "Parquet", "ORC" or "CSV".
   std::string format;
+  // Whether the location is a file and not a directory.
+  bool is_one_file = false;
   int64_t files = 0;
   int64_t bytes = 0;
   std::vector<std::string> notes;

@@ -58,7 +58,7 @@ def data():
         f"CASE WHEN i % {11 + place} > 0 THEN {sql} END AS {column.split()[0]}"
         for place, (column, sql) in enumerate(EVERY_TYPE.items())
     )
-    return arrow_table(f"SELECT {', '.join(selected)} FROM range(20000) t(i)")
+    return arrow_table(f"SELECT {', '.join(selected)} FROM range(1, 17000) t(i)")
 
 
 @pytest.fixture

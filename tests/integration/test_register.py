@@ -133,7 +133,7 @@ REFUSED = {
     "column id is string here but bigint": {"a": {"id": [1]}, "b": {"id": ["x"]}},
     "not of the form key=value": {"2024/a": {"id": [1]}},
     "has the partition keys": {"x=1/a": {"id": [1]}, "y=1/a": {"id": [1]}},
-    "already exist": {"x=%41/a": {"id": [1]}, "x=A/a": {"id": [1]}},
+    "Duplicate partitions": {"x=%41/a": {"id": [1]}, "x=A/a": {"id": [1]}},
     "Delta": {"a": {"id": [1]}, "_delta_log/0.json": "{}"},
     "above the header": {"a.csv": "Sales\nid;n\n1;2\n"},
     "add a header": {"a.csv": "1,x\n2,y\n"},

@@ -12,13 +12,13 @@ from support.objects import table_stats
 DUCKDB = {
     "date": "{} - DATE '1970-01-01'",
     "timestamp": "floor(epoch_us({}) / 1e6)",
-    "string": "strlen({})",
+    "string": "length({})",
     "binary": "octet_length({})",
 }
 SPARK = {
     "date": "unix_date({})",
     "timestamp": "unix_seconds({})",
-    "string": "octet_length({})",
+    "string": "length({})",
     "binary": "octet_length({})",
 }
 
@@ -33,7 +33,7 @@ def aggregates(name, kind, dialect):
     kind = "string" if kind.startswith("varchar") else kind
     number = dialect.get(kind, "{}").format(name)
     if kind in ("string", "binary"):
-        return wanted | {"maxColLen": f"max({number})", "avgColLen": f"avg({number})"}
+        return wanted | {"maxColLen": f"max({number})", "avgColLen": f"avg(coalesce({number}, 0))"}
     if kind in ("float", "double"):
         number = f"CASE WHEN NOT isnan({name}) THEN CAST({name} AS DOUBLE) END"
     return wanted | {"lowValue": f"min({number})", "highValue": f"max({number})"}
@@ -75,7 +75,7 @@ def assert_like_duckdb(client, db, name, columns, source):
             engine.register("expected", source)
             source = "expected"
         assert_exact(
-            client, db, name, columns, source, lambda sql: engine.sql(sql).fetchone(), DUCKDB
+            client, db, name, columns, source, lambda sql: engine.sql(sql).fetchall()[0], DUCKDB
         )
 
 
