@@ -41,6 +41,7 @@ def spark(request, server, tmp_path_factory):
         # Compiling each wide query would take longer than running it.
         run("SET spark.sql.codegen.wholeStage=false")
         run("SET spark.sql.codegen.factoryMode=NO_CODEGEN")
+        run("SET spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED")
         yield run
 
 
