@@ -60,7 +60,7 @@ void AppendSparkText(std::string_view text, ColumnBuilder& builder) {
     }
     case ValueKind::kFloating:
       if (text != "Inf" && text != "-Inf") return builder.AppendText(text);
-      return builder.AppendDouble(text == "Inf" ? INFINITY : -INFINITY);
+      return builder.AppendDouble(text == "Inf" ? HUGE_VAL : -HUGE_VAL);
     case ValueKind::kDecimal: {
       if (TrimControls(text).size() != text.size()) return builder.AppendNull();
       if (text.find(',') == std::string_view::npos) return builder.AppendText(text);

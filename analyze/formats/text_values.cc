@@ -136,7 +136,7 @@ std::optional<double> FloatingFromText(std::string_view text, int bits) {
     if (text == "Infinity") return sign * INFINITY;
     return std::nullopt;
   }
-  if (const char suffix = text.back() | 0x20; suffix == 'd' || suffix == 'f') text.remove_suffix(1);
+  if (const int suffix = text.back() | 0x20; suffix == 'd' || suffix == 'f') text.remove_suffix(1);
   const auto value = bits == 32 ? UnsignedReal<float>(text) : UnsignedReal<double>(text);
   return value ? std::optional(sign * *value) : std::nullopt;
 }
