@@ -55,8 +55,7 @@ void Publisher::Commit() {
       continue;
     }
     std::vector<uint8_t> bytes(std::get<size_t>(step));
-    file_.value().Read(offset,
-                       {static_cast<char*>(static_cast<void*>(bytes.data())), bytes.size()});
+    file_.value().Read(offset, {reinterpret_cast<char*>(bytes.data()), bytes.size()});
     offset += std::ssize(bytes);
     TBinaryProtocol protocol(std::make_shared<TMemoryBuffer>(bytes.data(), bytes.size()));
     wire::PublishRequest request;

@@ -224,11 +224,14 @@ void RunAnalysis(const Invocation& invocation, const std::vector<analyze::TableR
   printer.Conclude(report);
   if (!report.interrupted && report.failed == 0) return;
   const std::string cause =
-      report.interrupted ? "interrupted" : fmt::format("{} could not be analyzed", report.failed);
-  if (settings.reliable)
-    throw Error(ErrorCode::kFailed, "{}; with --reliable, nothing was published", cause);
-  throw Error(ErrorCode::kFailed, "{}; the statistics of {} partitions were published", cause,
-              report.scanned);
+      report.interrupted
+          ? "interrupted"
+          : fmt::format("{} {}", report.failed, report.failed == 1 ? "failure" : "failures");
+  throw Error(ErrorCode::kFailed, "{}; {}", cause,
+              settings.reliable ? "with --reliable, nothing was published"
+              : report.scanned > 0
+                  ? "what was finished is published, and the rest keeps its old statistics"
+                  : "the old statistics are kept");
 }
 
 void Analyze(const Invocation& invocation, const std::string& database_or_table) {

@@ -70,6 +70,15 @@ std::string FormatTimestamp(int64_t seconds) {
                      time / 3600, time / 60 % 60, time % 60);
 }
 
+int64_t FromJulianDays(int64_t days) {
+  constexpr int64_t kFirstGregorianDay = -141'427;
+  constexpr int64_t kJulianMarchOfYearZero = -719'470;
+  if (days >= kFirstGregorianDay) return days;
+  // Years that start in March differ only in the leap days that centuries leave out.
+  const int64_t year = FloorDivide(4 * (days - kJulianMarchOfYearZero) + 3, 1461);
+  return days + 2 - FloorDivide(year, 100) + FloorDivide(year, 400);
+}
+
 int64_t NowSeconds() {
   return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
 }

@@ -19,6 +19,10 @@ std::optional<int64_t> ParseTimestampMicros(std::string_view text);
 // "2024-01-02 03:04:05".
 std::string FormatTimestamp(int64_t seconds);
 
+// For days that Java counted, in the Julian calendar before October 1582: the day that has the same
+// year, month and day here.
+int64_t FromJulianDays(int64_t days);
+
 int64_t NowSeconds();
 
 // Division that rounds down, also for negative dividends. `divisor` must be positive.

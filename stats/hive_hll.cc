@@ -108,6 +108,8 @@ std::string HiveHll::Serialize() const {
     for (const uint32_t entry : entries_) AppendVarint(out, entry - std::exchange(previous, entry));
     return out;
   }
+  size_t at = out.size();
+  out.resize(at + registers_.size() * width / 8);
   uint32_t window = 0;
   int pending = 0;
   for (const uint8_t rank : registers_) {
@@ -115,7 +117,7 @@ std::string HiveHll::Serialize() const {
     pending += width;
     if (pending >= 8) {
       pending -= 8;
-      out += static_cast<char>(window >> pending);
+      out[at++] = static_cast<char>(window >> pending);
     }
   }
   return out;
@@ -158,15 +160,22 @@ void HiveHll::FoldTo(int precision) {
   HiveHll folded;
   folded.precision_ = precision;
   // The index bits that the lower precision gives up become the first bits that it ranks.
-  const auto add = [&](uint32_t key, uint32_t rank) {
-    const uint32_t dropped = (key >> precision) & ((1U << dropped_bits) - 1);
-    rank = dropped != 0 ? std::countr_zero(dropped) + 1 : rank + dropped_bits;
-    folded.AddEntry(key << kRankBits | std::min(rank, kRankMask));
+  const auto refold = [&](uint32_t dropped, uint32_t rank) {
+    return std::min<uint32_t>(dropped != 0 ? std::countr_zero(dropped) + 1 : rank + dropped_bits,
+                              kRankMask);
   };
   if (!sparse() || entries_.size() > SparseCapacity(precision)) folded.MakeDense();
-  for (const uint32_t entry : entries_) add(entry >> kRankBits, entry & kRankMask);
-  for (uint32_t index = 0; index < registers_.size(); ++index) {
-    if (registers_[index] != 0) add(index, registers_[index]);
+  for (const uint32_t entry : entries_) {
+    const uint32_t dropped = (entry >> kRankBits >> precision) & ((1U << dropped_bits) - 1);
+    folded.AddEntry((entry & ~kRankMask) | refold(dropped, entry & kRankMask));
+  }
+  for (size_t first = 0; first < registers_.size(); first += folded.registers_.size()) {
+    const auto dropped = static_cast<uint32_t>(first >> precision);
+    for (size_t index = 0; index < folded.registers_.size(); ++index) {
+      const uint32_t rank = registers_[first + index];
+      const auto refolded = static_cast<uint8_t>(rank != 0 ? refold(dropped, rank) : 0);
+      folded.registers_[index] = std::max(folded.registers_[index], refolded);
+    }
   }
   *this = std::move(folded);
 }
@@ -197,15 +206,11 @@ int64_t HiveHll::Estimate() const {
 // Hive interpolates in bias tables.
 int64_t HiveHll::EstimateDense() const {
   const auto m = static_cast<double>(registers_.size());
-  double empty = 0;
+  std::array<uint32_t, kRankMask + 1> tally{};
+  for (const uint8_t rank : registers_) ++tally[rank];
+  const double empty = tally[0];
   double filled_sum = 0;
-  for (const uint8_t rank : registers_) {
-    if (rank == 0) {
-      ++empty;
-    } else {
-      filled_sum += 1 / static_cast<double>(uint64_t{1} << rank);
-    }
-  }
+  for (int rank = 1; rank < std::ssize(tally); ++rank) filled_sum += std::ldexp(tally[rank], -rank);
   if (empty > 0) {
     const double linear = std::round(m * std::log(m / empty));
     if (linear < kLinearCountingLimit.at(precision_ - kHivePrecision)) return std::llround(linear);

@@ -20,6 +20,22 @@ int64_t CountCharacters(std::string_view text) {
   return characters;
 }
 
+void Tally(std::span<const int32_t> codes, std::span<int64_t> tallies) {
+  // With few values, each increment would wait for the one before. Separate lanes do not.
+  constexpr size_t kLanes = 4;
+  constexpr size_t kFewValues = 64;
+  if (tallies.size() <= kFewValues) {
+    std::array<std::array<uint32_t, kFewValues>, kLanes> lanes{};
+    for (; codes.size() >= kLanes; codes = codes.subspan(kLanes)) {
+      for (size_t lane = 0; lane < kLanes; ++lane) ++lanes[lane][codes[lane]];
+    }
+    for (const auto& lane : lanes) {
+      for (size_t code = 0; code < tallies.size(); ++code) tallies[code] += lane[code];
+    }
+  }
+  for (const int32_t code : codes) ++tallies[code];
+}
+
 }  // namespace
 
 ColumnCollector::ColumnCollector(std::vector<SynopsisField> fields, const SynopsisBudget& budget,
@@ -32,12 +48,11 @@ ColumnCollector::ColumnCollector(std::vector<SynopsisField> fields, const Synops
   if (capacity > 0) counter_.emplace(type_, budget.Keys(fields_), capacity);
 }
 
-void ColumnCollector::AddBytes(std::string_view value, int64_t count) {
+void ColumnCollector::AddBytes(std::string_view value, uint64_t hash, int64_t count) {
   const int64_t length =
       type_.kind == ValueKind::kString ? CountCharacters(value) : std::ssize(value);
   total_length_ += length * count;
   max_length_ = std::max(max_length_, length);
-  const uint64_t hash = HiveHash(value);
   if (value.size() > kLongestWholeValue && fields_.size() == 1) {
     abbreviated_.clear();
     AppendAbbreviated(abbreviated_, value, hash);
@@ -58,15 +73,24 @@ void ColumnCollector::Add(const ColumnVector& column) {
       dictionary_ = column.dictionary;
       tallies_.assign(dictionary_->size(), 0);
     }
-    for (const int32_t code : column.codes) ++tallies_[code];
+    Tally(column.codes, tallies_);
     tallied_ += column.codes.size();
     return;
   }
-  for (const std::string_view value : column.cells.bytes) AddBytes(value, 1);
+  std::array<uint64_t, 16> hashes{};
+  for (auto rest = column.cells.bytes; !rest.empty();) {
+    const size_t count = std::min(rest.size(), hashes.size());
+    for (size_t i = 0; i < count; ++i) {
+      hashes[i] = HiveHash(rest[i]);
+      if (counter_) counter_->Prefetch(hashes[i]);
+    }
+    for (size_t i = 0; i < count; ++i) AddBytes(rest[i], hashes[i], 1);
+    rest = rest.subspan(count);
+  }
   const std::span<const int64_t> cells = column.cells.numbers;
   if (type_.kind == ValueKind::kBoolean) trues_ += std::reduce(cells.begin(), cells.end());
   if (counter_) {
-    for (const int64_t cell : cells) counter_->Add(cell, 1);
+    counter_->AddEach(cells);
   } else {
     summary_.AddNumbers(cells);
   }
@@ -74,11 +98,12 @@ void ColumnCollector::Add(const ColumnVector& column) {
 
 void ColumnCollector::Flush() {
   std::vector<int64_t> used;
+  if (!counter_ && !type_.has_bytes()) used.reserve(tallies_.size());
   for (size_t code = 0; code < tallies_.size(); ++code) {
     const int64_t count = tallies_[code];
     if (count == 0) continue;
     if (type_.has_bytes()) {
-      AddBytes(dictionary_->bytes[code], count);
+      AddBytes(dictionary_->bytes[code], HiveHash(dictionary_->bytes[code]), count);
       continue;
     }
     const int64_t cell = dictionary_->numbers[code];

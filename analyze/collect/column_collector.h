@@ -34,7 +34,7 @@ class ColumnCollector {
   CollectedColumn Finish(int64_t rows) &&;
 
  private:
-  void AddBytes(std::string_view value, int64_t count);
+  void AddBytes(std::string_view value, uint64_t hash, int64_t count);
 
   std::vector<SynopsisField> fields_;
   ColumnType type_;

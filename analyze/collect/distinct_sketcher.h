@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,19 @@ class DistinctSketcher {
     } else {
       uint8_t& rank = registers_[hash & (kRegisters - 1)];
       rank = std::max(rank, HiveHll::RankOf(hash, HiveHll::kFinePrecision));
+    }
+  }
+
+  // The same for the hash of each cell, with the registers held apart from what may alias them.
+  template <typename Hash>
+  void AddEach(std::span<const int64_t> cells, const Hash& hash_of) {
+    size_t at = 0;
+    for (; at < cells.size() && registers_.empty(); ++at) AddToSet(hash_of(cells[at]));
+    uint8_t* const registers = registers_.data();
+    for (const int64_t cell : cells.subspan(at)) {
+      const uint64_t hash = hash_of(cell);
+      const uint8_t rank = HiveHll::RankOf(hash, HiveHll::kFinePrecision);
+      if (registers[hash % kRegisters] < rank) registers[hash % kRegisters] = rank;
     }
   }
 

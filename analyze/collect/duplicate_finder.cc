@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kFewestHashesPerRead = 32;
 
 std::span<char> BytesOfHashes(std::vector<uint64_t>& hashes) {
-  return {static_cast<char*>(static_cast<void*>(hashes.data())), hashes.size() * sizeof(uint64_t)};
+  return {reinterpret_cast<char*>(hashes.data()), hashes.size() * sizeof(uint64_t)};
 }
 
 }  // namespace

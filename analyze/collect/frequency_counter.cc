@@ -22,6 +22,18 @@ FrequencyCounter::FrequencyCounter(const ColumnType& type, KeyLimits limits, siz
       summary_(type),
       duplicates_(capacity * kHashesPerEntry) {}
 
+void FrequencyCounter::AddEach(std::span<const int64_t> cells) {
+  constexpr size_t kLookAhead = 12;
+  for (size_t i = 0; i < cells.size();) {
+    if (i + kLookAhead < cells.size()) table_.Prefetch(HiveHashInteger(cells[i + kLookAhead]));
+    // A column that the rows are sorted by has runs.
+    const size_t first = i;
+    while (++i < cells.size() && cells[i] == cells[first]) {
+    }
+    Add(cells[first], static_cast<int64_t>(i - first));
+  }
+}
+
 int64_t FrequencyCounter::CountAtRank(size_t heavier) const {
   if (table_.entries().size() <= heavier) return 0;
   std::vector<int64_t> counts;

@@ -33,6 +33,8 @@ class FrequencyCounter {
     table_.Add(HiveHashInteger(cell), count, cell);
     Added(count);
   }
+  void AddEach(std::span<const int64_t> cells);
+  void Prefetch(uint64_t hash) const { table_.Prefetch(hash); }
   void Add(std::string_view kept, uint64_t hash, int64_t count) {
     table_.Add(hash, count, kept);
     Added(count);

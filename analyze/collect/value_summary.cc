@@ -16,7 +16,6 @@ void ValueSummary::AddNumbers(std::span<const int64_t> cells) {
   int64_t low = low_;
   int64_t high = high_;
   for (const int64_t cell : cells) {
-    distinct_.Add(HiveHashInteger(cell));
     if (floating && cell == kNanCell) [[unlikely]] {
       has_nan_ = true;
       continue;
@@ -26,14 +25,17 @@ void ValueSummary::AddNumbers(std::span<const int64_t> cells) {
   }
   low_ = low;
   high_ = high;
+  distinct_.AddEach(cells, [](int64_t cell) { return HiveHashInteger(cell); });
   if (!hive_distinct_) return;
-  DistinctSketcher& hive = *hive_distinct_;
   if (type_.kind == ValueKind::kTimestamp) {
-    for (const int64_t cell : cells) hive.Add(HiveHashInteger(FloorDivide(cell, kMicrosPerSecond)));
+    hive_distinct_->AddEach(
+        cells, [](int64_t cell) { return HiveHashInteger(FloorDivide(cell, kMicrosPerSecond)); });
   } else if (floating) {
-    for (const int64_t cell : cells) hive.Add(HiveHashDouble(DecodeDouble(cell)));
+    hive_distinct_->AddEach(cells, [](int64_t cell) { return HiveHashDouble(DecodeDouble(cell)); });
   } else {
-    for (const int64_t cell : cells) hive.Add(HiveHashDouble(DecimalToDouble(cell, type_.scale)));
+    hive_distinct_->AddEach(cells, [scale = type_.scale](int64_t cell) {
+      return HiveHashDouble(DecimalToDouble(cell, scale));
+    });
   }
 }
 

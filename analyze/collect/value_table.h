@@ -27,6 +27,9 @@ class ValueTable {
                                            entry.value & ((1 << kLengthBits) - 1));
   }
 
+  // Starts to fetch what adding this hash will need first.
+  void Prefetch(uint64_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
+
   void Add(uint64_t hash, int64_t count, int64_t number) {
     if (Entry* added = Count(hash, count)) added->value = number;
   }

@@ -24,16 +24,6 @@ constexpr int64_t kMillisInDay = kSecondsPerDay * 1000;
 // An older version may let a timestamp wrap around.
 constexpr int kFirstCheckingArrow = 25;
 
-// The day that has the same year, month and day in the proleptic Gregorian calendar.
-int64_t FromJulianDays(int64_t days) {
-  constexpr int64_t kFirstGregorianDay = -141'427;
-  constexpr int64_t kJulianMarchOfYearZero = -719'470;
-  if (days >= kFirstGregorianDay) return days;
-  // Years that start in March differ only in the leap days that centuries leave out.
-  const int64_t year = FloorDivide(4 * (days - kJulianMarchOfYearZero) + 3, 1461);
-  return days + 2 - FloorDivide(year, 100) + FloorDivide(year, 400);
-}
-
 // Whether the column may have timestamps outside the years 1678 to 2261, which Arrow's nanoseconds
 // cannot hold.
 bool HasDistantTimestamps(const OrcFooter::Column& column) {

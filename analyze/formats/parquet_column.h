@@ -11,12 +11,19 @@ class RowGroupReader;
 
 namespace statstore::analyze {
 
+// Which of a file's values are in the Julian calendar before October 1582.
+struct ParquetCalendar {
+  bool julian = false;
+  bool julian_int96 = false;
+};
+
 // Reads one column of a row group as cells of the table's type.
 class ParquetColumn {
  public:
   // Without a `leaf`, which is the file's number for the column, every value is NULL.
   static std::unique_ptr<ParquetColumn> Open(parquet::RowGroupReader& row_group,
-                                             std::optional<int> leaf, const ColumnType& type);
+                                             std::optional<int> leaf, const ColumnType& type,
+                                             ParquetCalendar calendar);
   virtual ~ParquetColumn() = default;
 
   // The next rows. The result is valid until the next call.

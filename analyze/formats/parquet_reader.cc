@@ -1,5 +1,6 @@
 #include "analyze/formats/parquet_reader.h"
 
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
@@ -48,12 +49,24 @@ std::vector<std::optional<int>> FindLeaves(const SplitRead& read,
   return leaves;
 }
 
+// Spark and Hive say so in the footer, or did it always in the version that the footer names.
+ParquetCalendar CalendarOf(const parquet::FileMetaData& file) {
+  const auto& marks = file.key_value_metadata();
+  if (!marks) return {};
+  const std::string spark = marks->Get("org.apache.spark.version").ValueOr("");
+  const bool julian = spark.starts_with("2.") || marks->Contains("org.apache.spark.legacyDateTime");
+  const bool by_hive = marks->Get("writer.date.proleptic").ValueOr("") == "false";
+  return {.julian = julian || by_hive,
+          .julian_int96 = spark.starts_with("2.") || spark.starts_with("3.0.") || by_hive ||
+                          marks->Contains("org.apache.spark.legacyINT96")};
+}
+
 int64_t StartOfRowGroup(const parquet::RowGroupMetaData& group) {
   return group.num_columns() == 0 ? 0 : group.ColumnChunk(0)->data_page_offset();
 }
 
-void ReadBand(const SplitRead& read, parquet::RowGroupReader& group, uint64_t first_row,
-              size_t first_column, std::span<const std::optional<int>> leaves) {
+void ReadBand(const SplitRead& read, parquet::RowGroupReader& group, ParquetCalendar calendar,
+              uint64_t first_row, size_t first_column, std::span<const std::optional<int>> leaves) {
   const int64_t rows = group.metadata()->num_rows();
   int64_t memory = kParquetBatchBytes;
   for (const std::optional<int>& leaf : leaves) {
@@ -74,7 +87,7 @@ void ReadBand(const SplitRead& read, parquet::RowGroupReader& group, uint64_t fi
     for (size_t i = 0; i < leaves.size(); ++i) {
       const ScanColumn& column = read.columns[first_column + i];
       try {
-        if (!readers[i]) readers[i] = ParquetColumn::Open(group, leaves[i], column.type);
+        if (!readers[i]) readers[i] = ParquetColumn::Open(group, leaves[i], column.type, calendar);
         vectors[i] = readers[i]->Read(size);
       } catch (const std::exception& error) {
         throw Error(ErrorCode::kFailed, "column {}: {}", column.name, error.what());
@@ -106,7 +119,7 @@ SplitTotals ReadParquet(const SplitRead& read) {
     totals.rows += group->num_rows();
     totals.raw_bytes += group->total_byte_size();
     for (size_t first = 0; first < leaves.size(); first += kLeadingColumns) {
-      ReadBand(read, *file->RowGroup(i), first_row, first,
+      ReadBand(read, *file->RowGroup(i), CalendarOf(*metadata), first_row, first,
                std::span(leaves).subspan(first, std::min(kLeadingColumns, leaves.size() - first)));
     }
   }
