@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cstddef>
 
-#include "catalog/table_cache.h"
+#include "catalog/versioned_cache.h"
 #include "common/text.h"
 #include "storage/pool.h"
 #include "warehouse/warehouse.h"
@@ -29,7 +29,8 @@ struct Metastore {
   storage::Pool& pool;
   Warehouse& warehouse;
   const Options options;
-  TableCache cache;
+  // Tables as they are served.
+  VersionedCache<wire::Table> cache;
 };
 
 // Whether a drop takes the files of managed tables with it.

@@ -222,6 +222,26 @@ ScanStats ReadScanStats(Metastore& metastore, const TableName& table,
   });
 }
 
+std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableName& table, const PartitionPredicate& keep,
+                                              const std::function<void()>& restart, const std::function<void(Synopsis&)>& visit) {
+  return metastore.pool.Read([&](Connection& db) {
+    restart();
+    const TableRecord record = RequireTable(db, table);
+    std::vector<PartitionSummary> read = record.partitioned() ? storage::ListPartitionSummaries(db, record.id) : std::vector{WholeTable(record)};
+    const bool tracked = !read.empty();
+    std::erase_if(read, [&](const PartitionSummary& one) { return record.partitioned() && !Accepts(keep, one); });
+    const std::vector<PartitionSummary> current = CurrentPartitions(db, record, read);
+    if (!tracked || current.size() < read.size() || !VisitSynopses(db, record, current, visit)) {
+      throw Error(ErrorCode::kInvalidOperation,
+                  "cannot answer from statistics: those of {0}.{1} are missing or stale{2}; run: statstore analyze {0}.{1}", table.database, table.table,
+                  record.partitioned() && current.size() < read.size() ? fmt::format(" in {} of {} partitions", read.size() - current.size(), read.size()) : "");
+    }
+    std::vector<std::string> names(current.size());
+    std::ranges::transform(current, names.begin(), &PartitionSummary::name);
+    return names;
+  });
+}
+
 ScanStats DescribeScan(Metastore& metastore, const TableName& table,
                        const std::vector<std::string>& columns,
                        const std::vector<wire::PartitionTerm>& terms) {

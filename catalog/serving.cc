@@ -4,6 +4,7 @@
 #include "catalog/schema.h"
 #include "catalog/shares.h"
 #include "stats/basic_stats.h"
+#include "storage/definition.h"
 
 namespace statstore::catalog {
 namespace {
@@ -62,7 +63,8 @@ std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& 
   if (auto cached = metastore.cache.Find(table)) return cached;
   auto served = std::make_shared<wire::Table>(table.table);
   served->parameters = ServedParameters(metastore, db, table);
-  metastore.cache.Put(table, served);
+  constexpr size_t kBytesPerElement = 128;
+  metastore.cache.Put(table, served, sizeof(*served) + storage::EncodeDefinition(*served).size() + kBytesPerElement * (served->parameters.size() + served->sd.cols.size()));
   return served;
 }
 

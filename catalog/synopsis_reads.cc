@@ -78,7 +78,9 @@ std::shared_ptr<const MergedSynopsis> MergeSynopses(Connection& db, const TableR
   const auto merged = std::make_shared<MergedSynopsis>();
   merged->complete = current.size() == partitions;
   Synopsis& synopsis = merged->synopsis;
-  SynopsisMerger merger(TotalSize(current).rows.value_or(0), SeparatingKeys(table, current));
+  std::vector<std::string> keys = SeparatingKeys(table, current);
+  merged->keys_separate = !keys.empty();
+  SynopsisMerger merger(TotalSize(current).rows.value_or(0), std::move(keys));
   const bool all_read = VisitSynopses(db, table, current, [&](Synopsis& part) {
     if (current.size() == 1) {
       synopsis = std::move(part);

@@ -27,6 +27,8 @@ struct Invocation {
   bool json = false;
   // For keys.
   bool declare = false;
+  // For keys and estimate.
+  bool check_files = true;
   AnalysisFlags analysis;
 };
 

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/file_check.h"
 #include "cli/json_output.h"
 #include "cli/output.h"
 #include "cli/script.h"
+#include "cli/table_name.h"
 #include "common/text.h"
 
 namespace statstore::cli {
@@ -14,8 +16,54 @@ boost::json::object StepToJson(const wire::EstimateResult& result, size_t index)
   boost::json::array children;
   for (const int32_t child : step.children) children.push_back(StepToJson(result, child));
   return {{"operation", step.operation}, {"rows", JsonNumber(step.rows)},
+{"upper_bound", OrNull(step.__isset.upper_bound, JsonNumber(step.upper_bound))},
           {"rule", step.rule},           {"inputs", boost::json::value_from(step.inputs)},
           {"guess", step.guess},         {"children", std::move(children)}};
+}
+
+void PrintEstimate(const Invocation& invocation, FileCheck& files, const std::string& query) {
+  wire::EstimateResult result = files.Ask(&Client::Estimate, query);
+  if (invocation.json) {
+    result.warnings.insert(result.warnings.end(), files.notes().begin(), files.notes().end());
+    PrintJson({{"rows", JsonNumber(result.rows)},
+               {"upper_bound", OrNull(result.__isset.upper_bound, JsonNumber(result.upper_bound))},
+               {"join_order", boost::json::value_from(result.join_order)},
+               {"warnings", boost::json::value_from(result.warnings)},
+               {"plan", StepToJson(result, 0)}});
+    return;
+  }
+  fmt::print("{}\n", Trim(Printable(result.text)));
+  for (const std::string& note : files.notes()) fmt::print("warning: {}\n", Printable(note));
+}
+
+// Returns the names of the constraints that it added.
+std::vector<std::string> DeclareProvedKeys(const Invocation& invocation, const std::string& name, const wire::UniqueKeysResult& result, const FileCheck& files) {
+  const TableRef table = ParseTableName(invocation, Lower(Trim(name)));
+  if (!files.notes().empty()) throw Error(ErrorCode::kInvalidOperation, "nothing was declared: {}", files.notes()[0]);
+  const bool is_table = result.exact_tables.size() == 1 && result.exact_tables[0].database == Lower(table.database) && result.exact_tables[0].table == table.table;
+  if (!is_table || std::ranges::count(result.keys, wire::KeyEvidence::PROVED, &wire::UniqueKey::evidence) == 0) {
+    throw Error(ErrorCode::kInvalidOperation, "nothing was declared: {} has no proved key; statstore analyze proves them", name);
+  }
+  const std::vector<std::vector<std::string>> declared = invocation.client.DeclaredKeys(table.catalog, table.database, table.table);
+  std::vector<std::string> names;
+  std::vector<wire::SQLUniqueConstraint> rows;
+  for (const wire::UniqueKey& key : result.keys) {
+    const auto is_same = [&](const auto& columns) { return std::ranges::is_permutation(columns, key.columns); };
+    if (key.evidence != wire::KeyEvidence::PROVED || key.columns.empty() || std::ranges::any_of(declared, is_same)) continue;
+    names.push_back(fmt::format("{}_{}_key", table.table, fmt::join(key.columns, "_")));
+    for (size_t i = 0; i < key.columns.size(); ++i) {
+      wire::SQLUniqueConstraint& row = rows.emplace_back();
+      row.catName = table.catalog;
+      row.table_db = table.database;
+      row.table_name = table.table;
+      row.column_name = key.columns[i];
+      row.key_seq = static_cast<int32_t>(i + 1);
+      row.uk_name = names.back();
+      row.rely_cstr = true;
+    }
+  }
+  if (!rows.empty()) invocation.client.AddUniqueConstraints(rows);
+  return names;
 }
 
 }  // namespace
@@ -30,8 +78,13 @@ wire::EstimatorRequest EstimatorRequestFor(const Invocation& invocation, const s
 }
 
 void Keys(const Invocation& invocation, const std::string& table_or_query) {
-  const wire::UniqueKeysResult result =
-      invocation.client.UniqueKeys(EstimatorRequestFor(invocation, table_or_query));
+  if (invocation.declare && Trim(table_or_query).find_first_of(" \t\n(") != std::string::npos) {
+    throw Error(ErrorCode::kInvalidInput, "--declare takes a table, not a query");
+  }
+  FileCheck files(invocation);
+  wire::UniqueKeysResult result = files.Ask(&Client::UniqueKeys, table_or_query);
+  result.notes.insert(result.notes.end(), files.notes().begin(), files.notes().end());
+  const std::vector<std::string> declared = invocation.declare ? DeclareProvedKeys(invocation, table_or_query, result, files) : std::vector<std::string>();
   boost::json::array keys;
   std::vector<std::vector<std::string>> rows{{"key", "evidence", "nullable", "because"}};
   for (const wire::UniqueKey& key : result.keys) {
@@ -45,32 +98,28 @@ void Keys(const Invocation& invocation, const std::string& table_or_query) {
                     evidence, key.nullable ? "yes" : "no", key.reason});
   }
   if (invocation.json) {
-    PrintJson({{"keys", std::move(keys)}, {"notes", boost::json::value_from(result.notes)}});
+    PrintJson({{"keys", std::move(keys)}, {"notes", boost::json::value_from(result.notes)}, {"declared", boost::json::value_from(declared)}});
     return;
   }
   fmt::print("{}", result.keys.empty() ? "No unique key was found.\n" : FormatTable(rows));
   for (const std::string& note : result.notes) fmt::print("note: {}\n", Printable(note));
+  for (const std::string& name : declared) fmt::print("Declared the unique constraint {}\n", Printable(name));
+  if (invocation.declare && declared.empty()) fmt::print("Every proved key was declared already.\n");
 }
 
 void Estimate(const Invocation& invocation, const std::string& query) {
-  const wire::EstimateResult result =
-      invocation.client.Estimate(EstimatorRequestFor(invocation, query));
-  if (invocation.json) {
-    PrintJson({{"rows", JsonNumber(result.rows)},
-               {"upper_bound", OrNull(result.__isset.upper_bound, JsonNumber(result.upper_bound))},
-               {"plan", StepToJson(result, 0)}});
-  } else {
-    fmt::print("{}\n", Trim(Printable(result.text)));
-  }
+  FileCheck files(invocation);
+  PrintEstimate(invocation, files, query);
 }
 
 void EstimateFile(const Invocation& invocation, const std::string& path) {
   const std::vector<std::string> queries = ReadStatements(path);
+  FileCheck files(invocation);
   size_t failures = 0;
   for (size_t i = 0; i < queries.size(); ++i) {
     if (!invocation.json) fmt::print("{}-- query {}\n", i > 0 ? "\n" : "", i + 1);
     try {
-      Estimate(invocation, queries[i]);
+      PrintEstimate(invocation, files, queries[i]);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kUnavailable) throw;
       ++failures;

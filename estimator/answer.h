@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,14 +25,22 @@ struct EstimateNode {
   std::string operation;
   // Finite and not negative.
   double rows = 0;
+  std::optional<double> upper_bound;
   Reasoning reasoning;
   std::vector<EstimateNode> children;
 };
 
+// Each is a database and a table.
+using TableNames = std::set<std::pair<std::string, std::string>>;
+
 struct Estimate {
   EstimateNode root;
-  // Set only when the query's structure guarantees it, whatever the data.
+  // Set only when the query's structure and the statistics of `exact_tables` guarantee it.
   std::optional<double> upper_bound;
+  TableNames exact_tables;
+  // For the largest inner join of three inputs or more.
+  std::vector<std::string> join_order;
+  std::vector<std::string> warnings;
 };
 
 // Strongest first.
@@ -51,10 +60,12 @@ struct UniqueKeys {
   std::vector<UniqueKey> keys;
   // What may have hidden a key, or casts doubt on one.
   std::vector<std::string> notes;
+  // Those whose statistics a proof may rest on.
+  TableNames exact_tables;
 };
 
-// An indented tree, one operator to a paragraph.
-std::string RenderEstimate(const EstimateNode& root);
+// An indented tree, one operator to a paragraph, followed by the advice.
+std::string RenderEstimate(const Estimate& estimate);
 
 // A count or a share, with no more digits than mean something: "1,200", "2.5", "0.00125".
 std::string FormatFigure(double figure);

@@ -3,61 +3,56 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
 #include "common/error.h"
 #include "estimator/bind.h"
-#include "estimator/grouping.h"
-#include "estimator/hive_model.h"
-#include "estimator/join_rows.h"
+#include "estimator/join_advice.h"
 #include "estimator/keys.h"
 #include "estimator/partition_pruning.h"
+#include "estimator/plain_operators.h"
 #include "estimator/pushdown.h"
 #include "estimator/query_limits.h"
+#include "estimator/sampled/sampled_groups.h"
 #include "estimator/scan.h"
-#include "estimator/selectivity.h"
+#include "estimator/upper_bound.h"
 
 namespace statstore::estimator {
 namespace {
 
 enum class Question { kRows, kKeys };
 
-std::string JoinLabel(const BoundPlan& join) {
-  static constexpr std::array kNames = {"Inner", "Left", "Right", "Full", "Semi", "Anti"};
-  const char* name = kNames.at(static_cast<size_t>(join.join_type));
-  if (join.conditions.empty()) return fmt::format("{} join", join.IsInnerJoin() ? "Cross" : name);
-  return fmt::format("{} join on {}", name, FormatExpressions(join.conditions, " AND "));
-}
+// Trying every order by the synopses takes too long for more.
+constexpr size_t kMostSampledOrderInputs = 6;
 
-std::string ListLabel(const std::vector<ComputedColumn>& list) {
-  constexpr size_t kMostShown = 8;
-  std::vector<std::string> shown;
-  for (size_t i = 0; i < std::min(list.size(), kMostShown); ++i) {
-    shown.push_back(FormatExpression(list[i].expr));
+// What is known of one operator's result.
+struct Walked {
+  Relation relation;
+  // Absent where the synopses do not describe the rows.
+  std::optional<SampledRelation> sampled;
+  // For the join order: what it is called there, or the inputs of the inner joins that made it.
+  std::string name;
+  JoinNest nest;
+  // The guaranteed rows of its one table's filters count only if this is set.
+  bool exact = false;
+
+  JoinNest AsNest() const {
+    return nest.inputs.empty() ? JoinNest{{{name, relation.rows, relation.columns}}} : nest;
   }
-  return fmt::format("{}{}", fmt::join(shown, ", "), list.size() > kMostShown ? ", ..." : "");
-}
+};
 
-std::optional<double> JoinUpperBound(JoinType type, std::optional<double> left,
-                                     std::optional<double> right) {
-  if (ReturnsLeftOnly(type)) return left;
-  if (!left || !right) return std::nullopt;
-  const double bound =
-      std::max(*left * *right, (PadsRight(type) ? *left : 0) + (PadsLeft(type) ? *right : 0));
-  return bound < 0x1p53 ? std::optional(bound) : std::nullopt;  // Larger products may round down.
-}
-
-// Estimates a plan from its scans upwards.
+// Estimates a plan from its scans upwards: by synopses where it can, and else by plain statistics.
 class PlanWalker {
  public:
   PlanWalker(const Plan& plan, StatsSource& source, const Options& options, Question question)
       : source_(source),
-        model_(options.model),
+        options_(options),
         question_(question),
         query_(Bind(plan, options.database, source)),
         columns_(query_.column_count),
-        needed_(query_.column_count) {
+        needed_(query_.column_count),
+        plain_(options.model, columns_),
+        sampled_(columns_, options.alignments) {
     query_.root = PushDownFilters(std::move(query_.root));
     query_.root.ForEachColumnRead([&](ColumnId id) { needed_[id] = true; });
     if (question == Question::kKeys) {
@@ -67,73 +62,83 @@ class PlanWalker {
 
   Estimate Rows() && {
     Estimate estimate;
-    estimate.upper_bound = Walk(query_.root, estimate.root).upper_bound;
+    estimate.upper_bound = Walk(query_.root, estimate.root).relation.upper_bound;
+    estimate.join_order = BestJoinOrder();
+    estimate.warnings = std::move(warnings_);
+    estimate.exact_tables = std::move(exact_tables_);
     return estimate;
   }
 
   UniqueKeys Keys() && {
     EstimateNode unused;
-    UniqueKeys result{OutputKeys(Walk(query_.root, unused).keys, query_.outputs, columns_)};
+    UniqueKeys result{OutputKeys(Walk(query_.root, unused).relation.keys, query_.outputs, columns_)};
     if (result.keys.empty() && !missing_row_count_.empty()) {
       throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
     }
     std::set<std::string> seen;
     std::ranges::copy_if(notes_, std::back_inserter(result.notes),
                          [&](const std::string& note) { return seen.insert(note).second; });
+    result.exact_tables = std::move(exact_tables_);
     return result;
   }
 
  private:
   using Op = BoundPlan::Op;
 
-  bool is_hive() const { return model_ == Model::kHive; }
+  bool is_hive() const { return options_.model == Model::kHive; }
 
-  Relation Walk(const BoundPlan& plan, EstimateNode& node) {
+  Walked Walk(const BoundPlan& plan, EstimateNode& node) {
     if (plan.op == Op::kScan) return Scan(plan, {}, node);
     if (plan.op == Op::kFilter && plan.inputs[0].op == Op::kScan) return PrunedScan(plan, node);
-    std::vector<Relation> inputs(plan.inputs.size());
-    node.children.resize(inputs.size());
-    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = Walk(plan.inputs[i], node.children[i]);
-    Relation relation = Apply(plan, std::move(inputs), node);
-    NormalizeKeys(relation.keys, columns_);
-    node.rows = relation.rows =
-        std::min(relation.rows, is_hive() ? kMaxRows : relation.upper_bound.value_or(kMaxRows));
-    return relation;
+    std::vector<Walked> inputs;
+    node.children.resize(plan.inputs.size());
+    for (size_t i = 0; i < plan.inputs.size(); ++i) inputs.push_back(Walk(plan.inputs[i], node.children[i]));
+    return Apply(plan, inputs, node);
   }
 
   // Not inlined, so that its large frame is not part of every level of the recursion.
-  [[gnu::noinline]] Relation Apply(const BoundPlan& plan, std::vector<Relation> inputs,
-                                   EstimateNode& node) {
-    switch (plan.op) {
-      case Op::kFilter:
-        return Filter(plan.conditions, std::move(inputs[0]), node);
-      case Op::kProject:
-        return Project(plan, std::move(inputs[0]), node);
-      case Op::kJoin:
-        return Join(plan, {std::move(inputs[0]), std::move(inputs[1])}, node);
-      case Op::kAggregate:
-        return Aggregate(plan, inputs[0], node);
-      case Op::kUnion:
-        return Union(plan, inputs, node);
-      case Op::kLimit:
-        return Limit(plan, std::move(inputs[0]), node);
-      default:
-        return Values(plan, node);
+  [[gnu::noinline]] Walked Apply(const BoundPlan& plan, std::vector<Walked>& inputs, EstimateNode& node) {
+    if (plan.op == Op::kFilter) return Filter(plan.conditions, std::move(inputs[0]), node);
+    if (plan.op == Op::kJoin) return Join(plan, std::move(inputs[0]), std::move(inputs[1]), node);
+    Walked result{.name = "(values)"};
+    if (plan.op == Op::kProject) {
+      result = std::move(inputs[0]);
+      result.relation = plain_.Project(plan, std::move(result.relation), node);
+    } else if (plan.op == Op::kAggregate) {
+      result = {.relation = Aggregate(plan, inputs[0], node), .name = "(groups of " + inputs[0].name + ")"};
+    } else if (plan.op == Op::kLimit) {
+      result = {.relation = plain_.Limit(plan, std::move(inputs[0].relation), node), .name = inputs[0].name};
+    } else if (plan.op == Op::kUnion) {
+      std::vector<Relation> relations;
+      relations.reserve(inputs.size());
+      for (Walked& input : inputs) relations.push_back(std::move(input.relation));
+      result = {.relation = plain_.Union(plan, relations, node), .name = "(union with " + inputs[0].name + ")"};
+    } else {
+      result.relation = plain_.Values(plan, node);
     }
+    Settle(result.relation, node);
+    return result;
   }
 
-  Relation PrunedScan(const BoundPlan& filter, EstimateNode& node) {
+  void Settle(Relation& relation, EstimateNode& node) {
+    NormalizeKeys(relation.keys, columns_);
+    node.upper_bound = relation.upper_bound;
+    node.rows = relation.rows = std::min(relation.rows, is_hive() ? kMaxRows : relation.upper_bound.value_or(kMaxRows));
+  }
+
+  // No sample shows that there is no row at all. Only a bound can.
+  std::optional<double> SampledRows(const std::optional<SampledRelation>& sampled) {
+    return sampled ? std::optional(std::max(1.0, sampled_.Rows(*sampled))) : std::nullopt;
+  }
+
+  [[gnu::noinline]] Walked PrunedScan(const BoundPlan& filter, EstimateNode& node) {
     const BoundPlan& scan = filter.inputs[0];
     const Pruning pruning = PlanPruning(scan, filter.conditions);
     if (pruning.remaining.empty()) return Scan(scan, pruning, node);
-    Relation relation =
-        Filter(pruning.remaining, Scan(scan, pruning, node.children.emplace_back()), node);
-    NormalizeKeys(relation.keys, columns_);
-    node.rows = relation.rows;
-    return relation;
+    return Filter(pruning.remaining, Scan(scan, pruning, node.children.emplace_back()), node);
   }
 
-  Relation Scan(const BoundPlan& scan, const Pruning& pruning, EstimateNode& node) {
+  [[gnu::noinline]] Walked Scan(const BoundPlan& scan, const Pruning& pruning, EstimateNode& node) {
     const TableSchema& table = *scan.table;
     std::vector<size_t> positions;
     std::vector<std::string> names;
@@ -142,7 +147,7 @@ class PlanWalker {
       positions.push_back(i);
       names.push_back(table.columns[i].name);
     }
-    const ScanStats& stats = scans_.emplace_back(source_.ReadStats(table, names, pruning.keep));
+    const ScanStats& stats = *scans_.emplace_back(source_.ReadStats(table, names, pruning.keep));
     if (!stats.rows) {
       missing_row_count_ = fmt::format(
           "Table {0}.{1} has no row count in its statistics. Collect them with ANALYZE TABLE "
@@ -151,179 +156,117 @@ class PlanWalker {
       if (question_ == Question::kRows) throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
       notes_.push_back(missing_row_count_);
     }
-    Relation relation = ScanRelation(scan, positions, stats, model_, columns_, notes_);
+    const SynopsisIndex* index = is_hive() ? nullptr : synopses_.emplace_back(source_.ReadSynopsis(table)).get();
+    const bool exact = stats.exact && !options_.changed_tables.contains({table.database, table.name});
+    Walked result{.name = scan.alias.empty() ? table.name : scan.alias,
+                  .exact = exact && index != nullptr && index->merged().complete};
+    Relation& relation = result.relation;
+    relation = ScanRelation(scan, positions, {stats, index, result.exact}, options_.model, columns_, notes_);
     if (!is_hive()) ShortenKeys(relation, FixedColumns(pruning.used, columns_), columns_);
-    NormalizeKeys(relation.keys, columns_);
-
-    node.operation = fmt::format("Scan {}.{}", table.database, table.name);
-    if (!scan.alias.empty() && scan.alias != table.name) node.operation += " as " + scan.alias;
-    node.rows = relation.rows;
-    Reasoning& why = node.reasoning;
-    why.rule =
-        pruning.keep ? "the row count of the partitions that remain" : "the stored row count";
-    why.Cite(fmt::format("{} rows ({})", FormatFigure(relation.rows), stats.rows_source));
-    if (table.partition_key_count > 0) {
-      why.Cite(
-          fmt::format("{} of {} partitions{}", stats.partitions_read, stats.partitions_total,
-                      pruning.keep ? ", where " + FormatExpressions(pruning.used, " AND ") : ""));
+    if (exact) {
+      exact_tables_.emplace(table.database, table.name);
+      BoundScan(scan, relation.rows, result.exact ? index : nullptr, relation);
     }
-    if (!stats.rows_complete) why.Guess("not every partition has a row count of its own");
-    return relation;
-  }
-
-  Relation Values(const BoundPlan& plan, EstimateNode& node) {
-    node.operation = "Values";
-    node.reasoning.rule = "the rows written in the query";
-    const auto rows = static_cast<double>(*plan.count);
-    Relation relation{.rows = rows, .columns = plan.outputs, .upper_bound = rows};
-    for (const ColumnId id : plan.outputs) {
-      columns_[id] = {.name = "a column of VALUES",
-                      .distinct = DistinctCounts::Of(rows),
-                      .distinct_is_guess = rows > 1};
+    Settle(relation, node);
+    ExplainScan(scan, stats, pruning, node);
+    if (question_ == Question::kRows && index != nullptr && !index->synopsis().weights.empty() && relation.rows > 0) {
+      result.sampled = sampled_.Scan(scan, *index, pruning.used, relation.rows);
+      if (!index->merged().complete) node.reasoning.Cite("the synopsis lacks partitions that have changed since analyze");
     }
-    if (rows == 1) relation.keys.push_back({{}, Evidence::kProved, "a single row"});
-    return relation;
+    return result;
   }
 
-  Relation Filter(const std::vector<Expr>& conjuncts, Relation relation, EstimateNode& node) {
-    node.operation = "Filter " + FormatExpressions(conjuncts, " AND ");
-    (is_hive() ? ApplyHiveFilter : ApplyFilter)(conjuncts, relation, columns_, node.reasoning);
-    return relation;
-  }
-
-  void Compute(const ComputedColumn& computed, double rows) {
-    ColumnEstimate& column = columns_[computed.id] = columns_.Describe(computed.expr);
-    if (!is_hive()) Thin(column, rows, rows);
-  }
-
-  Relation Project(const BoundPlan& plan, Relation relation, EstimateNode& node) {
-    node.operation = "Project " + ListLabel(plan.computed);
-    node.reasoning.rule = "the input's rows";
-    for (const ComputedColumn& column : plan.computed) {
-      Compute(column, relation.rows);
-      relation.columns.push_back(column.id);
-    }
-    std::ranges::sort(relation.columns);
-    return relation;
-  }
-
-  Relation Join(const BoundPlan& plan, const BySide<Relation>& inputs, EstimateNode& node) {
-    node.operation = JoinLabel(plan);
-    const auto& [left, right] = inputs;
-    const JoinType type = plan.join_type;
-    const JoinCondition condition = JoinCondition::Sort(plan.conditions, left, columns_);
-    Relation relation{.upper_bound = JoinUpperBound(type, left.upper_bound, right.upper_bound)};
-    relation.rows =
-        (is_hive() ? ApplyHiveJoin : ApplyJoin)(plan, condition, inputs, columns_, node.reasoning);
-    const BySide<std::vector<ColumnId>> on = {condition.PlainColumns(kLeftSide),
-                                              condition.PlainColumns(kRightSide)};
-    relation.keys = JoinKeys(type, left, on[kLeftSide], right, on[kRightSide],
-                             std::min(relation.rows, kMaxRows), columns_);
-    relation.columns = left.columns;
-    if (!ReturnsLeftOnly(type)) {
-      relation.columns.clear();
-      std::ranges::merge(left.columns, right.columns, std::back_inserter(relation.columns));
-    }
-
-    if (type == JoinType::kInner || type == JoinType::kSemi) {
-      for (size_t i = 0; i < on[kLeftSide].size(); ++i) {
-        columns_[on[kLeftSide][i]].nullable = columns_[on[kRightSide][i]].nullable = false;
-        if (type == JoinType::kInner && !is_hive()) {
-          columns_.Equate(on[kLeftSide][i], on[kRightSide][i]);
-        }
+  Walked Filter(const std::vector<Expr>& conjuncts, Walked result, EstimateNode& node) {
+    Reasoning why;
+    if (result.sampled) result.sampled = sampled_.Filter(std::move(*result.sampled), conjuncts, why);
+    Relation& relation = result.relation;
+    relation = plain_.Filter(conjuncts, std::move(relation), node, SampledRows(result.sampled));
+    if (result.sampled) {
+      node.reasoning = std::move(why);
+      if (result.exact && relation.upper_bound && result.sampled->blocks.size() == 1) {
+        relation.upper_bound = std::min(*relation.upper_bound, result.sampled->blocks[0].tables[0]->most_rows);
       }
     }
-    if (!PadsLeft(type)) ShortenKeys(relation, left.fixed, columns_);
-    if (!PadsRight(type)) ShortenKeys(relation, right.fixed, columns_);
-    for (const ColumnId id : left.columns) columns_[id].nullable |= PadsLeft(type);
-    for (const ColumnId id : right.columns) columns_[id].nullable |= PadsRight(type);
-    return relation;
+    Settle(relation, node);
+    return result;
   }
 
-  Relation Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node) {
-    Relation relation{.rows = 1, .upper_bound = 1};
-    Key key{.evidence = Evidence::kProved,
-            .reason = "an aggregate without GROUP BY returns one row"};
-    node.operation = plan.groups.empty() ? "Aggregate" : "Group by " + ListLabel(plan.groups);
-    node.reasoning.rule = key.reason;
-    for (const ComputedColumn& group : plan.groups) {
-      if (!group.expr.is_column()) Compute(group, input.rows);
-      key.columns.push_back(group.id);
+  Walked Join(const BoundPlan& plan, Walked left, Walked right, EstimateNode& node) {
+    const BySide<JoinNest> nests = {left.AsNest(), right.AsNest()};
+    const BySide<Relation> inputs = {std::move(left.relation), std::move(right.relation)};
+    const JoinCondition condition = JoinCondition::Sort(plan.conditions, inputs[kLeftSide], columns_);
+    if (!ReturnsLeftOnly(plan.join_type)) WarnOfJoin(condition, inputs, columns_, warnings_);
+    // One NULL in its subquery empties a NOT IN, which the plain rule knows.
+    const bool may_be_emptied = plan.is_not_in && std::ranges::any_of(condition.equalities, [&](const JoinEquality& equality) {
+      return columns_.Describe(*equality.operands[kRightSide]).null_share != 0;
+    });
+    Walked result{.name = ReturnsLeftOnly(plan.join_type) ? left.name : "(join of " + nests[kLeftSide].inputs[0].name + ")"};
+    Reasoning why;
+    if (left.sampled && right.sampled && !may_be_emptied) {
+      result.sampled = sampled_.Join(plan, *left.sampled, *right.sampled, {&inputs[kLeftSide], &inputs[kRightSide]}, why);
     }
-    if (!plan.groups.empty()) {
-      relation.rows = (is_hive() ? ApplyHiveGrouping : ApplyGrouping)(key.columns, input, columns_,
-                                                                      node.reasoning);
-      relation.upper_bound = input.upper_bound;
-      key.reason = "the columns of a GROUP BY, DISTINCT or UNION";
-      const auto& only = columns_[key.columns[0]].distinct;
-      key.population =
-          key.columns.size() == 1 && only ? only->domain : std::max(1.0, relation.rows);
-    }
-    relation.columns = key.columns;
-    relation.keys = {key};
-    for (const Key& earlier : input.keys) {
-      if (is_hive() || FindKeyWithin({earlier}, key.columns, columns_) == nullptr) continue;
-      relation.keys.push_back(earlier);
-    }
-    ShortenKeys(relation, input.fixed, columns_);
-    for (const ComputedColumn& aggregate : plan.computed) {
-      Compute(aggregate, relation.rows);
-      relation.columns.push_back(aggregate.id);
-    }
-    std::ranges::sort(relation.columns);
-    return relation;
-  }
-
-  Relation Union(const BoundPlan& plan, const std::vector<Relation>& inputs, EstimateNode& node) {
-    node.operation = "Union all";
-    node.reasoning.rule = "the sum of the inputs' rows";
-    Relation relation{.columns = plan.outputs, .upper_bound = 0};
-    for (const ColumnId id : plan.outputs) columns_[id].nullable = false;
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      for (size_t j = 0; j < plan.outputs.size(); ++j) {
-        AppendToUnion(columns_[plan.outputs[j]], relation.rows, columns_[plan.input_columns[i][j]],
-                      inputs[i].rows);
-      }
-      relation.rows += inputs[i].rows;
-      const auto& bound = inputs[i].upper_bound;
-      relation.upper_bound = relation.upper_bound && bound
-                                 ? std::optional(*relation.upper_bound + *bound)
-                                 : std::nullopt;
-    }
-    return relation;
-  }
-
-  Relation Limit(const BoundPlan& plan, Relation relation, EstimateNode& node) {
-    node.operation = "Limit " + (plan.count ? std::to_string(*plan.count) : "all");
-    if (plan.offset > 0) node.operation += fmt::format(" offset {}", plan.offset);
-    const double count = plan.count ? static_cast<double>(*plan.count) : kMaxRows;
-    const auto offset = static_cast<double>(plan.offset);
-    const double input_rows = relation.rows;
-    if (is_hive()) {
-      node.reasoning.rule = "Hive: min(input rows, offset + limit)";
-      relation.rows = std::min(input_rows, offset + count);
+    result.relation = plain_.Join(plan, condition, inputs, node, SampledRows(result.sampled));
+    Settle(result.relation, node);
+    if (result.sampled) {
+      node.reasoning = std::move(why);
     } else {
-      node.reasoning.rule = "min(input rows - offset, limit)";
-      relation.rows = std::clamp(input_rows - offset, 0.0, count);
-      for (const ColumnId id : relation.columns) Thin(columns_[id], input_rows, relation.rows);
+      // One side's tables can still be joined key by key with those to come.
+      if (!PadsLeft(plan.join_type)) result.sampled = std::move(left.sampled);
+      if (!result.sampled && !PadsRight(plan.join_type) && !ReturnsLeftOnly(plan.join_type)) result.sampled = std::move(right.sampled);
+      if (result.sampled && !sampled_.Scale(*result.sampled, node.rows)) result.sampled.reset();
     }
-    if (plan.count) relation.upper_bound = std::min(count, relation.upper_bound.value_or(count));
-    if (count <= 1 && !is_hive()) {
-      relation.keys.push_back({{}, Evidence::kProved, "LIMIT allows one row at most"});
+    if (plan.IsInnerJoin()) {
+      const double pairs = inputs[kLeftSide].rows * inputs[kRightSide].rows;
+      result.nest = JoinNest::Join(nests[kLeftSide], nests[kRightSide], plan.conditions, pairs > 0 ? node.rows / pairs : 0);
+      const size_t size = result.nest.inputs.size();
+      if (size > std::max<size_t>(2, largest_join_.nest.inputs.size()) && size <= kMostOrderedInputs) {
+        largest_join_ = {.sampled = result.sampled, .nest = result.nest};
+      }
     }
-    relation.chain.reset();
+    return result;
+  }
+
+  Relation Aggregate(const BoundPlan& plan, const Walked& input, EstimateNode& node) {
+    std::vector<ColumnId> groups;
+    groups.reserve(plan.groups.size());
+    for (const ComputedColumn& group : plan.groups) groups.push_back(group.id);
+    std::optional<double> rows;
+    if (input.sampled && !groups.empty()) rows = CountSampledGroups(sampled_, *input.sampled, groups);
+    if (rows) rows = std::min(std::max(*rows, 1.0), input.relation.rows);
+    Relation relation = plain_.Aggregate(plan, input.relation, node, rows);
+    if (rows) node.reasoning.rule = "counted values, and how often groups repeat among the sampled rows";
     return relation;
+  }
+
+  std::vector<std::string> BestJoinOrder() {
+    const JoinNest& nest = largest_join_.nest;
+    if (nest.inputs.empty()) return {};
+    const std::optional<SampledRelation>& sampled = largest_join_.sampled;
+    const JoinBlock* block = sampled && sampled->blocks.size() == 1 ? sampled->blocks.data() : nullptr;
+    const auto is_table = [](const JoinNest::Input& input, const FilteredTable::Ptr& table) {
+      return std::ranges::any_of(input.columns, [&](ColumnId id) { return table->Has(id); });
+    };
+    if (block == nullptr || nest.inputs.size() > kMostSampledOrderInputs || !std::ranges::equal(nest.inputs, block->tables, is_table)) {
+      return nest.BestOrder([&](TableSet within) { return nest.Rows(within); });
+    }
+    return nest.BestOrder([&](TableSet within) { return block->Rows(sampled_.joiner(), within, KeyJoiner::Effort::kQuick); });
   }
 
   StatsSource& source_;
-  Model model_;
+  const Options& options_;
   Question question_;
   BoundQuery query_;
   ColumnTable columns_;
   // By id, whether a column's statistics are worth reading.
   std::vector<bool> needed_;
-  // Column estimates point into these.
-  std::deque<ScanStats> scans_;
+  // Column estimates and sampled relations point into these.
+  std::vector<std::shared_ptr<const ScanStats>> scans_;
+  std::vector<std::shared_ptr<const SynopsisIndex>> synopses_;
+  PlainOperators plain_;
+  SampledOperators sampled_;
+  Walked largest_join_;
+  TableNames exact_tables_;
+  std::vector<std::string> warnings_;
   std::vector<std::string> notes_;
   std::string missing_row_count_;
 };

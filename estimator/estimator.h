@@ -9,6 +9,7 @@
 
 #include "estimator/answer.h"
 #include "estimator/plan.h"
+#include "estimator/sampled/alignment.h"
 #include "estimator/stats_source.h"
 
 namespace statstore::estimator {
@@ -23,6 +24,10 @@ struct Options {
   // For tables that are named without one. In lower case.
   std::string database = "default";
   Model model = Model::kDefault;
+  // Their statistics are still used for estimates, but not for proofs or bounds.
+  TableNames changed_tables;
+  // May be null.
+  AlignmentCache* alignments = nullptr;
 };
 
 Estimate EstimateRows(const Plan& plan, StatsSource& source, const Options& options = {});

@@ -39,7 +39,7 @@ TEST_F(EstimatorTest, BoundsOnlyWhatTheStructureGuarantees) {
 }
 
 TEST_F(EstimatorTest, RendersATree) {
-  EXPECT_EQ(RenderEstimate(source.Explain("SELECT * FROM customers c WHERE region = 1").root),
+  EXPECT_EQ(RenderEstimate(source.Explain("SELECT * FROM customers c WHERE region = 1")),
             "Filter region = 1  [100 rows]\n"
             "  | rule: input rows x selectivity, with columns taken as independent\n"
             "  | customers.region: 10 distinct, range 1 to 10 (test)\n"

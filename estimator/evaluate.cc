@@ -208,27 +208,6 @@ Outcome CastValue(const Value& value, const std::string& type) {
   return result;
 }
 
-// Backtracks only to the latest '%', so the time is at most the product of the lengths.
-bool MatchesLike(std::string_view text, std::string_view pattern) {
-  size_t at = 0;
-  size_t next = 0;
-  std::optional<std::pair<size_t, size_t>> retry;
-  while (at < text.size()) {
-    if (next < pattern.size() && pattern[next] == '%') {
-      retry = {at, ++next};
-    } else if (next < pattern.size() && (pattern[next] == '_' || pattern[next] == text[at])) {
-      ++at;
-      ++next;
-    } else if (retry) {
-      at = ++retry->first;
-      next = retry->second;
-    } else {
-      return false;
-    }
-  }
-  return pattern.find_first_not_of('%', next) == std::string_view::npos;
-}
-
 Outcome Like(const Value& text, const Value& pattern) {
   constexpr size_t kMostSteps = 100'000;
   if (text.text.size() * pattern.text.size() > kMostSteps) return std::nullopt;
@@ -288,6 +267,27 @@ Outcome EvaluateStrict(const Expr& expr, const ColumnReader& read) {
 }
 
 }  // namespace
+
+// Backtracks only to the latest '%', so the time is at most the product of the lengths.
+bool MatchesLike(std::string_view text, std::string_view pattern) {
+  size_t at = 0;
+  size_t next = 0;
+  std::optional<std::pair<size_t, size_t>> retry;
+  while (at < text.size()) {
+    if (next < pattern.size() && pattern[next] == '%') {
+      retry = {at, ++next};
+    } else if (next < pattern.size() && (pattern[next] == '_' || pattern[next] == text[at])) {
+      ++at;
+      ++next;
+    } else if (retry) {
+      at = ++retry->first;
+      next = retry->second;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('%', next) == std::string_view::npos;
+}
 
 bool IsEvaluableStep(const Expr& expr) {
   if (expr.op == ExprOp::kCall) return FindFunction(expr) != nullptr;

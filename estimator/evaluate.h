@@ -18,4 +18,7 @@ std::optional<Value> Evaluate(const Expr& expr, const ColumnReader& read);
 // Whether Evaluate knows the outermost operator or function of `expr`.
 bool IsEvaluableStep(const Expr& expr);
 
+// For a pattern without escapes. `_` matches one byte.
+bool MatchesLike(std::string_view text, std::string_view pattern);
+
 }  // namespace statstore::estimator

@@ -178,7 +178,7 @@ bool SameExpression(const Expr& a, const Expr& b) {
   if (&a == &b) return true;
   if (a.op != b.op || a.subquery != b.subquery) return false;
   if (a.is_column()) return a.column == b.column;
-  return a.name == b.name && a.value == b.value &&
+  return a.name == b.name && a.value == b.value && a.is_plain_aggregate == b.is_plain_aggregate &&
          std::ranges::equal(a.args, b.args, SameExpression);
 }
 

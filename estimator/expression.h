@@ -55,6 +55,8 @@ struct Expr {
   Value value;
   // Binding checks a subquery's names. Unless it becomes a join, it is then an unknown value.
   PlanPtr subquery;
+  // An aggregate without DISTINCT or FILTER.
+  bool is_plain_aggregate = false;
 
   static Expr Named(std::vector<std::string> path);
   static Expr Bound(ColumnId column, std::string name);

@@ -69,8 +69,8 @@ double CountGroups(const std::vector<ColumnId>& groups, const Relation& input,
 }  // namespace
 
 double ApplyGrouping(const std::vector<ColumnId>& groups, const Relation& input,
-                     ColumnTable& columns, Reasoning& why) {
-  const double rows = CountGroups(groups, input, columns, why);
+                     ColumnTable& columns, Reasoning& why, std::optional<double> known_rows) {
+  const double rows = known_rows ? *known_rows : CountGroups(groups, input, columns, why);
   for (const ColumnId id : groups) {
     ColumnEstimate& column = columns[id];
     if (!column.distinct && groups.size() == 1) {

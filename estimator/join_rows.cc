@@ -66,14 +66,15 @@ class JoinEstimator {
         why_(why),
         foreign_key_(MatchForeignKey(condition, columns)) {}
 
-  double Apply() {
+  double Apply(std::optional<double> known_rows) {
     for (size_t i = 0; i < condition_.equalities.size(); ++i) ReadEquality(i);
-    const double pairs = EqualPairs();
+    double pairs = EqualPairs();
     const BySide<double> own = {Selectivity(condition_.one_sided[kLeftSide], columns_, why_),
                                 Selectivity(condition_.one_sided[kRightSide], columns_, why_)};
     const double others = Selectivity(condition_.others, columns_, why_);
     const double residual = own[kLeftSide] * own[kRightSide] * others;
     if (residual < 1) why_.Cite("other conditions keep " + FormatFigure(residual));
+    if (known_rows && join_.IsInnerJoin() && residual > 0) pairs = *known_rows / residual;
     const double inner = AtLeastOneRow(pairs * residual);
 
     BySide<double> matched{};
@@ -321,8 +322,9 @@ class JoinEstimator {
 }  // namespace
 
 double ApplyJoin(const BoundPlan& join, const JoinCondition& condition,
-                 const BySide<Relation>& inputs, ColumnTable& columns, Reasoning& why) {
-  return JoinEstimator(join, condition, inputs, columns, why).Apply();
+                 const BySide<Relation>& inputs, ColumnTable& columns, Reasoning& why, std::optional<double> known_rows) {
+  const double rows = JoinEstimator(join, condition, inputs, columns, why).Apply(known_rows);
+  return known_rows.value_or(rows);
 }
 
 }  // namespace statstore::estimator

@@ -30,6 +30,7 @@ void NormalizeKeys(std::vector<Key>& keys, const ColumnTable& columns) {
   for (Key& key : keys) {
     // "At most one row" implies every key, but a user still wants to see them.
     const auto implies = [&](const Key& shorter) {
+      if (key.requested && shorter.columns != key.columns) return false;
       return shorter.columns.empty() == key.columns.empty() &&
              (shorter.evidence <= key.evidence || shorter.columns.size() == key.columns.size()) &&
              std::ranges::includes(key.columns, shorter.columns);

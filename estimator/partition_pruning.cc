@@ -18,15 +18,21 @@ std::optional<Value> ReadPartitionValue(const std::optional<std::string>& text,
   return ComparesReliably(type) ? Value::Parse(*text, *KindOfType(type)) : std::nullopt;
 }
 
+ColumnId FirstKey(const BoundPlan& scan) {
+  return scan.first_column + scan.table->columns.size() - scan.table->partition_key_count;
+}
+
+std::vector<std::string> KeyTypes(const TableSchema& table) {
+  std::vector<std::string> types;
+  for (const auto& key : std::span(table.columns).last(table.partition_key_count)) types.push_back(key.type);
+  return types;
+}
+
 }  // namespace
 
 Pruning PlanPruning(const BoundPlan& scan, const std::vector<Expr>& conjuncts) {
-  const auto& columns = scan.table->columns;
-  const size_t first_key = columns.size() - scan.table->partition_key_count;
-  const ColumnId first_key_id = scan.first_column + first_key;
-  std::vector<std::string> types;
-  for (size_t i = first_key; i < columns.size(); ++i) types.push_back(columns[i].type);
-
+  const ColumnId first_key_id = FirstKey(scan);
+  const std::vector<std::string> types = KeyTypes(*scan.table);
   Pruning pruning;
   for (const Expr& conjunct : conjuncts) {
     const auto read = ColumnsOf(conjunct);
@@ -43,19 +49,25 @@ Pruning PlanPruning(const BoundPlan& scan, const std::vector<Expr>& conjuncts) {
   }
   if (pruning.used.empty()) return pruning;
 
-  pruning.keep = [tests = pruning.used, types,
-                  first_key_id](std::span<const std::optional<std::string>> texts) {
+  pruning.keep = [decide = DecidePartitions(scan, pruning.used)](auto texts) { return decide(texts).value_or(true); };
+  return pruning;
+}
+
+PartitionDecider DecidePartitions(const BoundPlan& scan, const std::vector<Expr>& conjuncts) {
+  return [conjuncts, types = KeyTypes(*scan.table), first_key_id = FirstKey(scan)](auto texts) -> std::optional<bool> {
     std::vector<std::optional<Value>> values(types.size());
     for (size_t i = 0; i < std::min(texts.size(), types.size()); ++i) {
       values[i] = ReadPartitionValue(texts[i], types[i]);
     }
     const ColumnReader read = [&](ColumnId column) { return values[column - first_key_id]; };
-    return std::ranges::none_of(tests, [&](const Expr& test) {
-      const auto outcome = Evaluate(test, read);
-      return outcome && (outcome->is_null() || outcome == Value::Boolean(false));
-    });
+    bool certain = true;
+    for (const Expr& conjunct : conjuncts) {
+      const auto outcome = Evaluate(conjunct, read);
+      if (outcome && (outcome->is_null() || outcome == Value::Boolean(false))) return false;
+      certain &= outcome == Value::Boolean(true);
+    }
+    return certain ? std::optional(true) : std::nullopt;
   };
-  return pruning;
 }
 
 }  // namespace statstore::estimator

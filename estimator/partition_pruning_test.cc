@@ -50,7 +50,7 @@ TEST_F(PruningTest, ReachesScansThroughViewsUnionsAndJoins) {
     ExpectRows({{"SELECT * FROM v WHERE q = 1", 200}}, model);
     const auto join =
         source.Explain("SELECT * FROM regions r LEFT JOIN t ON a = r.id AND p = 1", model);
-    EXPECT_THAT(RenderEstimate(join.root), testing::HasSubstr("1 of 4 partitions, where p = 1"));
+    EXPECT_THAT(RenderEstimate(join), testing::HasSubstr("1 of 4 partitions, where p = 1"));
   }
 }
 

@@ -1,6 +1,7 @@
 // What is known about the rows that an operator produces. Both models share these types.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,6 +49,8 @@ struct ColumnEstimate {
     // Whether the statistics leave out pruned partitions.
     bool pruned = false;
     const ColumnStats* stats = nullptr;
+    // Of the whole table.
+    const SynopsisIndex* synopsis = nullptr;
   };
   std::optional<Origin> origin;
 
@@ -92,6 +95,19 @@ struct Key {
   std::string reason;
   // How many values the key had where it arose, before later filters.
   double population = 1;
+  // A group that the user had checked is listed even if a part of it is a key.
+  bool requested = false;
+};
+
+// Guaranteed limits on how often some columns' values repeat, NULL aside.
+struct KeyFrequency {
+  std::vector<ColumnId> columns;
+  // The highest count of a value, and the root of the sum of the counts' squares.
+  double most = HUGE_VAL;
+  double norm = HUGE_VAL;
+  // Of a single column: its type, and how many values it has.
+  std::optional<ColumnType> type;
+  double values = HUGE_VAL;
 };
 
 struct Relation {
@@ -102,6 +118,7 @@ struct Relation {
   // The columns that a filter has fixed to one value.
   std::vector<ColumnId> fixed;
   std::optional<double> upper_bound;
+  std::vector<KeyFrequency> frequencies;
 
   // Set while there are only filters and projections over one scan.
   struct ScanChain {

@@ -21,11 +21,13 @@ std::optional<double> UsableDistinct(const ColumnStats& stats, double values) {
 
 class ScanReader {
  public:
-  ScanReader(const BoundPlan& scan, const ScanStats& stats, Model model, ColumnTable& columns,
+  ScanReader(const BoundPlan& scan, const ScanInputs& inputs, Model model, ColumnTable& columns,
              std::vector<std::string>& notes)
       : scan_(scan),
         table_(*scan.table),
-        stats_(stats),
+        stats_(inputs.stats),
+        synopsis_(inputs.synopsis),
+        is_exact_(inputs.is_exact),
         model_(model),
         columns_(columns),
         notes_(notes) {}
@@ -34,6 +36,9 @@ class ScanReader {
     relation_.rows = static_cast<double>(std::max<int64_t>(stats_.rows.value_or(0), 0));
     relation_.chain = {relation_.rows};
     for (const size_t position : positions) ReadColumn(position);
+    if (synopsis_ != nullptr) {
+      for (const SynopsisIndex::Facts& facts : synopsis_->facts()) ReadCheckedKey(facts);
+    }
     for (const TableSchema::UniqueKey& key : table_.declared_keys) ReadDeclaredKey(key);
     NormalizeKeys(relation_.keys, columns_);
     if (model_ == Model::kDefault) {
@@ -64,7 +69,7 @@ class ScanReader {
               .kind = KindOfType(declared.type),
               .nullable = !declared.not_null,
               .origin = {{&table_, position, scan_.first_column, static_cast<double>(rows),
-                          relation_.rows, pruned}}};
+                          relation_.rows, pruned, nullptr, synopsis_}}};
     if (declared.not_null) column.null_share = 0;
     const auto found = stats_.columns.find(declared.name);
     if (found == stats_.columns.end()) {
@@ -95,7 +100,7 @@ class ScanReader {
           std::max(1.0, std::min(static_cast<double>(*hive_distinct), relation_.rows)));
     }
 
-    if (!stats_.rows) return;
+    if (!stats_.rows || WasChecked(position)) return;
     if (!known.complete || !(whole_table || stats_.rows_complete)) {
       notes_.push_back(column.name +
                        " has statistics for only some partitions, so it was not tested");
@@ -111,6 +116,48 @@ class ScanReader {
     } else if (!verdict.reason.empty()) {
       notes_.push_back(column.name + ' ' + verdict.reason);
     }
+  }
+
+  // Whether `analyze` has settled if the column is unique in the rows that are read.
+  bool WasChecked(size_t position) const {
+    const ColumnSynopsis* found = synopsis_ != nullptr ? synopsis_->synopsis().Find(table_.columns[position].name) : nullptr;
+    if (found == nullptr || !synopsis_->merged().complete) return false;
+    return found->uniqueness == Uniqueness::kProved || (found->uniqueness == Uniqueness::kRepeats && stats_.partitions_read == stats_.partitions_total);
+  }
+
+  void ReadCheckedKey(const SynopsisIndex::Facts& facts) {
+    const ColumnSynopsis& checked = *facts.stats;
+    const int64_t values = synopsis_->synopsis().rows - checked.nulls;
+    Key key{.evidence = is_exact_ ? Evidence::kProved : Evidence::kLikely, .requested = checked.is_group()};
+    std::vector<std::string_view> names;
+    for (const size_t position : facts.positions) {
+      if (!relation_.Has(scan_.first_column + position)) return;
+      key.columns.push_back(scan_.first_column + position);
+      names.push_back(table_.columns[position].name);
+    }
+    const ColumnEstimate& first = columns_[key.columns[0]];
+    if (checked.uniqueness == Uniqueness::kRepeats && stats_.partitions_read == stats_.partitions_total && synopsis_->merged().complete) {
+      repeating_.push_back(key.columns);
+    }
+    if (checked.uniqueness < Uniqueness::kWithinPartitions || values == 0 || !first.origin) return;
+    key.population = std::max(1.0, first.origin->rows * first.NonNullShare());
+    const std::string subject = fmt::format("analyze found no duplicate of {}({})", table_.name, fmt::join(names, ", "));
+    const std::string_view doubt = is_exact_ ? "" : ", but the data has changed since";
+    if (checked.uniqueness == Uniqueness::kProved || stats_.partitions_read == 1) {
+      key.reason = fmt::format("{} in {} rows{}", subject, FormatFigure(checked.uniqueness == Uniqueness::kProved ? static_cast<double>(values) : key.population), doubt);
+      relation_.keys.push_back(std::move(key));
+      return;
+    }
+    key.reason = fmt::format("{} within any partition{}", subject, doubt);
+    if (checked.is_group()) {
+      relation_.keys.push_back({key.columns, Evidence::kLikely, key.reason + ", nor among sampled values", key.population, true});
+    }
+    for (size_t position = table_.columns.size() - table_.partition_key_count; position < table_.columns.size(); ++position) {
+      if (!synopsis_->merged().keys_separate || !relation_.Has(scan_.first_column + position)) return;
+      key.columns.push_back(scan_.first_column + position);
+    }
+    key.requested = false;
+    relation_.keys.push_back(std::move(key));
   }
 
   void ReadDeclaredKey(const TableSchema::UniqueKey& declared) {
@@ -133,7 +180,10 @@ class ScanReader {
     if (model_ == Model::kHive && (!declared.rely || nullable)) return;
 
     const ColumnEstimate& first = columns_[key.columns[0]];
-    if (key.columns.size() == 1 && model_ == Model::kDefault && first.distinct &&
+    const auto is_this_key = [&](const auto& ids) { return std::ranges::is_permutation(ids, key.columns); };
+    if (std::ranges::any_of(repeating_, is_this_key)) {
+      notes_.push_back(fmt::format("{}({}) is declared unique, but analyze found a duplicate", table_.name, fmt::join(declared.columns, ", ")));
+    } else if (key.columns.size() == 1 && model_ == Model::kDefault && first.distinct &&
         first.distinct->base < 0.8 * key.population) {
       notes_.push_back(fmt::format(
           "{} is declared unique, but has about {} distinct values in {} rows", first.name,
@@ -152,19 +202,39 @@ class ScanReader {
   const BoundPlan& scan_;
   const TableSchema& table_;
   const ScanStats& stats_;
+  const SynopsisIndex* synopsis_;
+  bool is_exact_;
   Model model_;
   ColumnTable& columns_;
   std::vector<std::string>& notes_;
   Relation relation_;
   std::vector<std::string> unanalyzed_;
+  // The columns and groups in which `analyze` found a duplicate.
+  std::vector<std::vector<ColumnId>> repeating_;
 };
 
 }  // namespace
 
 Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& positions,
-                      const ScanStats& stats, Model model, ColumnTable& columns,
+                      const ScanInputs& inputs, Model model, ColumnTable& columns,
                       std::vector<std::string>& notes) {
-  return ScanReader(scan, stats, model, columns, notes).Read(positions);
+  return ScanReader(scan, inputs, model, columns, notes).Read(positions);
+}
+
+void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& pruning, EstimateNode& node) {
+  const TableSchema& table = *scan.table;
+    node.operation = fmt::format("Scan {}.{}", table.database, table.name);
+    if (!scan.alias.empty() && scan.alias != table.name) node.operation += " as " + scan.alias;
+    Reasoning& why = node.reasoning;
+    why.rule =
+        pruning.keep ? "the row count of the partitions that remain" : "the stored row count";
+    why.Cite(fmt::format("{} rows ({})", FormatFigure(node.rows), stats.rows_source));
+    if (table.partition_key_count > 0) {
+      why.Cite(
+          fmt::format("{} of {} partitions{}", stats.partitions_read, stats.partitions_total,
+                      pruning.keep ? ", where " + FormatExpressions(pruning.used, " AND ") : ""));
+    }
+    if (!stats.rows_complete) why.Guess("not every partition has a row count of its own");
 }
 
 }  // namespace statstore::estimator

@@ -296,7 +296,7 @@ double Selectivity(const std::vector<Expr>& conjuncts, const ColumnTable& column
 }
 
 void ApplyFilter(const std::vector<Expr>& conjuncts, Relation& relation, ColumnTable& columns,
-                 Reasoning& why) {
+                 Reasoning& why, std::optional<double> known_rows) {
   why.rule = "input rows x selectivity, with columns taken as independent";
   ConditionReader reader(columns, why);
   double selectivity = 1;
@@ -314,8 +314,8 @@ void ApplyFilter(const std::vector<Expr>& conjuncts, Relation& relation, ColumnT
   }
   why.Cite("selectivity " + FormatFigure(selectivity));
 
-  double rows = std::min(relation.rows, AtLeastOneRow(relation.rows * selectivity));
-  if (rows > 1 && !fixed.empty() && FindKeyWithin(relation.keys, fixed, columns) != nullptr) {
+  double rows = std::min(relation.rows, known_rows.value_or(AtLeastOneRow(relation.rows * selectivity)));
+  if (rows > 1 && !known_rows && !fixed.empty() && FindKeyWithin(relation.keys, fixed, columns) != nullptr) {
     why.rule = "every column of a key is fixed, so at most one row";
     rows = 1;
   }

@@ -210,6 +210,7 @@ class ExpressionReader {
       }
     } else if (body["agg_star"] || body["agg_distinct"] || IsAggregateFunction(call.name)) {
       call.op = ExprOp::kAggregate;
+      call.is_plain_aggregate = !body["agg_distinct"] && !body["agg_filter"];
     } else if (call.name == "extract" && call.args.size() == 2 &&
                !call.args[0].value.text.empty()) {
       call.name = Lower(call.args[0].value.text);

@@ -1,6 +1,7 @@
 // How the estimator learns about tables. The server implements this over the catalog.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,8 @@
 #include "stats/scan_stats.h"
 
 namespace statstore::estimator {
+
+class SynopsisIndex;
 
 // All names are in lower case.
 struct TableSchema {
@@ -51,8 +54,11 @@ class SchemaSource {
 class StatsSource : public SchemaSource {
  public:
   // `columns` are those that the caller needs. An empty `keep` reads every partition.
-  virtual ScanStats ReadStats(const TableSchema& table, const std::vector<std::string>& columns,
+  virtual std::shared_ptr<const ScanStats> ReadStats(const TableSchema& table, const std::vector<std::string>& columns,
                               const PartitionPredicate& keep) = 0;
+
+  // Of the whole table. Null if it has none.
+  virtual std::shared_ptr<const SynopsisIndex> ReadSynopsis(const TableSchema& /*table*/) { return nullptr; }
 };
 
 }  // namespace statstore::estimator

@@ -58,7 +58,7 @@ class TestSource : public StatsSource {
     return found->second.schema;
   }
 
-  ScanStats ReadStats(const TableSchema& schema, const std::vector<std::string>& columns,
+  std::shared_ptr<const ScanStats> ReadStats(const TableSchema& schema, const std::vector<std::string>& columns,
                       const PartitionPredicate& keep) override {
     const Table& table = tables.at(schema.name);
     ScanStats stats = table.stats;
@@ -70,7 +70,7 @@ class TestSource : public StatsSource {
       stats.whole_table_rows = stats.rows;
       stats.rows = *stats.rows * stats.partitions_read / stats.partitions_total;
     }
-    return stats;
+    return std::make_shared<ScanStats>(std::move(stats));
   }
 
   Estimate Explain(const std::string& sql, Model model = Model::kDefault) {
@@ -127,7 +127,7 @@ class WarehouseTest : public testing::Test {
     for (const auto& [sql, rows] : cases) {
       const Estimate estimate = source.Explain(sql, model);
       EXPECT_NEAR(estimate.root.rows, rows, rows * 0.005) << sql << '\n'
-                                                          << RenderEstimate(estimate.root);
+                                                          << RenderEstimate(estimate);
     }
   }
 

@@ -83,7 +83,7 @@ install_build_tools() {
   need_packages g++ cmake ninja-build ccache mold pkgconf thrift-compiler libthrift-dev \
     libboost1.81-dev libboost-json1.81-dev libpq-dev libgflags-dev libgoogle-glog-dev libfmt-dev \
     libpg-query-dev libre2-dev liblz4-dev libxxhash-dev libzstd-dev libsimdjson-dev libssl-dev \
-    libgtest-dev libgmock-dev librapidcheck-dev
+    libfast-float-dev libgtest-dev libgmock-dev librapidcheck-dev
   need_postgres
   need_folder arrow
 }

@@ -27,12 +27,8 @@ void AddConstraint(const storage::ConstraintRecord& record, estimator::TableSche
   }
 }
 
-}  // namespace
-
-std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::string& database,
-                                                                    const std::string& name) {
-  const TableName table_name = catalog::NameTable(database, name, catalog_);
-  const auto table = catalog::FindTable(metastore_, table_name);
+std::optional<estimator::TableSchema> ReadSchema(catalog::Metastore& metastore, const TableName& table_name) {
+  const auto table = catalog::FindTable(metastore, table_name);
   if (!table) return std::nullopt;
   estimator::TableSchema schema{.database = table_name.database,
                                 .name = table_name.table,
@@ -48,17 +44,60 @@ std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::s
     schema.view_sql =
         table->viewExpandedText.empty() ? table->viewOriginalText : table->viewExpandedText;
   }
-  for (const auto& record : catalog::GetConstraints(metastore_, table_name)) {
+  for (const auto& record : catalog::GetConstraints(metastore, table_name)) {
     AddConstraint(record, schema);
   }
   return schema;
 }
 
-ScanStats CatalogStatsSource::ReadStats(const estimator::TableSchema& table,
-                                        const std::vector<std::string>& columns,
-                                        const PartitionPredicate& keep) {
-  return catalog::ReadScanStats(
-      metastore_, catalog::NameTable(table.database, table.name, catalog_), columns, keep);
+constexpr size_t kBytesPerCachedColumn = 512;
+
+}  // namespace
+
+std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::string& database, const std::string& name) {
+  const TableName table = catalog::NameTable(database, name, catalog_);
+  const auto version = metastore_.pool.ReadOnce([&](storage::Connection& db) { return storage::FindTableVersion(db, table); });
+  if (!version) return std::nullopt;
+  found_[{table.database, table.table}] = {*version};
+  if (const auto cached = cache_.schemas.Find(*version)) return *cached;
+  auto schema = ReadSchema(metastore_, table);
+  // A foreign key changes with its parent, which leaves this table's version as it is.
+  if (schema && schema->foreign_keys.empty()) {
+    cache_.schemas.Put(*version, std::make_shared<estimator::TableSchema>(*schema), kBytesPerCachedColumn * (schema->columns.size() + 1) + schema->view_sql.value_or("").size());
+  }
+  return schema;
+}
+
+std::shared_ptr<const EstimatorCache::WholeTable> CatalogStatsSource::ReadWhole(const estimator::TableSchema& table) {
+  auto& [version, whole] = found_.at({table.database, table.name});
+  if (whole) return whole;
+  const std::lock_guard one_at_a_time(cache_.tables.FillMutex(version.id));
+  whole = cache_.tables.Find(version);
+  if (whole) return whole;
+  std::vector<std::string> names(table.columns.size());
+  std::ranges::transform(table.columns, names.begin(), &estimator::TableSchema::Column::name);
+  const auto read = std::make_shared<EstimatorCache::WholeTable>();
+  read->stats = catalog::ReadScanStats(metastore_, catalog::NameTable(table.database, table.name, catalog_), names, {});
+  size_t bytes = kBytesPerCachedColumn;
+  if (read->stats.synopsis) bytes += read->index.emplace(read->stats.synopsis, table).ApproximateBytes();
+  for (const auto& [name, column] : read->stats.columns) {
+    bytes += kBytesPerCachedColumn + column.stats.ndv_sketch.size() + column.stats.fine_ndv_sketch.size() + column.stats.kll_sketch.size();
+  }
+  cache_.tables.Put(version, read, bytes);
+  return whole = read;
+}
+
+std::shared_ptr<const ScanStats> CatalogStatsSource::ReadStats(const estimator::TableSchema& table, const std::vector<std::string>& columns, const PartitionPredicate& keep) {
+  if (keep) {
+    return std::make_shared<ScanStats>(catalog::ReadScanStats(metastore_, catalog::NameTable(table.database, table.name, catalog_), columns, keep));
+  }
+  const auto whole = ReadWhole(table);
+  return {whole, &whole->stats};
+}
+
+std::shared_ptr<const estimator::SynopsisIndex> CatalogStatsSource::ReadSynopsis(const estimator::TableSchema& table) {
+  const auto whole = ReadWhole(table);
+  return {whole, whole->index ? &*whole->index : nullptr};
 }
 
 }  // namespace statstore::server

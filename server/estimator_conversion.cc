@@ -3,13 +3,16 @@
 #include <map>
 #include <utility>
 
+#include "catalog/naming.h"
+#include "catalog/scan_statistics.h"
 #include "common/error.h"
 #include "common/text.h"
 #include "estimator/estimator.h"
+#include "estimator/exact_answer.h"
 #include "estimator/query_limits.h"
 #include "estimator/sql_parser.h"
 
-namespace statstore {
+namespace statstore::server {
 namespace {
 
 using estimator::Plan;
@@ -139,8 +142,9 @@ PlanPtr RequestedPlan(const wire::EstimatorRequest& request) {
                              : WirePlanReader().Read(request.plan);
 }
 
-estimator::Options RequestedOptions(const wire::EstimatorRequest& request) {
-  estimator::Options options;
+estimator::Options RequestedOptions(const wire::EstimatorRequest& request, EstimatorCache& cache) {
+  estimator::Options options{.alignments = &cache.alignments};
+  for (const wire::TableReference& changed : request.changed_tables) options.changed_tables.emplace(Lower(changed.database), Lower(changed.table));
   if (!request.database.empty()) options.database = Lower(request.database);
   if (request.model == wire::EstimationModel::HIVE) {
     options.model = estimator::Model::kHive;
@@ -157,6 +161,7 @@ void AppendEstimateSteps(const estimator::EstimateNode& node,
   wire::EstimateStep& step = steps.emplace_back();
   step.operation = node.operation;
   step.rows = node.rows;
+  if (node.upper_bound) step.__set_upper_bound(*node.upper_bound);
   step.rule = node.reasoning.rule;
   step.inputs = node.reasoning.inputs;
   step.guess = node.reasoning.guess;
@@ -166,25 +171,36 @@ void AppendEstimateSteps(const estimator::EstimateNode& node,
   }
 }
 
+std::vector<wire::TableReference> ReferencesTo(const estimator::TableNames& names) {
+  std::vector<wire::TableReference> references;
+  for (const auto& [database, table] : names) {
+    references.emplace_back().database = database;
+    references.back().table = table;
+  }
+  return references;
+}
+
 }  // namespace
 
-wire::EstimateResult RunEstimate(const wire::EstimatorRequest& request,
-                                 estimator::StatsSource& source) {
-  const estimator::Estimate estimate =
-      EstimateRows(*RequestedPlan(request), source, RequestedOptions(request));
+wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request) {
+  CatalogStatsSource source(metastore, cache, request.catalog);
+  const estimator::Estimate estimate = EstimateRows(*RequestedPlan(request), source, RequestedOptions(request, cache));
   wire::EstimateResult result;
   result.rows = estimate.root.rows;
   if (estimate.upper_bound) result.__set_upper_bound(*estimate.upper_bound);
   AppendEstimateSteps(estimate.root, result.steps);
-  result.text = RenderEstimate(estimate.root);
+  result.text = RenderEstimate(estimate);
+  result.join_order = estimate.join_order;
+  result.warnings = estimate.warnings;
+  result.exact_tables = ReferencesTo(estimate.exact_tables);
   return result;
 }
 
-wire::UniqueKeysResult RunUniqueKeys(const wire::EstimatorRequest& request,
-                                     estimator::StatsSource& source) {
-  estimator::UniqueKeys found =
-      FindUniqueKeys(*RequestedPlan(request), source, RequestedOptions(request));
+wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request) {
+  CatalogStatsSource source(metastore, cache, request.catalog);
+  estimator::UniqueKeys found = FindUniqueKeys(*RequestedPlan(request), source, RequestedOptions(request, cache));
   wire::UniqueKeysResult result;
+  result.exact_tables = ReferencesTo(found.exact_tables);
   result.notes = std::move(found.notes);
   for (estimator::UniqueKey& key : found.keys) {
     wire::UniqueKey& written = result.keys.emplace_back();
@@ -199,4 +215,21 @@ wire::UniqueKeysResult RunUniqueKeys(const wire::EstimatorRequest& request,
   return result;
 }
 
-}  // namespace statstore
+wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request) {
+  CatalogStatsSource source(metastore, cache, request.catalog);
+  estimator::ExactAnswer answer(*RequestedPlan(request), source, RequestedOptions(request, cache).database);
+  wire::QueryAnswer result;
+  result.database = answer.table().database;
+  result.table = answer.table().name;
+  result.partitions = catalog::VisitCurrentSynopses(metastore, catalog::NameTable(result.database, result.table, request.catalog), answer.Filter(),
+      [&] { answer.Reset(); }, [&](const Synopsis& partition) { answer.Add(partition); });
+  for (const estimator::ExactAnswer::Field& field : answer.Finish()) {
+    wire::AnswerValue& value = result.values.emplace_back();
+    value.name = field.name;
+    if (field.text) value.__set_text(*field.text);
+    value.is_number = field.is_number;
+  }
+  return result;
+}
+
+}  // namespace statstore::server

@@ -1,15 +1,13 @@
-// Answers the estimator's Thrift calls. Both functions throw Error, as estimator/estimator.h says.
+// Answers the estimator's Thrift calls. They throw Error, as estimator/estimator.h says.
 #pragma once
 
-#include "estimator/stats_source.h"
 #include "estimator_types.h"
+#include "server/catalog_stats_source.h"
 
-namespace statstore {
+namespace statstore::server {
 
-wire::EstimateResult RunEstimate(const wire::EstimatorRequest& request,
-                                 estimator::StatsSource& source);
+wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request);
+wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request);
+wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request);
 
-wire::UniqueKeysResult RunUniqueKeys(const wire::EstimatorRequest& request,
-                                     estimator::StatsSource& source);
-
-}  // namespace statstore
+}  // namespace statstore::server

@@ -1,6 +1,5 @@
 #include "server/service.h"
 
-#include "server/catalog_stats_source.h"
 #include "server/estimator_conversion.h"
 #include "server/handlers/analysis_handlers.h"
 #include "server/handlers/constraint_handlers.h"
@@ -25,25 +24,22 @@ class Service final : public AnalysisHandlers,
                       public TableHandlers {
  public:
   Service(catalog::Metastore& metastore, ServiceOptions options)
-      : metastore_(metastore), options_(std::move(options)) {}
+      : metastore_(metastore), options_(std::move(options)), estimator_cache_(options_.synopsis_cache_bytes) {}
 
   void estimate(wire::EstimateResult& out, const wire::EstimatorRequest& request) override {
-    CatalogStatsSource source(metastore_, request.catalog);
-    out = RunEstimate(request, source);
+    out = RunEstimate(metastore_, estimator_cache_, request);
   }
 
   void unique_keys(wire::UniqueKeysResult& out, const wire::EstimatorRequest& request) override {
-    CatalogStatsSource source(metastore_, request.catalog);
-    out = RunUniqueKeys(request, source);
+    out = RunUniqueKeys(metastore_, estimator_cache_, request);
   }
 
   void describe_table(wire::TableDescription& out, const wire::DescribeRequest& request) override {
     out = DescribeTable(metastore_, request);
   }
 
-  void answer_query(wire::QueryAnswer& /*out*/,
-                    const wire::EstimatorRequest& /*request*/) override {
-    throw Error(ErrorCode::kUnsupported, "queries are not answered from statistics");
+  void answer_query(wire::QueryAnswer& out, const wire::EstimatorRequest& request) override {
+    out = RunAnswer(metastore_, estimator_cache_, request);
   }
 
  private:
@@ -52,6 +48,7 @@ class Service final : public AnalysisHandlers,
 
   catalog::Metastore& metastore_;
   const ServiceOptions options_;
+  EstimatorCache estimator_cache_;
 };
 
 }  // namespace

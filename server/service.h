@@ -18,6 +18,7 @@ struct ServiceOptions {
   std::string warehouse;
   // The default for refusing column type changes that old files could not be read with.
   bool check_column_types = true;
+  size_t synopsis_cache_bytes = size_t{512} << 20;
 };
 
 // The StatStore service, which includes the metastore's. One processor serves every connection.

@@ -30,14 +30,6 @@ void DescribeStats(const ScanStats::Column& found, wire::ColumnDescription& colu
   if (stats.analyzed_at) column.__set_analyzed_at(*stats.analyzed_at);
 }
 
-std::string FormatKept(const Cell& kept, const ColumnType& type) {
-  const auto* bytes = std::get_if<std::string>(&kept);
-  if (bytes == nullptr || !IsAbbreviated(*bytes)) return FormatCell(kept, type);
-  size_t length = kAbbreviatedPrefix - 1;
-  while (length > 0 && ((*bytes)[length] & 0xc0) == 0x80) --length;  // Not within a character.
-  return FormatCell(bytes->substr(0, length), type) + "...";
-}
-
 // The upper edges of bars of equal width, ascending.
 std::vector<int64_t> BarEdges(int64_t low, int64_t high, const ColumnType& type) {
   std::vector<int64_t> edges;

@@ -33,6 +33,15 @@ inline std::string Abbreviate(std::string_view value) {
   return kept;
 }
 
+// As FormatCell, with "..." for the rest of a value that is abbreviated.
+inline std::string FormatKept(const Cell& kept, const ColumnType& type) {
+  const auto* bytes = std::get_if<std::string>(&kept);
+  if (bytes == nullptr || !IsAbbreviated(*bytes)) return FormatCell(kept, type);
+  size_t length = kAbbreviatedPrefix - 1;
+  while (length > 0 && ((*bytes)[length] & 0xc0) == 0x80) --length;  // Not within a character.
+  return FormatCell(bytes->substr(0, length), type) + "...";
+}
+
 // The hash of the whole value, from the form in which it is kept.
 inline uint64_t HashKept(std::string_view kept) {
   return IsAbbreviated(kept) ? ByteReader(kept.substr(kAbbreviatedPrefix)).Little<uint64_t>()

@@ -62,6 +62,11 @@ enum EstimationModel {
   HIVE = 1,
 }
 
+struct TableReference {
+  1: string database,
+  2: string table,
+}
+
 // Exactly one of `sql` and `plan` must be set.
 struct EstimatorRequest {
   // A SELECT statement, or a table's name, which stands for SELECT * from it.
@@ -71,6 +76,9 @@ struct EstimatorRequest {
   3: optional string database,
   4: optional EstimationModel model,
   5: optional string catalog,
+  // Tables whose files the caller knows to have changed since `analyze` read them. No proof or
+  // bound rests on their statistics.
+  6: optional list<TableReference> changed_tables,
 }
 
 enum KeyEvidence {
@@ -95,6 +103,8 @@ struct UniqueKeysResult {
   1: list<UniqueKey> keys,
   // What may have hidden a key, such as columns without statistics.
   2: list<string> notes,
+  // Proofs hold while the files of these tables are those that `analyze` read.
+  3: list<TableReference> exact_tables,
 }
 
 struct EstimateStep {
@@ -122,6 +132,8 @@ struct EstimateResult {
   5: list<string> join_order,
   // Many-to-many joins and heavy keys.
   6: list<string> warnings,
+  // Bounds hold while the files of these tables are those that `analyze` read.
+  7: list<TableReference> exact_tables,
 }
 
 struct AnswerValue {

@@ -6,6 +6,7 @@ import pytest
 
 from support.spark import spark_sql
 from support.trino import trino_sql
+from support.warehouses import parquet_table
 
 
 @pytest.fixture(scope="module")
@@ -153,3 +154,14 @@ def test_both_engines_follow_each_other_on_a_partitioned_table(trino, spark, db)
 
     trino(f"CALL system.drop_stats('{db}', 't')")
     assert trino_stats(trino, name)[0] is None
+
+
+def test_trino_plans_with_what_analyze_published_and_reads_registered_tables(server, trino, db, tmp_path):
+    query = "SELECT i AS id, i % 50 AS kind, nullif('s' || i % 4, 's0') AS s, (i % 2)::INT AS part FROM range(1000) t(i)"
+    parquet_table(server, db, "t", tmp_path, query, "part")
+    server.cli("analyze", db)
+    assert trino(f"SELECT count(*), max(id), count(s) FROM {db}.t") == [[1000, 999, 750]]
+    rows, columns = trino_stats(trino, f"{db}.t")
+    assert rows == 1000 and columns["id"][1:] == (0, "0", "999") and columns["s"][1] == 0.25
+    ((plan,),) = trino(f"EXPLAIN SELECT * FROM {db}.t WHERE id < 100")
+    assert int(re.search(r"rows: (\d+)", plan)[1]) == pytest.approx(100, rel=0.05)

@@ -64,6 +64,16 @@ def test_every_type_as_spark_writes_it(spark, compare, db, name):
     compare(name, COLUMNS)
 
 
+def test_parquet_in_the_julian_calendar(spark, compare, db):
+    for kind in ("datetime", "int96"):
+        spark(f"SET spark.sql.parquet.{kind}RebaseModeInWrite=LEGACY")
+    values = "DATE '1000-03-01' + int(id) born, TIMESTAMP '1500-01-01 12:00:00' seen FROM range(9)"
+    spark(f"CREATE TABLE {db}.t USING parquet AS SELECT {values}")
+    for kind in ("datetime", "int96"):
+        spark(f"SET spark.sql.parquet.{kind}RebaseModeInWrite=CORRECTED")
+    compare("t", "born date; seen timestamp")
+
+
 UNTIDY_CSV = (
     '1,plain,2024-01-02\n\n  \n2,"a,b",2024\n3,"a""b",x\n4,"a\\"b\\\\",2024-1-2T03:04:05+01:00\n'
     '5,"",\n6.5, padded ,2024-01-02 03:04\n+7,"open\n8,"a"bcdefghijkl,2024-01-02,extra\n 9\n'

@@ -13,12 +13,14 @@ from support import BIN
 from support.processes import clean_environment, wait_until
 
 
-def connect(port, framed=False, compact=False):
+def connect(port, framed=False, compact=False, accelerated=False):
     """A client generated from our IDL."""
     socket = TSocket.TSocket("127.0.0.1", port)
     socket.setTimeout(120_000)
     transport = (TTransport.TFramedTransport if framed else TTransport.TBufferedTransport)(socket)
     protocol = TCompactProtocol.TCompactProtocol if compact else TBinaryProtocol.TBinaryProtocol
+    if accelerated:
+        protocol = TBinaryProtocol.TBinaryProtocolAccelerated
     transport.open()
     return StatStore.Client(protocol(transport))
 

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+namespace statstore {
+
+// Keeps immutable values up to a total size, and evicts the least recently used. Thread-safe.
+template <typename Key, typename Value>
+class LruCache {
+ public:
+  explicit LruCache(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
+
+  // Null if there is none.
+  std::shared_ptr<const Value> Find(const Key& key) {
+    const std::lock_guard lock(mutex_);
+    const auto found = by_key_.find(key);
+    if (found == by_key_.end()) return nullptr;
+    newest_first_.splice(newest_first_.begin(), newest_first_, found->second);
+    return found->second->value;
+  }
+
+  void Put(const Key& key, std::shared_ptr<const Value> value, size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    Erase(key);
+    if (bytes > capacity_bytes_) return;
+    newest_first_.push_front({key, std::move(value), bytes});
+    by_key_[key] = newest_first_.begin();
+    bytes_ += bytes;
+    while (bytes_ > capacity_bytes_) Erase(newest_first_.back().key);
+  }
+
+ private:
+  struct Entry {
+    Key key;
+    std::shared_ptr<const Value> value;
+    size_t bytes;
+  };
+
+  void Erase(const Key& key) {
+    const auto found = by_key_.find(key);
+    if (found == by_key_.end()) return;
+    const auto entry = found->second;
+    bytes_ -= entry->bytes;
+    by_key_.erase(found);
+    newest_first_.erase(entry);
+  }
+
+  const size_t capacity_bytes_;
+  std::mutex mutex_;
+  // All guarded by mutex_.
+  std::list<Entry> newest_first_;
+  std::unordered_map<Key, typename std::list<Entry>::iterator> by_key_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace statstore

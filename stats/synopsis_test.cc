@@ -1,0 +1,106 @@
+#include "stats/synopsis.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <numeric>
+#include <random>
+
+#include "stats/cell_hash.h"
+#include "stats/synopsis_merge.h"
+
+namespace statstore {
+namespace {
+
+// With every row in the sample.
+Synopsis SynopsisOfNumbers(const std::vector<int64_t>& values, KeyLimits limits) {
+  ColumnSynopsis column{.fields = {{"a", "bigint"}}, .low = std::ranges::min(values), .high = std::ranges::max(values), .counts = KeyCounts()};
+  for (const int64_t value : values) {
+    column.counts->keys.push_back({value, HashCell(value), 1});
+    column.quantiles.push_back({value, 1});
+  }
+  column.counts->Normalize();
+  column.uniqueness = column.counts->keys.size() == values.size() ? Uniqueness::kProved : Uniqueness::kRepeats;
+  column.counts->Trim(limits);
+  ReduceQuantiles(column.quantiles, 64, values.size());
+  column.sample = SampleColumn::Of({values.begin(), values.end()});
+  return {std::ssize(values), std::vector<float>(values.size(), 1), 0, {column}};
+}
+
+ColumnSynopsis MergeNumbers(const std::vector<std::vector<int64_t>>& parts, KeyLimits limits) {
+  SynopsisMerger merger(0, {});
+  for (const auto& part : parts) merger.Add(SynopsisOfNumbers(part, limits));
+  return std::move(merger).Finish().columns.at(0);
+}
+
+TEST(Synopsis, ComesBackFromItsBytesAndSurvivesDamage) {
+  Synopsis synopsis = SynopsisOfNumbers({INT64_MIN, 5, 5, INT64_MAX, -1}, {1, 2});
+  synopsis.AddConstant({"p", "string"}, std::string(100, 'x'));
+  synopsis.AddConstant({"q", "date"}, std::nullopt);
+  const std::string bytes = synopsis.Serialize();
+  EXPECT_EQ(Synopsis::Parse(bytes), synopsis);
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    EXPECT_FALSE(Synopsis::Parse(bytes.substr(0, at)));
+    std::string damaged = bytes;
+    damaged[at] ^= 2;
+    const auto parsed = Synopsis::Parse(damaged);
+    EXPECT_TRUE(!parsed || (at > 3 && Synopsis::Parse(parsed->Serialize()) == parsed)) << at;
+  }
+}
+
+TEST(Synopsis, MergedCountsKeepWithinTheirStatedErrors) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    std::mt19937 random(seed);
+    std::map<int64_t, int64_t> truth;
+    std::vector<std::vector<int64_t>> parts(2 + seed * 3, std::vector<int64_t>(500));
+    for (auto& part : parts) {
+      for (int64_t& value : part) ++truth[value = static_cast<int64_t>(random() % (1 + random() % (1 + random() % 2'000)))];
+    }
+    const KeyCounts counts = MergeNumbers(parts, {10, 40}).counts.value();
+    for (const KeyCount& key : counts.keys) {
+      const int64_t actual = truth.extract(std::get<int64_t>(key.value)).mapped();
+      EXPECT_LE(key.count, actual);
+      EXPECT_GE(key.count + counts.ErrorOf(key), actual);
+    }
+    for (const auto& [value, count] : truth) {
+      EXPECT_GT(HashCell(value), counts.threshold);
+      EXPECT_LE(count, counts.MostUnlisted());
+    }
+  }
+}
+
+TEST(Synopsis, AKeyIsProvedAcrossPartitionsOnlyIfThatFollows) {
+  EXPECT_EQ(MergeNumbers({{1, 2, 3}, {4, 5, 6}}, {0, 1}).uniqueness, Uniqueness::kProved);
+  EXPECT_EQ(MergeNumbers({{1, 3, 5}, {2, 4, 6}}, {0, 9}).uniqueness, Uniqueness::kProved);
+  EXPECT_EQ(MergeNumbers({{1, 3, 5}, {2, 4, 6}}, {0, 1}).uniqueness, Uniqueness::kWithinPartitions);
+  EXPECT_EQ(MergeNumbers({{1, 2, 3}, {3, 4, 5}}, {0, 9}).uniqueness, Uniqueness::kRepeats);
+  EXPECT_EQ(MergeNumbers({{1, 1}, {4, 5}}, {0, 9}).uniqueness, Uniqueness::kRepeats);
+}
+
+TEST(Synopsis, TenThousandPartitionsDoNotKeepFullSynopses) {
+  const SynopsisField field{"a", "int"};
+  const SynopsisBudget whole(20);
+  const SynopsisBudget part(20, 1e-4);
+  EXPECT_LT(part.SampleRows(1'000'000) * 1'000, whole.SampleRows(1'000'000));
+  EXPECT_LT(part.Keys({&field, 1}).sampled * 50, whole.Keys({&field, 1}).sampled);
+  EXPECT_EQ(whole.SampleRows(500), 500);
+  EXPECT_EQ(whole.SampleRows(5'000), 1'000);
+  EXPECT_EQ(whole.SampleRows(50'000), 5'000);
+}
+
+TEST(Quantiles, ManyMergesKeepRanksAndExactValues) {
+  constexpr int64_t kBase = int64_t{1} << 62;
+  Quantiles points;
+  for (int64_t part = 0; part < 200; ++part) {
+    for (int64_t i = 0; i < 500; ++i) points.push_back({kBase + 2 * (i * 200 + part) + 1, 1});
+    ReduceQuantiles(points, 1'024, part);
+  }
+  for (const double share : {0.01, 0.25, 0.5, 0.99}) {
+    const int64_t offset = QuantileAt(points, share) - kBase;
+    EXPECT_EQ(offset % 2, 1);
+    EXPECT_NEAR(static_cast<double>(offset) / 200'000, share, 0.015);
+  }
+}
+
+}  // namespace
+}  // namespace statstore
