@@ -6,6 +6,7 @@ import random
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import duckdb
@@ -13,7 +14,7 @@ import duckdb
 KINDS = ["inner", "outer", "cyclic", "or", "group by"]
 MOST_ROWS = 10**9
 # Queries other than inner joins are counted by running them.
-MOST_ROWS_TO_RUN = 5 * 10**6
+MOST_ROWS_TO_RUN = 2 * 10**6
 
 
 @dataclass(frozen=True, order=True)
@@ -107,7 +108,7 @@ class Generator:
     def queries(self, kind: str, count: int) -> list[Query]:
         """None of them is empty. Gives fewer if the joins allow too few of this kind."""
         found: dict[str, int] = {}
-        for _ in range(count * 40):
+        for _ in range(count * 10):
             if len(found) == count:
                 break
             sql, rows = self.inner(1 + len(found) % 5) if kind == "inner" else self.other(kind)
@@ -156,12 +157,13 @@ class Generator:
 
     def other(self, kind: str) -> tuple[str, int]:
         fewest = {"outer": 2, "cyclic": 3}.get(kind, 1)
-        tree = self.tree(self.random.randint(fewest, max(3, fewest + 1)), self.random.randint(0, 3))
+        tree = self.tree(self.random.randint(fewest, 3), self.random.randint(0, 3))
         sql = getattr(self, kind.replace(" ", "_") + "_sql")(tree)
-        if sql is None or self.number(tree.counting("t1", filtered=False)) > MOST_ROWS_TO_RUN:
+        joined = self.number(tree.counting("t1", filtered=kind != "outer")) if sql else 0
+        if not 0 < joined <= MOST_ROWS_TO_RUN:
             return "", 0
         rows = self.number(f"SELECT count(*) FROM ({sql})")
-        is_implied = kind == "cyclic" and rows == self.number(tree.counting("t1"))
+        is_implied = kind == "cyclic" and rows == joined
         return sql, 0 if is_implied else rows
 
     def outer_sql(self, tree: Tree) -> str:
@@ -176,16 +178,16 @@ class Generator:
         return sql + clause("WHERE", where)
 
     def cyclic_sql(self, tree: Tree) -> str | None:
+        """Also joins two tables that are not neighbours, by a known join or a common column."""
         joined = {(join.left, join.right) for join in tree.joins}
-        closing = [
-            Edge(a, b, edge.columns)
-            for a in tree.tables
-            for b in tree.tables
-            for edge in self.edges
-            if a < b and (a, b) not in joined
-            if (edge.left, edge.right) == (tree.tables[a], tree.tables[b])
-        ]
-        return tree.select(more=self.random.choice(closing).sql()) if closing else None
+        a, b = self.random.choice([pair for pair in combinations(tree.tables, 2) if pair not in joined])
+        left, right = tree.tables[a], tree.tables[b]
+        closing = [edge.columns for edge in self.edges if (edge.left, edge.right) == (left, right)]
+        ours, theirs = self.samples[left], self.samples[right]
+        common = [c for c in ours if c in theirs and {*ours[c]} & {*theirs[c]} - {None}]
+        if common:
+            closing.append(((self.random.choice(common),) * 2,))
+        return tree.select(more=Edge(a, b, self.random.choice(closing)).sql()) if closing else None
 
     def or_sql(self, tree: Tree) -> str:
         def branch() -> str:

@@ -93,8 +93,9 @@ class ScanReader {
     if (model_ == Model::kDefault) {
       const auto distinct = UsableDistinct(stats, column.origin->rows * column.NonNullShare());
       if (distinct) column.distinct = DistinctCounts::Of(*distinct);
-      if (stats.kind == column.kind)
-        column.distribution = Distribution::From(known, distinct.value_or(1));
+      const auto make = [&] { return stats.kind == column.kind ? Distribution::From(known, distinct.value_or(1)) : nullptr; };
+      const bool is_whole = synopsis_ != nullptr && stats_.synopsis.get() == &synopsis_->merged();
+      column.distribution = is_whole ? synopsis_->DistributionOf(position, make) : make();
     } else if (hive_distinct) {
       column.distinct = DistinctCounts::Of(
           std::max(1.0, std::min(static_cast<double>(*hive_distinct), relation_.rows)));

@@ -4,17 +4,15 @@
 #include <cmath>
 
 #include "estimator/keys.h"
+#include "estimator/query_limits.h"
 
 namespace statstore::estimator {
 namespace {
 
-// Larger products may round down.
-constexpr double kLargestBound = 0x1p53;
-
 void Tighten(std::optional<double>& bound, double candidate) {
-  // The margin covers the rounding of square roots.
+  // The margin covers the rounding of square roots and large products.
   candidate = std::floor(candidate * (1 + 1e-12));
-  if (candidate < kLargestBound) bound = std::min(bound.value_or(candidate), candidate);
+  if (candidate < kMaxRows) bound = std::min(bound.value_or(candidate), candidate);
 }
 
 struct Repetition {

@@ -94,7 +94,7 @@ install_lint_tools() {
 }
 
 install_test_tools() {
-  need_packages openjdk-17-jre-headless procps
+  need_packages openjdk-17-jre-headless procps time
   need_requirements test
   need_folder spark-4.1
   need_folder spark-3.5
@@ -102,7 +102,7 @@ install_test_tools() {
 
 install_bench_tools() {
   install_test_tools
-  need_packages time
+  install_peer
   need_requirements bench
 }
 
@@ -123,6 +123,7 @@ install_peer() {
   need_python
   need_postgres
   need_jars hive-4
+  need_folder spark-4.1
 }
 
 install_compat_tools() {

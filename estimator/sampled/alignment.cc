@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "estimator/sampled/shrink.h"
 #include "stats/cell_hash.h"
@@ -10,9 +11,14 @@ namespace statstore::estimator {
 namespace {
 
 // A band's imputed counts lean on those of the band below as if on this many keys.
-#define kImputationPriorKeys TUNE("IMP", 3.0)
+constexpr double kImputationPriorKeys = 3;
 // Each band of keys joins this many times more rows than the one below.
-#define kBandRatio TUNE("BAND", 4.0)
+constexpr double kBandRatio = 4;
+
+// By the number of the key's columns. Those beyond the third are not cut.
+constexpr std::array<size_t, 3> kRangesByColumns = {24, 16, 8};
+// A region's share of matching rows leans on that of all regions by this many standard errors.
+constexpr double kMatchPriorDraws = 2;
 
 constexpr double kUnknownCount = -1;
 
@@ -30,14 +36,15 @@ class Aligner {
     for (size_t member = 0; member < tables_.size(); ++member) Impute(member);
     result_.members.resize(tables_.size());
     const double light_weight = LightWeight();
-    for (const bool heavy : {true, false}) {
-      for (Key& key : keys_) {
-        if (key.heavy == heavy && key.IsLive()) Emit(key, heavy ? 1 : light_weight);
-      }
-      if (heavy) result_.heavy = result_.size();
+    std::vector<std::tuple<bool, size_t, Key*>> order;
+    for (Key& key : keys_) {
+      if (key.IsLive()) order.emplace_back(!key.heavy, key.Band(), &key);
     }
-    for (size_t member = 0; member < tables_.size(); ++member) PlaceRows(member);
+    std::ranges::sort(order);
+    for (const auto& [light, band, key] : order) Emit(*key, band, light ? light_weight : 1);
     BuildKeyColumns();
+    CutRegions();
+    for (size_t member = 0; member < tables_.size(); ++member) PlaceRows(member);
     return std::move(result_);
   }
 
@@ -56,6 +63,11 @@ class Aligner {
     std::optional<uint32_t> place;
 
     bool IsLive() const { return std::ranges::all_of(sides, [](const Side& side) { return side.count > 0; }); }
+    size_t Band() const {
+      double rows = 1;
+      for (const Side& side : sides) rows *= side.count / side.presence;
+      return BandOf(rows, kBandRatio);
+    }
   };
 
   const KeyCounts& CountsOf(size_t member) const { return tables_[member].key->counts(); }
@@ -184,41 +196,98 @@ class Aligner {
     return plain * correction;
   }
 
-  void Emit(Key& key, double weight) {
+  void Emit(Key& key, size_t band, double weight) {
     key.place = result_.size();
     result_.weights.push_back(static_cast<float>(weight));
-    double rows = 1;
+    result_.heavy += key.heavy ? 1 : 0;
+    if (result_.band_runs.empty() || result_.band_runs.back().band != band) result_.band_runs.push_back({band, *key.place, 0});
+    result_.band_runs.back().end = result_.size();
     for (size_t member = 0; member < tables_.size(); ++member) {
       const Side& side = key.sides[member];
       Alignment::Member& out = result_.members[member];
       out.counts.push_back(static_cast<float>(side.count));
       out.presence.push_back(static_cast<float>(side.presence));
       out.seen.push_back(static_cast<float>(side.seen));
-      rows *= side.count / side.presence;
     }
-    result_.bands.push_back(BandOf(rows, kBandRatio));
+  }
+
+  // A column's ranges hold equally many of its values among the keys.
+  void CutRegions() {
+    const size_t columns = std::min(result_.columns.size(), kRangesByColumns.size());
+    const size_t ranges = result_.ranges_per_column = kRangesByColumns.at(columns - 1);
+    result_.region_of_place.resize(result_.size());
+    for (const Alignment::KeyColumn& column : std::span(result_.columns).first(columns)) {
+      const size_t values = column.dictionary.size();
+      auto& starts = range_starts_.emplace_back();
+      for (size_t code = 1; code < values; ++code) {
+        starts.resize(code * ranges / values, column.dictionary[code]);
+      }
+      for (size_t key = 0; key < result_.size(); ++key) {
+        result_.region_of_place[key] += column.codes[key] * ranges / values * result_.regions;
+      }
+      result_.regions *= ranges;
+    }
+    for (size_t place = 0; place < 2 * result_.regions; ++place) result_.region_of_place.push_back(place % result_.regions);
+    result_.region_of_place.push_back(result_.regions);
+  }
+
+  std::vector<uint16_t> RegionsOfRows(size_t member) const {
+    std::vector<uint16_t> regions(tables_[member].index->synopsis().weights.size());
+    size_t stride = 1;
+    for (size_t i = 0; i < range_starts_.size(); ++i, stride *= result_.ranges_per_column) {
+      const IndexedColumn& column = *tables_[member].key->columns()[i];
+      std::vector<uint16_t> by_code(column.dictionary.size() + 1);
+      for (size_t code = 0, range = 0; code < column.dictionary.size(); ++code) {
+        while (range < range_starts_[i].size() && *range_starts_[i][range] <= *column.dictionary[code]) ++range;
+        by_code[code] = range * stride;
+      }
+      for (size_t row = 0; row < regions.size(); ++row) regions[row] += by_code[column.codes[row]];
+    }
+    return regions;
   }
 
   void PlaceRows(size_t member) {
     const Synopsis& synopsis = tables_[member].index->synopsis();
     Alignment::Member& out = result_.members[member];
-    out.place_of_row.assign(synopsis.weights.size(), result_.null_place());
+    const std::vector<uint16_t> regions = RegionsOfRows(member);
+    out.place_of_row.assign(synopsis.weights.size(), result_.places() - 1);
     auto key = keys_.begin();
     for (const auto& [hash, row] : tables_[member].key->RowsByHash()) {
       while (key != keys_.end() && key->listed->hash < hash) ++key;
+      const size_t unmatched = result_.UnmatchedPlace(regions[row]);
       if (key != keys_.end() && key->listed->hash == hash) {
-        out.place_of_row[row] = key->place.value_or(result_.unmatched_place());
+        out.place_of_row[row] = key->place.value_or(unmatched);
       } else {
-        out.place_of_row[row] = hash <= threshold_ ? result_.unmatched_place() : result_.unsampled_place();
+        out.place_of_row[row] = hash <= threshold_ ? unmatched : result_.UnsampledPlace(regions[row]);
       }
     }
-    out.uniform.resize(result_.size());
+    out.uniform.resize(result_.places());
+    out.uniform_by_region.resize(result_.regions + 1);
     for (const uint32_t place : std::span(out.place_of_row).subspan(synopsis.outliers)) {
-      if (place < result_.size()) {
-        ++out.uniform[place];
-      } else {
-        ++out.uniform_elsewhere.at(place - result_.size());
-      }
+      ++out.uniform_by_region[result_.region_of_place[place]];
+      if (++out.uniform[place] == 2 && place < result_.size()) out.keys_seen_twice.push_back(place);
+    }
+    std::ranges::sort(out.keys_seen_twice);
+    MeasureMatches(out, static_cast<double>(synopsis.rows) / static_cast<double>(synopsis.weights.size()));
+  }
+
+  // Compares each region's light rows by the sample of keys, which holds only those that may join,
+  // with all its light rows by the row sample.
+  void MeasureMatches(Alignment::Member& member, double rows_per_sampled) const {
+    std::vector<double> matched(result_.regions);
+    std::vector<double> all(result_.regions);
+    for (size_t place = result_.heavy; place + 1 < result_.places(); ++place) {
+      const size_t region = result_.region_of_place[place];
+      all[region] += member.uniform[place] * rows_per_sampled;
+      if (place < result_.size()) matched[region] += member.counts[place] * result_.weights[place];
+    }
+    const double total = std::reduce(matched.begin(), matched.end());
+    if (total <= 0 || member.light_rows <= 0) return;
+    member.mean_light_count = total / result_.weights.back() / static_cast<double>(result_.size() - result_.heavy);
+    const double share = std::min(1.0, total / member.light_rows);
+    const double noise = kMatchPriorDraws * (rows_per_sampled + member.mean_light_count * result_.weights.back()) / std::max(1e-3, share * (1 - share));
+    for (size_t region = 0; region < result_.regions; ++region) {
+      member.matched_by_region.push_back(static_cast<float>(std::min(1.0, (matched[region] + noise * share) / (all[region] + noise))));
     }
   }
 
@@ -249,6 +318,8 @@ class Aligner {
   uint64_t threshold_ = 0;
   // By hash.
   std::vector<Key> keys_;
+  // By column: the first value of each range but the first.
+  std::vector<std::vector<const Cell*>> range_starts_;
   Alignment result_;
 };
 

@@ -21,12 +21,14 @@ struct Alignment {
     // The sampled rows that have the key, and how many of them are not outliers.
     std::vector<float> seen;
     std::vector<float> uniform;
-    // By sampled row: its key, or one of the three places below.
+    std::vector<uint32_t> keys_seen_twice;
     std::vector<uint32_t> place_of_row;
-    // The rows that are not outliers at each of those three.
-    std::array<double, 3> uniform_elsewhere{};
-    // The table's rows whose keys are not heavy.
+    // The sampled rows that are not outliers. The last region is that of NULL.
+    std::vector<float> uniform_by_region;
+    // The table's rows whose keys are not heavy, and by region the share of them that may join.
     double light_rows = 0;
+    double mean_light_count = 1;
+    std::vector<float> matched_by_region;
   };
 
   // For filters on the key's own columns.
@@ -40,18 +42,28 @@ struct Alignment {
   static constexpr size_t kBands = 40;
 
   size_t size() const { return weights.size(); }
-  // A light key that is not in the sample of keys.
-  size_t unsampled_place() const { return size(); }
-  size_t unmatched_place() const { return size() + 1; }
-  size_t null_place() const { return size() + 2; }
+  // A sampled row's place is its key, or one of these. The last place is that of NULL.
+  size_t UnsampledPlace(size_t region) const { return size() + region; }
+  size_t UnmatchedPlace(size_t region) const { return size() + regions + region; }
+  size_t places() const { return size() + 2 * regions + 1; }
   size_t ApproximateBytes() const;
 
   // How many keys each stands for.
   std::vector<float> weights;
   // The heavy keys come first.
   size_t heavy = 0;
-  // Grows with the logarithm of the key's rows in the unfiltered join.
-  std::vector<uint8_t> bands;
+  // A key's band grows with the logarithm of its rows in the unfiltered join.
+  struct BandRun {
+    size_t band;
+    size_t begin;
+    size_t end;
+  };
+  std::vector<BandRun> band_runs;
+  // The values of each of the key's first columns are cut into ranges. A region is a combination of
+  // those.
+  size_t ranges_per_column = 1;
+  size_t regions = 1;
+  std::vector<uint16_t> region_of_place;
   std::vector<Member> members;
   std::vector<KeyColumn> columns;
 };

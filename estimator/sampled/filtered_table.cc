@@ -11,8 +11,8 @@ namespace statstore::estimator {
 namespace {
 
 // Given other conditions, a column's share is expected to grow to this power of itself.
-#define kDependentExponent TUNE("DEP", 0.7)
-#define kFilterPriorStrength TUNE("FA", 1.0)
+constexpr double kDependentExponent = 0.85;
+constexpr double kFilterPriorStrength = 0.5;
 // With less evidence than this, quantiles and distinct counts have a say.
 constexpr double kEnoughEvidence = 8;
 

@@ -10,6 +10,7 @@
 
 #include "estimator/sampled/alignment.h"
 #include "estimator/sampled/join_tree.h"
+#include "estimator/sampled/key_rates.h"
 
 namespace statstore::estimator {
 
@@ -46,22 +47,25 @@ class KeyJoiner {
     std::vector<JoinTree::Member> members;
     std::shared_ptr<const Alignment> alignment;
   };
-  struct KeyFilter;
-  using ByKey = std::vector<float>;
+  struct KeySum {
+    double rows = 0;
+    // The keys whose terms were cut down, and by what factor.
+    std::vector<std::pair<size_t, float>> discounts;
+  };
 
   std::vector<Meeting> MeetingsOf(const JoinTree& tree, TableSet tables, std::optional<size_t> only_of = std::nullopt);
-  const ByKey& Message(const JoinTree& tree, TableSet tables, const Meeting& meeting, size_t member);
-  ByKey ComputeMessage(const JoinTree& tree, TableSet beneath, const Meeting& meeting, size_t member);
-  KeyFilter FilterKeys(const FilteredTable& table, const Meeting& meeting, size_t member) const;
-  // Multiplies each passing row's value by `by_key` at its key.
-  void MultiplyRows(const FilteredTable& table, const Meeting& meeting, size_t member, ByKey by_key, std::vector<float>& values) const;
+  const KeyRates& RatesOf(const JoinTree& tree, const Meeting& meeting, size_t member);
+  const KeyRows& Message(const JoinTree& tree, TableSet tables, const Meeting& meeting, size_t member, Effort effort);
+  KeyRows ComputeMessage(const JoinTree& tree, TableSet beneath, const Meeting& meeting, size_t member, Effort effort);
+  const KeySum& SumAt(const JoinTree& tree, TableSet tables, const Meeting& root, Effort effort);
 
   const ColumnTable& columns_;
   AlignmentCache* cache_;
   std::vector<FilteredTable::Ptr> kept_;
   std::set<std::shared_ptr<const Alignment>> alignments_;
-  std::map<std::string, double> rows_;
-  std::map<std::string, ByKey> messages_;
+  std::map<std::tuple<const FilteredTable*, const Alignment*, size_t>, KeyRates> rates_;
+  std::map<std::string, KeySum> sums_;
+  std::map<std::string, KeyRows> messages_;
 };
 
 }  // namespace statstore::estimator

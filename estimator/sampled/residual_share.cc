@@ -15,7 +15,7 @@ constexpr size_t kMostCombinations = 4'000;
 constexpr size_t kMostPartnersPerRow = 16;
 // With fewer passes than this, combinations that ignore the tables' filters have a say.
 constexpr double kEnoughPasses = 10;
-#define kResidualPriorStrength TUNE("RA", 1.0)
+constexpr double kResidualPriorStrength = 1;
 
 // How a table is reached from one that was reached before.
 struct WalkStep {

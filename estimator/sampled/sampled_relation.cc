@@ -50,6 +50,28 @@ bool KnowsEqualities(const JoinBlock& block, const std::vector<Expr>& conditions
   });
 }
 
+void RenameColumn(Expr& expr, ColumnId to) {
+  if (expr.is_column()) expr.column = to;
+  for (Expr& arg : expr.args) RenameColumn(arg, to);
+}
+
+size_t OwnerOf(const JoinBlock& block, ColumnId id) {
+  return std::ranges::find_if(block.tables, [&](const auto& one) { return one->Has(id); }) - block.tables.begin();
+}
+
+// The conditions on `from` alone, restated for an equal column that does not have them yet.
+std::vector<Expr> ImpliedConditions(const JoinBlock& block, ColumnId from, ColumnId to) {
+  std::vector<Expr> implied;
+  const std::vector<Expr>& known = block.tables[OwnerOf(block, to)]->evaluated;
+  for (const Expr& condition : block.tables[OwnerOf(block, from)]->evaluated) {
+    if (AnyPart(condition, [&](const Expr& part) { return part.is_column() && part.column != from; })) continue;
+    Expr copy = condition;
+    RenameColumn(copy, to);
+    if (std::ranges::none_of(known, std::bind_front(SameExpression, std::cref(copy)))) implied.push_back(std::move(copy));
+  }
+  return implied;
+}
+
 // The share of the sampled weight that remains when each row's chance is multiplied so.
 std::optional<double> WeightedShare(const FilteredTable& table, const std::vector<float>& factors) {
   double before = 0;
@@ -65,8 +87,8 @@ std::optional<double> WeightedShare(const FilteredTable& table, const std::vecto
 }  // namespace
 
 const IndexedColumn* JoinBlock::Column(ColumnId id) const {
-  const auto table = std::ranges::find_if(tables, [&](const auto& one) { return one->Has(id); });
-  return table == tables.end() ? nullptr : (*table)->Column(id);
+  const size_t owner = OwnerOf(*this, id);
+  return owner == tables.size() ? nullptr : tables[owner]->Column(id);
 }
 
 double JoinBlock::Rows(KeyJoiner& joiner, TableSet within, KeyJoiner::Effort effort) const {
@@ -142,12 +164,29 @@ bool SampledOperators::Apply(JoinBlock& block, const std::vector<Expr>& conjunct
       block.residuals.push_back({std::move(conjunct), Selectivity({written}, columns_, unused)});
     }
   }
-  for (const auto& [index, own] : by_table) {
-    FilteredTable table = *block.tables[index];
-    table.Filter(own, columns_, why);
-    block.tables[index] = joiner_.Keep(std::move(table));
-  }
+  for (const auto& [index, own] : by_table) Narrow(block, index, own, why);
+  if (block.equalities.size() > 1) SpreadConditions(block);
   return true;
+}
+
+void SampledOperators::Narrow(JoinBlock& block, size_t index, const std::vector<Expr>& conjuncts, Reasoning& why) {
+  FilteredTable table = *block.tables[index];
+  table.Filter(conjuncts, columns_, why);
+  block.tables[index] = joiner_.Keep(std::move(table));
+}
+
+void SampledOperators::SpreadConditions(JoinBlock& block) {
+  Reasoning unused;
+  for (size_t round = 0, spread = 1; spread > 0 && round < block.tables.size(); ++round) {
+    spread = 0;
+    for (const auto& [a, b] : block.equalities) {
+      for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
+        const std::vector<Expr> implied = ImpliedConditions(block, from, to);
+        if (!implied.empty()) Narrow(block, OwnerOf(block, to), implied, unused);
+        spread += implied.size();
+      }
+    }
+  }
 }
 
 SampledRelation SampledOperators::Filter(SampledRelation input, const std::vector<Expr>& conjuncts, Reasoning& why) {

@@ -57,6 +57,10 @@ class SampledOperators {
  private:
   // Returns false if no row can pass.
   bool Apply(JoinBlock& block, const std::vector<Expr>& conjuncts, Reasoning& why);
+  void Narrow(JoinBlock& block, size_t index, const std::vector<Expr>& conjuncts, Reasoning& why);
+  // A condition on a join column holds for the columns equal to it, whose tables may be joined on
+  // other keys as well.
+  void SpreadConditions(JoinBlock& block);
   // The rows of `kept` that have a match in `other`, or that have none. False if it cannot tell.
   bool KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join, bool matching, Reasoning& why);
 

@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace statstore::estimator {
-
-#define TUNE(name, value) ([] { static const double v = getenv(name) ? atof(getenv(name)) : (value); return v; }())
 
 // A rate, from `passed` of `tried` sampled rows and a `prior` that is worth as many rows as would
 // give `strength` passes. The prior counts for less when the sample is far above it, since

@@ -128,7 +128,7 @@ const std::vector<uint64_t>& KeyIndex::RowHashes() const {
 }
 
 SynopsisIndex::SynopsisIndex(std::shared_ptr<const MergedSynopsis> merged, const TableSchema& table)
-    : id_(NextIndexId()), merged_(std::move(merged)), columns_(table.columns.size()) {
+    : id_(NextIndexId()), merged_(std::move(merged)), columns_(table.columns.size()), distributions_(table.columns.size()) {
   for (const ColumnSynopsis& stats : synopsis().columns) {
     std::vector<size_t> positions;
     for (const SynopsisField& field : stats.fields) {
@@ -150,6 +150,12 @@ SynopsisIndex::SynopsisIndex(std::shared_ptr<const MergedSynopsis> merged, const
       keys_.emplace_back(*facts.stats, facts.positions, std::move(members), synopsis().rows);
     }
   }
+}
+
+Distribution::Ptr SynopsisIndex::DistributionOf(size_t position, const std::function<Distribution::Ptr()>& make) const {
+  auto& entry = distributions_.at(position);
+  std::call_once(entry.first, [&] { entry.second = make(); });
+  return entry.second;
 }
 
 size_t SynopsisIndex::ApproximateBytes() const {

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
 
+#include "estimator/distribution.h"
 #include "estimator/stats_source.h"
 
 namespace statstore::estimator {
@@ -110,6 +112,9 @@ class SynopsisIndex {
   // Null unless the column is sampled and its keys are counted.
   const IndexedColumn* Column(size_t position) const { return columns_[position].get(); }
   const std::deque<KeyIndex>& keys() const { return keys_; }
+  // Keeps what `make` first gave for the column, which must follow from the statistics that were
+  // read together with this synopsis.
+  Distribution::Ptr DistributionOf(size_t position, const std::function<Distribution::Ptr()>& make) const;
 
  private:
   uint64_t id_;
@@ -117,6 +122,7 @@ class SynopsisIndex {
   std::vector<Facts> facts_;
   std::vector<std::unique_ptr<IndexedColumn>> columns_;
   std::deque<KeyIndex> keys_;
+  mutable std::vector<std::pair<std::once_flag, Distribution::Ptr>> distributions_;
 };
 
 // Whether equal cells of the two types are equal values, and only those.

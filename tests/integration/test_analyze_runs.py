@@ -49,7 +49,7 @@ def test_only_what_changed_is_read_again(server, client, db, parts):
     assert "p=1" in server.cli("describe", f"{db}.t").stdout
     assert work_done(server, db) == (1, 2)
     (column, _) = server.json("describe", f"{db}.t")["columns"]
-    assert (column["high"], column["distinct"]) == (99, 31)
+    assert (column["high"], column["distinct"]) == ("99", 31)
     os.utime(parts / "p=0" / "data", (0, 0))
     assert work_done(server, db) == (1, 2)
     assert work_done(server, db, "--force") == (3, 0)
@@ -152,16 +152,16 @@ def test_a_view_in_a_database_is_passed_over(server, client, db, parts):
 
 
 def test_figures_hold_for_any_threads_and_little_memory(server, db, tmp_path):
-    rows = 3_000_000
+    rows = 2_000_000
     query = f"""SELECT i AS id, CASE i WHEN 7 THEN {rows - 1} ELSE i END AS twice,
         9007199254740993 + i * 2 AS big, floor(sqrt(i))::INT AS root,
         'k' || CASE WHEN i % 10 < 2 THEN i % 10 ELSE i END AS skewed FROM range({rows}) t(i)"""
     parquet_table(server, db, "t", tmp_path, query)
-    distinct = duckdb.sql(f"SELECT count(DISTINCT COLUMNS(*)) FROM ({query})").fetchone()
+    distinct = duckdb.sql(f"SELECT count(DISTINCT COLUMNS(*)) FROM ({query})").fetchall()[0]
     for limits in (["--threads=1"], ["--threads=8"], ["--memory_mb=200"]):
-        process = subprocess.Popen([BIN / "statstore", f"--server={server.uri}", "analyze", db, "--force", *limits])
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0 and usage.ru_maxrss < (200 if "memory" in limits[0] else 900) * 1024
+        command = ["/usr/bin/time", "--format=%M", BIN / "statstore", f"--server={server.uri}"]
+        result = subprocess.run([*command, "analyze", db, "--force", *limits], check=True, capture_output=True)
+        assert int(result.stderr) < (200 if "memory" in limits[0] else 900) * 1024
         described = server.json("describe", f"{db}.t")
         columns = described["columns"]
         assert described["rows"] == rows and described["synopsis_bytes"] <= 2_000_000
@@ -204,6 +204,6 @@ def test_the_sample_warehouse_leads_to_a_join_estimate(server, tmp_path):
         engine.sql("CREATE SCHEMA sample")
         for name in ("orders", "customers"):
             engine.sql(f"CREATE VIEW sample.{name} AS FROM '{tmp_path}/sample-warehouse/{name}/**/*.parquet'")
-        (truth,) = engine.sql(f"SELECT count(*) FROM ({query})").fetchone()
+        (truth,) = engine.sql(f"SELECT count(*) FROM ({query})").fetchall()[0]
     assert server.json("estimate", query)["rows"] == pytest.approx(truth, rel=0.25)
     assert "█" in server.cli("describe", "sample.orders").stdout

@@ -68,7 +68,7 @@ def shop(request, server, tmp_path_factory):
     ],
 )
 def test_skew_and_correlation_are_seen(client, engine, shop, sql):
-    (truth,) = engine.sql(f"SELECT count(*) FROM ({sql})").fetchone()
+    (truth,) = engine.sql(f"SELECT count(*) FROM ({sql})").fetchall()[0]
     answer = client.estimate(EstimatorRequest(sql, database=shop))
     assert truth / 1.5 <= answer.rows <= truth * 1.5, answer.text
     assert answer.upper_bound >= truth
@@ -78,7 +78,7 @@ def test_synopses_and_plain_statistics_mix_in_one_query(server, client, engine, 
     client.create_table(table(shop, "weeks", "week int", parameters={"numRows": "20", "totalSize": "9"}))
     client.update_table_column_statistics(statistics(shop, "weeks", [longs("week", 0, 19, 0, 20)]))
     sql = "SELECT * FROM weeks w JOIN orders o ON o.week = w.week JOIN users u ON o.buyer = u.id WHERE u.score > 100"
-    (truth,) = engine.sql(f"SELECT count(*) {JOINED} WHERE u.score > 100").fetchone()
+    (truth,) = engine.sql(f"SELECT count(*) {JOINED} WHERE u.score > 100").fetchall()[0]
     answer = server.json(f"--database={shop}", "estimate", sql)
     assert answer["rows"] == pytest.approx(truth, rel=0.2)
     assert answer["upper_bound"] is None
@@ -152,5 +152,5 @@ def test_no_upper_bound_is_below_the_truth(server, client, db, tmp_path, seed, s
             assert 0 <= answer.rows <= answer.upper_bound, sql
             if max(step.upper_bound for step in answer.steps) < 2e6:
                 bounded += 1
-                assert engine.sql(f"SELECT count(*) FROM ({sql})").fetchone()[0] <= answer.upper_bound, sql
+                assert engine.sql(f"SELECT count(*) FROM ({sql})").fetchall()[0][0] <= answer.upper_bound, sql
     assert bounded > 100

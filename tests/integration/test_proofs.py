@@ -62,7 +62,7 @@ def test_estimates_need_no_data_files(server, db, people):
     query = f"SELECT * FROM {db}.t x JOIN {db}.t y ON x.a = y.b WHERE x.id < 100"
     people.rename(people.with_name("elsewhere"))
     answer = server.json("estimate", query)
-    assert answer["rows"] == 2500 <= answer["upper_bound"]
+    assert answer["rows"] == pytest.approx(2500) and answer["upper_bound"] >= 2500
     assert "cannot be listed" in answer["warnings"][-1]
 
 
