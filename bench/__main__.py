@@ -1,26 +1,39 @@
 import argparse
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from bench import analyze_speed, estimates
+from bench import analyze_speed, estimates, metastore_scale, metastore_speed
 from bench.estimation_folder import default_folder
 
 
 def main() -> None:
+    benchmarks: dict[str, Callable[[Path], None]] = {
+        "analyze": lambda scratch: analyze_speed.run(scratch, not given.no_spark),
+        "estimates": lambda scratch: estimates.run(
+            (given.folder or default_folder()).resolve(), given.seed, given.details, scratch
+        ),
+        "calls": lambda scratch: metastore_speed.run(scratch, given.peers, given.chart),
+        "scale": metastore_scale.run_scale,
+        "planning": metastore_scale.run_spark,
+    }
+    versions = ["2.3.10", "4.0.1"]
     parser = argparse.ArgumentParser(prog="./dev bench")
-    parser.add_argument("benchmark", nargs="?", choices=["analyze", "estimates"], help="default: all")
-    parser.add_argument("--no-spark", action="store_true", help="leave out the slowest peer")
+    parser.add_argument("benchmark", nargs="?", choices=benchmarks, help="default: all")
+    parser.add_argument(
+        "--no-spark", action="store_true", help="analyze: leave out the slowest peer"
+    )
     parser.add_argument("--folder", type=Path, help="estimates: your own data and queries")
     parser.add_argument("--seed", default="unseen", help="estimates: gives other unseen queries")
     parser.add_argument("--details", type=Path, help="estimates: a file for every estimate")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="statstore-bench-") as name:
-        scratch = Path(name)
-        if arguments.benchmark in (None, "analyze"):
-            analyze_speed.run(scratch / "analyze", with_spark=not arguments.no_spark)
-        if arguments.benchmark in (None, "estimates"):
-            folder = (arguments.folder or default_folder()).resolve()
-            estimates.run(folder, arguments.seed, arguments.details, scratch / "estimates")
+    parser.add_argument(
+        "--peers", nargs="*", choices=versions, default=versions, help="calls: Apache's versions"
+    )
+    parser.add_argument("--chart", type=Path, help="calls: an SVG file for the ratios")
+    given = parser.parse_args()
+    for name in [given.benchmark] if given.benchmark else benchmarks:
+        with tempfile.TemporaryDirectory(prefix="statstore-bench-") as scratch:
+            benchmarks[name](Path(scratch))
 
 
 main()

@@ -9,7 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bench import datasets, queries
-from bench.estimation_folder import DataSet, data_sets, read_queries, read_tsv, write_queries, write_tsv
+from bench.estimation_folder import (
+    DataSet,
+    data_sets,
+    read_queries,
+    read_tsv,
+    write_queries,
+    write_tsv,
+)
 from bench.planners import Planner, duckdb_planner, postgres_planner
 from bench.queries import KINDS, Generator, Query, edges_of
 from bench.report import print_table
@@ -28,7 +35,9 @@ def q_error(estimate: float, truth: float) -> float:
 
 def percentiles(errors: Sequence[float]) -> list[str]:
     cuts = statistics.quantiles(errors, n=100, method="inclusive")
-    return [f"{cuts[p - 1]:.2f}" if cuts[p - 1] < 100 else f"{cuts[p - 1]:,.0f}" for p in PERCENTILES]
+    return [
+        f"{cuts[p - 1]:.2f}" if cuts[p - 1] < 100 else f"{cuts[p - 1]:,.0f}" for p in PERCENTILES
+    ]
 
 
 def unseen_queries(data: DataSet, seed: str) -> dict[str, list[Query]]:
@@ -76,7 +85,9 @@ class Benchmark:
         def rows_of(sql: str) -> float:
             result = self.client.estimate(EstimatorRequest(sql=sql, database=database))
             self.counts["upper bounds missing"] += result.upper_bound is None
-            self.counts["upper bounds below the truth"] += result.upper_bound is not None and result.upper_bound < truths[sql]
+            self.counts["upper bounds below the truth"] += (
+                result.upper_bound is not None and result.upper_bound < truths[sql]
+            )
             return float(result.rows)
 
         return rows_of
@@ -98,8 +109,12 @@ class Benchmark:
         for table in sorted({fact["table"] for fact in facts}):
             verdicts = {f["columns"]: f["verdict"] for f in facts if f["table"] == table}
             name = f"{data.name}_plain.{table}"
-            self.server.cli("analyze", name, f"--groups={';'.join(c for c in verdicts if ',' in c)}")
-            found = {frozenset(key["columns"]): key for key in self.server.json("keys", name)["keys"]}
+            self.server.cli(
+                "analyze", name, f"--groups={';'.join(c for c in verdicts if ',' in c)}"
+            )
+            found = {
+                frozenset(key["columns"]): key for key in self.server.json("keys", name)["keys"]
+            }
             for columns, verdict in verdicts.items():
                 key = found.get(frozenset(columns.split(",")))
                 if verdict == "not_unique":
@@ -107,7 +122,9 @@ class Benchmark:
                     continue
                 expected = ("proved", verdict == "unique_nullable")
                 self.counts["true keys"] += 1
-                self.counts["keys missed"] += not key or (key["evidence"], key["nullable"]) != expected
+                self.counts["keys missed"] += (
+                    not key or (key["evidence"], key["nullable"]) != expected
+                )
 
     def add_published(self, data: DataSet) -> dict[str, list[Query]]:
         """The queries of each SET.NAME.tsv that all the methods in SET.NAME.published.tsv cover."""
@@ -119,7 +136,9 @@ class Benchmark:
                 truth = float(row.pop("true_rows"))
                 for method, rows in row.items():
                     self.errors[name][f"{method}, as published"].append(q_error(float(rows), truth))
-            groups[name] = [q for q in read_queries(path.with_name(f"{name}.tsv")) if q.name in covered]
+            groups[name] = [
+                q for q in read_queries(path.with_name(f"{name}.tsv")) if q.name in covered
+            ]
         return groups
 
     def add(self, data: DataSet, seed: str, postgres_url: str, scratch: Path) -> None:
@@ -131,7 +150,9 @@ class Benchmark:
         workload.write_text("".join(f"{query.sql};\n" for query in seen), encoding="utf-8")
         self.load(data.name, data.tables, f"--workload={workload}")
         self.load(f"{data.name}_plain", data.tables)
-        self.load(f"{data.name}_scattered", scatter(data, scratch / data.name), f"--workload={workload}")
+        self.load(
+            f"{data.name}_scattered", scatter(data, scratch / data.name), f"--workload={workload}"
+        )
         planners = {
             "statstore": self.statstore(data.name, truths),
             "statstore, no --workload": self.statstore(f"{data.name}_plain", truths),
@@ -153,9 +174,15 @@ class Benchmark:
             for estimator, errors in by_estimator.items()
             if len(errors) > 1
         ]
-        print_table("q-error", [["Queries", "", "Estimator", *(f"p{p}" for p in PERCENTILES)], *rows])
-        times = [[name, *percentiles([s * 1000 for s in some])] for name, some in self.seconds.items()]
-        print_table("Milliseconds for an estimate, warm", [["", *(f"p{p}" for p in PERCENTILES)], *times])
+        print_table(
+            "q-error", [["Queries", "", "Estimator", *(f"p{p}" for p in PERCENTILES)], *rows]
+        )
+        times = [
+            [name, *percentiles([s * 1000 for s in some])] for name, some in self.seconds.items()
+        ]
+        print_table(
+            "Milliseconds for an estimate, warm", [["", *(f"p{p}" for p in PERCENTILES)], *times]
+        )
         print_table("Bounds and keys", [["", "Count"], *self.counts.items()])
 
 

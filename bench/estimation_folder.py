@@ -95,7 +95,9 @@ class DataSet:
     def duckdb(self) -> duckdb.DuckDBPyConnection:
         engine = duckdb.connect()
         for table in self.tables:
-            engine.execute(f"CREATE TABLE {table.name} AS FROM read_parquet(?)", [f"{table}/*.parquet"])
+            engine.execute(
+                f"CREATE TABLE {table.name} AS FROM read_parquet(?)", [f"{table}/*.parquet"]
+            )
         return engine
 
 
@@ -108,7 +110,9 @@ def data_sets(root: Path) -> list[DataSet]:
 
 def parse_join(line: str) -> Edge:
     (left, ours), (right, *theirs) = (side.strip().split(".") for side in line.split("="))
-    return Edge(left, right, tuple(zip(ours.split(","), [*theirs, ours][0].split(","), strict=True)))
+    return Edge(
+        left, right, tuple(zip(ours.split(","), [*theirs, ours][0].split(","), strict=True))
+    )
 
 
 def write_keys(data: DataSet, edges: list[Edge]) -> None:
@@ -118,21 +122,29 @@ def write_keys(data: DataSet, edges: list[Edge]) -> None:
         for columns in sorted(groups | set(data.duckdb.table(table).columns)):
             present = " AND ".join(f"{column} IS NOT NULL" for column in columns.split(","))
             figures = f"count(*), count(DISTINCT ({columns})), (SELECT count(*) FROM {table})"
-            ((count, distinct, total),) = data.duckdb.sql(f"SELECT {figures} FROM {table} WHERE {present}").fetchall()
+            ((count, distinct, total),) = data.duckdb.sql(
+                f"SELECT {figures} FROM {table} WHERE {present}"
+            ).fetchall()
             unique = "unique" if count == total else "unique_nullable"
             rows.append((table, columns, unique if 0 < count == distinct else "not_unique"))
     write_tsv(data.file(".keys"), rows)
 
 
 def default_folder() -> Path:
-    sources = {"flights": datasets.flights, "lahman": datasets.lahman, "tpch": lambda: datasets.tpch(0.05)}
+    sources = {
+        "flights": datasets.flights,
+        "lahman": datasets.lahman,
+        "tpch": lambda: datasets.tpch(0.05),
+    }
 
     def make(root: Path) -> None:
         for name, source in sources.items():
             shutil.copytree(source(), root / "data" / name)
             data = DataSet(root, name)
             edges = [parse_join(line) for line in JOINS[name].strip().splitlines()]
-            write_queries(data.file(""), Generator(data.duckdb, edges, "seen").queries("inner", 150))
+            write_queries(
+                data.file(""), Generator(data.duckdb, edges, "seen").queries("inner", 150)
+            )
             write_keys(data, edges + [edge.reversed() for edge in edges])
 
     return datasets.cached("estimation", make)

@@ -17,7 +17,9 @@ def postgres_planner(url: str, data: DataSet, scratch: Path) -> Planner:
     for table in (path.name for path in data.tables):
         rows = data.duckdb.table(table)
         types = ["DOUBLE PRECISION" if kind == "DOUBLE" else kind for kind in map(str, rows.types)]
-        columns = ", ".join(f"{name} {kind}" for name, kind in zip(rows.columns, types, strict=True))
+        columns = ", ".join(
+            f"{name} {kind}" for name, kind in zip(rows.columns, types, strict=True)
+        )
         connection.execute(f"CREATE UNLOGGED TABLE {table} ({columns})")
         rows.write_csv(str(scratch / "rows.csv"), header=False)
         with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT csv)") as copy:

@@ -101,7 +101,9 @@ class Generator:
         self.random = random.Random(seed)
         self.edges = edges + [edge.reversed() for edge in edges]
         self.samples: dict[str, dict[str, list[Any]]] = {
-            table: engine.sql(f"FROM {table} t ORDER BY hash(t) LIMIT 500").to_arrow_table().to_pydict()
+            table: engine.sql(f"FROM {table} t ORDER BY hash(t) LIMIT 500")
+            .to_arrow_table()
+            .to_pydict()
             for table in sorted({edge.left for edge in self.edges})
         }
 
@@ -137,7 +139,9 @@ class Generator:
         """Its constants come from random rows."""
         column, values = self.random.choice(list(self.samples[tree.tables[alias]].items()))
         name = f"{alias}.{column}"
-        present = [v for v in values if v is not None and not (isinstance(v, float) and math.isnan(v))]
+        present = [
+            v for v in values if v is not None and not (isinstance(v, float) and math.isnan(v))
+        ]
         if not present or (len(present) < len(values) and self.random.random() < 0.25):
             return f"{name} IS {self.random.choice(['', 'NOT '])}NULL"
         picks = self.random.choices(present, k=self.random.randint(2, 5))
@@ -180,7 +184,9 @@ class Generator:
     def cyclic_sql(self, tree: Tree) -> str | None:
         """Also joins two tables that are not neighbours, by a known join or a common column."""
         joined = {(join.left, join.right) for join in tree.joins}
-        a, b = self.random.choice([pair for pair in combinations(tree.tables, 2) if pair not in joined])
+        a, b = self.random.choice(
+            [pair for pair in combinations(tree.tables, 2) if pair not in joined]
+        )
         left, right = tree.tables[a], tree.tables[b]
         closing = [edge.columns for edge in self.edges if (edge.left, edge.right) == (left, right)]
         ours, theirs = self.samples[left], self.samples[right]

@@ -1,122 +1,169 @@
 #include "catalog/aggregation.h"
 
-#include <limits>
 #include <set>
 #include <unordered_map>
-
-#include "catalog/partition_name.h"
-#include "stats/merge.h"
 
 namespace statstore::catalog {
 namespace {
 
-struct ColumnAggregator {
-  ValueKind kind;
-  StatsMerger merger;
-  AggregateStats::Column result{.oldest_version = std::numeric_limits<int64_t>::max()};
-  std::optional<int64_t> rows_covered = 0;
+// In a larger table the lowest nodes would take too much memory, so a change has a whole node of
+// the next level read again.
+constexpr size_t kMostBlocksKept = 4'096;
+// Beyond this, the parts of a node that is kept are unlikely to be needed again.
+constexpr size_t kMostBlocksWithAllParts = 64;
+
+// Adds up the chosen partitions, taking the highest nodes whose partitions are all chosen.
+class TreeWalk {
+ public:
+  struct Sum {
+    ColumnTree* tree;
+    ColumnTotals totals;
+  };
+
+  TreeWalk(TableImage& image, const SlotSet& chosen, const std::string& engine)
+      : image_(image), chosen_(chosen), engine_(engine) {}
+
+  void AddAll(std::vector<Sum>& sums) {
+    constexpr size_t kTop = ColumnTree::kLevels - 1;
+    for (size_t index = 0; index * BlocksUnder(kTop) < chosen_.blocks(); ++index)
+      AddNode(kTop, index, sums);
+  }
+
+ private:
+  enum class Coverage { kNone, kSome, kAll };
+
+  static size_t BlocksUnder(size_t level) {
+    return level == 0 ? 1 : ColumnTree::kFanOut * BlocksUnder(level - 1);
+  }
+
+  Coverage CoverageOf(size_t level, size_t index) const {
+    uint64_t chosen = 0;
+    uint64_t others = 0;
+    const size_t end = std::min((index + 1) * BlocksUnder(level), image_.known().blocks());
+    for (size_t block = index * BlocksUnder(level); block < end; ++block) {
+      chosen |= chosen_.Block(block);
+      others |= image_.known().Block(block) & ~chosen_.Block(block);
+    }
+    return chosen == 0 ? Coverage::kNone : others == 0 ? Coverage::kAll : Coverage::kSome;
+  }
+
+  void AddNode(size_t level, size_t index, std::vector<Sum>& sums) {
+    const Coverage coverage = CoverageOf(level, index);
+    if (coverage == Coverage::kNone) return;
+    if (coverage == Coverage::kSome || (level == 0 && image_.known().blocks() > kMostBlocksKept)) {
+      AddChildren(level, index, sums);
+      return;
+    }
+    std::vector<Sum> missing;
+    for (const Sum& sum : sums) {
+      if (sum.tree->Node(level, index) == nullptr)
+        missing.push_back({sum.tree, ColumnTotals(sum.tree->kind())});
+    }
+    if (!missing.empty()) AddChildren(level, index, missing);
+    for (Sum& made : missing) {
+      made.tree->KeepNode(level, index, std::move(made.totals));
+      if (level == 1 && image_.known().blocks() > kMostBlocksWithAllParts) made.tree->DropParts();
+    }
+    for (Sum& sum : sums) sum.totals.Merge(*sum.tree->Node(level, index));
+  }
+
+  void AddChildren(size_t level, size_t index, std::vector<Sum>& sums) {
+    if (level == 0) {
+      for (Sum& sum : sums) sum.tree->MergeParts(index, chosen_.Block(index), sum.totals);
+      return;
+    }
+    if (level == 1) ReadParts(index, sums);
+    for (size_t child = 0; child < ColumnTree::kFanOut; ++child)
+      AddNode(level - 1, index * ColumnTree::kFanOut + child, sums);
+  }
+
+  // All that a node of level 1 needs, in one round trip.
+  void ReadParts(size_t index, const std::vector<Sum>& sums) {
+    image_.ShedSpare();
+    storage::StatisticsSelection selection{.table_id = image_.table().id,
+                                           .partition_ids = {},
+                                           .engine = engine_,
+                                           .with_fine_sketches = true};
+    std::map<std::string, ColumnTree*> trees;
+    std::unordered_map<int64_t, Slot> slots;
+    for (size_t block = index * ColumnTree::kFanOut; block < (index + 1) * ColumnTree::kFanOut;
+         ++block) {
+      const bool whole =
+          CoverageOf(0, block) == Coverage::kAll && image_.known().blocks() <= kMostBlocksKept;
+      uint64_t unread = 0;
+      for (const Sum& sum : sums) {
+        const uint64_t own = whole && sum.tree->Node(0, block) != nullptr
+                                 ? 0
+                                 : chosen_.Block(block) & ~sum.tree->KnownParts(block);
+        if (own != 0) trees.emplace(sum.tree->column(), sum.tree);
+        unread |= own;
+      }
+      SlotSet::ForEachIn(block, unread, [&](Slot slot) {
+        slots[selection.partition_ids.emplace_back(image_.summary(slot).id)] = slot;
+      });
+    }
+    if (slots.empty()) return;
+    std::vector<std::string>& columns = selection.columns.emplace();
+    for (const auto& [column, tree] : trees) columns.push_back(column);
+    const std::vector<storage::StatisticsRecord> records =
+        storage::ReadStatistics(image_.db(), selection);
+    for (const auto& [column, tree] : trees) {
+      for (const auto& [id, slot] : slots) tree->SetPart(slot, std::nullopt);
+    }
+    for (const storage::StatisticsRecord& record : records) {
+      ColumnTree& tree = *trees.at(record.column);
+      const Slot slot = slots.at(record.partition_id);
+      if (record.stats.kind == tree.kind())
+        tree.SetPart(slot, ColumnTotals(record, image_.summary(slot).size.rows));
+    }
+  }
+
+  TableImage& image_;
+  const SlotSet& chosen_;
+  const std::string& engine_;
 };
 
 }  // namespace
 
-AggregateStats Aggregate(storage::Connection& db, int64_t table_id,
-                         const std::vector<storage::PartitionSummary>& partitions,
+AggregateStats Aggregate(TableImage& image, const SlotSet& partitions,
                          const std::vector<SparkField>& columns, const std::string& engine) {
-  storage::StatisticsSelection selection{.table_id = table_id,
-                                         .partition_ids = {},
-                                         .columns = std::vector<std::string>(),
-                                         .engine = engine,
-                                         .with_fine_sketches = partitions.size() > 1};
-  std::map<std::string, ColumnAggregator> aggregators;
   std::set<std::string> names;
+  std::vector<TreeWalk::Sum> sums;
   for (const SparkField& column : columns) {
     const auto kind = KindOfType(column.type);
-    if (names.insert(Lower(column.name)).second && kind) {
-      selection.columns->push_back(Lower(column.name));
-      aggregators.emplace(Lower(column.name), ColumnAggregator{*kind, StatsMerger(*kind)});
-    }
+    if (names.insert(Lower(column.name)).second && kind)
+      sums.push_back({&image.Tree(engine, Lower(column.name), *kind), ColumnTotals(*kind)});
   }
-  struct Visited {
-    std::optional<int64_t> rows;
-    size_t columns = 0;
-  };
-  std::unordered_map<int64_t, Visited> visited;
-  for (const storage::PartitionSummary& partition : partitions) {
-    selection.partition_ids.push_back(partition.id);
-    visited[partition.id].rows = partition.size.rows;
-  }
-
   AggregateStats aggregate;
-  if (aggregators.empty()) return aggregate;
-  storage::ScanStatistics(db, selection, [&](storage::StatisticsRecord& record) {
-    ColumnAggregator& column = aggregators.at(record.column);
-    if (record.stats.kind != column.kind) return;
-    Visited& partition = visited.at(record.partition_id);
-    column.merger.Add(record.stats, partition.rows);
-    column.rows_covered = AddCounts(column.rows_covered, partition.rows);
-    column.result.type = std::move(record.type);
-    column.result.largest_distinct =
-        std::max(column.result.largest_distinct, record.stats.distinct);
-    column.result.oldest_version = std::min(column.result.oldest_version, record.version);
-    if (++partition.columns == names.size()) ++aggregate.complete_partitions;
-  });
+  const auto count = static_cast<int64_t>(partitions.Count());
+  if (sums.empty() || count == 0) return aggregate;
+  TreeWalk(image, partitions, engine).AddAll(sums);
 
-  const std::optional<int64_t> rows = TotalSize(partitions).rows;
-  for (auto& [name, column] : aggregators) {
-    if (column.merger.parts() == 0) continue;
-    const double scale =
-        rows && column.rows_covered > 0
-            ? static_cast<double>(*rows) / static_cast<double>(*column.rows_covered)
-            : static_cast<double>(partitions.size()) / static_cast<double>(column.merger.parts());
-    column.result.complete = static_cast<size_t>(column.merger.parts()) == partitions.size();
-    column.result.stats = column.merger.Finish(scale);
-    aggregate.columns.emplace(name, std::move(column.result));
+  std::optional<int64_t> rows = 0;
+  if (std::ranges::any_of(
+          sums, [&](const TreeWalk::Sum& sum) { return sum.totals.merger.parts() % count != 0; })) {
+    partitions.ForEach([&](Slot slot) { rows = AddCounts(rows, image.summary(slot).size.rows); });
   }
+  SlotSet with_all = sums.size() == names.size() ? partitions : SlotSet();
+  for (const auto& [tree, totals] : sums) {
+    with_all.Intersect(tree->with_statistics());
+    const int64_t parts = totals.merger.parts();
+    if (parts == 0) continue;
+    const double scale =
+        parts < count && rows && totals.rows_covered > 0
+            ? static_cast<double>(*rows) / static_cast<double>(*totals.rows_covered)
+            : static_cast<double>(count) / static_cast<double>(parts);
+    aggregate.columns[tree->column()] = {totals.merger.Finish(scale), totals.type, parts == count,
+                                         totals.largest_distinct, totals.oldest_version};
+  }
+  aggregate.complete_partitions = static_cast<int64_t>(with_all.Count());
   return aggregate;
 }
 
 storage::SizeSummary TotalSize(const std::vector<storage::PartitionSummary>& partitions) {
-  storage::SizeSummary total{.rows = 0, .bytes = 0};
-  for (const storage::PartitionSummary& partition : partitions) {
-    total.rows = AddCounts(total.rows, partition.size.rows);
-    total.bytes = AddCounts(total.bytes, partition.size.bytes);
-  }
-  return total;
-}
-
-std::optional<ColumnStats> PartitionKeyStats(
-    const wire::FieldSchema& key, size_t position,
-    const std::vector<storage::PartitionSummary>& partitions) {
-  const auto kind = KindOfType(key.type);
-  if (!kind) return std::nullopt;
-  ColumnStats stats{.kind = *kind, .nulls = 0};
-  std::set<std::string> values;
-  for (const storage::PartitionSummary& partition : partitions) {
-    std::string value = std::move(PartitionValuesOf(partition.name).at(position));
-    if (value == kDefaultPartition) {
-      stats.nulls = AddCounts(stats.nulls, partition.size.rows);
-    } else if (partition.size.rows != 0) {
-      values.insert(std::move(value));
-    }
-  }
-  std::set<Bound> typed_values;
-  double total_length = 0;
-  int64_t max_length = 0;
-  for (const std::string& value : values) {
-    if (const auto bound = ParseBound(value, *kind)) typed_values.insert(*bound);
-    total_length += static_cast<double>(value.size());
-    max_length = std::max(max_length, std::ssize(value));
-  }
-  stats.distinct = IsDiscrete(*kind) ? std::ssize(typed_values) : std::ssize(values);
-  if (!typed_values.empty()) {
-    stats.low = *typed_values.begin();
-    stats.high = *typed_values.rbegin();
-  }
-  if (kind == ValueKind::kString && !values.empty()) {
-    stats.max_length = max_length;
-    stats.average_length = total_length / static_cast<double>(values.size());
-  }
-  return stats;
+  SizeTally tally;
+  for (const storage::PartitionSummary& partition : partitions) tally.Count(partition, 1);
+  return tally.Total();
 }
 
 }  // namespace statstore::catalog

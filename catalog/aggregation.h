@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "catalog/image/table_image.h"
 #include "stats/spark_stats.h"
-#include "storage/partition_rows.h"
-#include "storage/statistics_rows.h"
 
 namespace statstore::catalog {
 
@@ -31,16 +30,10 @@ struct AggregateStats {
 };
 
 // Statistics that were written for another kind of type than a column now has are passed over.
-AggregateStats Aggregate(storage::Connection& db, int64_t table_id,
-                         const std::vector<storage::PartitionSummary>& partitions,
+AggregateStats Aggregate(TableImage& image, const SlotSet& partitions,
                          const std::vector<SparkField>& columns, const std::string& engine);
 
 // A figure is unknown unless every partition has it.
 storage::SizeSummary TotalSize(const std::vector<storage::PartitionSummary>& partitions);
-
-// The statistics of the partition key at `position`, which follow from the partitions' names.
-std::optional<ColumnStats> PartitionKeyStats(
-    const wire::FieldSchema& key, size_t position,
-    const std::vector<storage::PartitionSummary>& partitions);
 
 }  // namespace statstore::catalog

@@ -1,6 +1,7 @@
 #include "catalog/partition_matcher.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "common/bytes.h"
 #include "common/calendar.h"
@@ -16,6 +17,7 @@ using storage::RangeUnion;
 
 // More choices than this cost more to compare than they save.
 constexpr size_t kMaxIndexChoices = 8;
+constexpr size_t kMaxJoinedRanges = 1'024;
 
 std::optional<int64_t> ParseOrdinal(ValueKind kind, std::string_view text) {
   switch (kind) {
@@ -86,7 +88,61 @@ bool HasOnlyPoints(const RangeUnion& ranges) {
   return std::ranges::all_of(ranges, [](const KeyRange& range) { return range.low == range.high; });
 }
 
+// A NUL is followed by 0x02, and the key ends in NUL and 0x01, so that order is kept.
+std::string Joined(std::string prefix, std::string_view sort_key) {
+  for (const char byte : sort_key)
+    prefix.append(byte == '\0' ? std::string_view("\0\2", 2) : std::string_view(&byte, 1));
+  return prefix.append("\0\1", 2);
+}
+
+// Above all the keys that start with `prefix`, which does not end in 0xff.
+std::string PastPrefix(std::string prefix) {
+  ++prefix.back();
+  return prefix;
+}
+
+// Replaces the choices that fix the first keys, and one on the next key, by one on the joined key.
+void JoinLeadingKeys(std::vector<RangeUnion>& choices, size_t keys) {
+  const auto position = static_cast<int64_t>(keys);
+  std::vector<std::string> prefixes{""};
+  RangeUnion joined;
+  std::vector<RangeUnion> others = choices;
+  for (int64_t key = 0; key < position && !prefixes.empty(); ++key) {
+    const auto choice = std::ranges::find_if(others, [&](const RangeUnion& ranges) {
+      return ranges.size() * prefixes.size() <= kMaxJoinedRanges &&
+             std::ranges::all_of(ranges,
+                                 [&](const KeyRange& range) { return range.key_position == key; });
+    });
+    if (choice == others.end()) break;
+    joined.clear();
+    for (const std::string& prefix : std::exchange(prefixes, {})) {
+      for (const KeyRange& range : *choice) {
+        joined.push_back({position, Joined(prefix, range.low)});
+        if (range.high || key > 0)
+          joined.back().high = PastPrefix(range.high ? Joined(prefix, *range.high) : prefix);
+        if (HasOnlyPoints(*choice)) prefixes.push_back(joined.back().low);
+      }
+    }
+    others.erase(choice);
+  }
+  if (others.size() + 2 > choices.size()) return;
+  choices = std::move(others);
+  choices.insert(choices.begin(), std::move(joined));
+}
+
+// What the sort key of every match of a LIKE pattern starts with. A space may be a char's padding.
+std::string LiteralPrefix(const std::string& pattern) {
+  return pattern.substr(0, pattern.find_first_of(".%_\\ \xff"));
+}
+
 }  // namespace
+
+std::vector<std::string> IndexKeysOf(const PartitionKeys& keys, std::string_view partition_name) {
+  std::vector<std::string> sort_keys = SortKeysOf(keys, partition_name);
+  if (keys.size() > 1)
+    sort_keys.push_back(std::accumulate(sort_keys.begin(), sort_keys.end(), std::string(), Joined));
+  return sort_keys;
+}
 
 std::vector<std::string> SortKeysOf(const PartitionKeys& keys, std::string_view partition_name) {
   return SortKeys(keys, PartitionValuesOf(partition_name));
@@ -165,7 +221,7 @@ bool PartitionMatcher::Holds(const Node& node, const std::vector<std::string>& v
   return node.op == kIsNotNull || Satisfies(node.op, value <=> node.sort_key);
 }
 
-std::vector<RangeUnion> PartitionMatcher::RangesOf(const Node& node) {
+std::vector<RangeUnion> PartitionMatcher::RangesOf(const Node& node) const {
   using enum Filter::Op;
   const auto one_range = [&](std::string low, std::optional<std::string> high) {
     return std::vector<RangeUnion>{
@@ -181,6 +237,11 @@ std::vector<RangeUnion> PartitionMatcher::RangesOf(const Node& node) {
     case kGreater:
     case kGreaterOrEqual:
       return one_range(node.sort_key, std::nullopt);
+    case kLike: {
+      const std::string prefix = LiteralPrefix(node.text);
+      if (prefix.empty() || KindOfType(keys_[node.key].type) != ValueKind::kString) return {};
+      return one_range(prefix, PastPrefix(prefix));
+    }
     case kAnd: {
       std::vector<RangeUnion> choices;
       for (const Node& operand : node.operands) {
@@ -192,6 +253,7 @@ std::vector<RangeUnion> PartitionMatcher::RangesOf(const Node& node) {
         }
       }
       std::ranges::stable_partition(choices, HasOnlyPoints);
+      JoinLeadingKeys(choices, keys_.size());
       return choices;
     }
     case kOr: {
@@ -203,7 +265,11 @@ std::vector<RangeUnion> PartitionMatcher::RangesOf(const Node& node) {
         std::ranges::move(choices.front(), std::back_inserter(all));
       }
       // Many wide ranges could read the same entries many times over.
-      if (all.size() > kMaxIndexChoices && !HasOnlyPoints(all)) return {};
+      const auto is_narrow = [&](const KeyRange& range) {
+        return range.low == range.high ||
+               (!range.low.empty() && range.high == PastPrefix(range.low));
+      };
+      if (all.size() > kMaxIndexChoices && !std::ranges::all_of(all, is_narrow)) return {};
       std::ranges::sort(all);
       all.erase(std::ranges::unique(all).begin(), all.end());
       return {std::move(all)};

@@ -16,6 +16,9 @@ namespace statstore::catalog {
 // of its type gives the empty string. These are stored in the index, so the encoding is fixed.
 std::vector<std::string> SortKeysOf(const PartitionKeys& keys, std::string_view partition_name);
 
+// The same, followed for several keys by one that sorts as all of them do, from first to last.
+std::vector<std::string> IndexKeysOf(const PartitionKeys& keys, std::string_view partition_name);
+
 // What the default partition is on a string key: text in filters, NULL in Hive's expressions.
 enum class StringDefault { kText, kNull };
 
@@ -43,7 +46,7 @@ class PartitionMatcher {
   Node Bind(const Filter& filter) const;
   bool Holds(const Node& node, const std::vector<std::string>& values,
              const std::vector<std::string>& sort_keys) const;
-  static std::vector<storage::RangeUnion> RangesOf(const Node& node);
+  std::vector<storage::RangeUnion> RangesOf(const Node& node) const;
 
   const PartitionKeys& keys_;
   const StringDefault string_default_;

@@ -80,6 +80,41 @@ TEST(PartitionFilter, RefusesWhatItCannotMean) {
   }
 }
 
+TEST(PartitionFilter, EveryChoiceOfIndexRangesHoldsEveryMatch) {
+  const PartitionKeys keys = KeysOf({{"n", "int"}, {"s", "string"}, {"m", "int"}});
+  EXPECT_TRUE(rc::check([&] {
+    const auto number = rc::gen::element<std::string>("-1", "0", "1", "01", "256");
+    const auto text = rc::gen::element<std::string>("a", "ab", std::string("a\0b", 3), "a\1", "b");
+    const auto comparison = rc::gen::element<std::string>("=", "=", "=", "<", ">=", "!=");
+    const auto term = [&](const std::string& key) {
+      if (key != "s") return key + *comparison + *number;
+      return *rc::gen::arbitrary<bool>() ? "s" + *comparison + "'" + *text + "'"
+                                         : "s like '" + *text + "%'";
+    };
+    std::string filter = term("n");
+    for (const std::string key : {"s", "m", "n"}) {
+      const int form = *rc::gen::element(0, 1, 1, 2);
+      if (form == 1) filter += " and " + term(key);
+      if (form == 2) filter += " and (" + term(key) + " or " + term(key) + ")";
+    }
+    const PartitionMatcher matcher(ParseFilter(filter), keys, StringDefault::kText);
+    for (int i = 0; i < 40; ++i) {
+      const std::string name = MakePartitionName(keys, {*number, *text, *number});
+      if (!matcher.Matches(name)) continue;
+      const std::vector<std::string> indexed = IndexKeysOf(keys, name);
+      for (const storage::RangeUnion& choice : matcher.IndexRanges()) {
+        RC_ASSERT(std::ranges::any_of(choice, [&](const storage::KeyRange& range) {
+          const std::string& key = indexed.at(range.key_position);
+          return range.low <= key && key <= range.high.value_or(key);
+        }));
+      }
+    }
+  }));
+  const PartitionMatcher leading(ParseFilter("s > 'a' and n = 1"), keys, StringDefault::kText);
+  ASSERT_EQ(leading.IndexRanges().size(), 1);
+  EXPECT_EQ(leading.IndexRanges()[0].at(0).key_position, 3);
+}
+
 TEST(PartitionName, AnyValuesComeBackFromTheName) {
   EXPECT_TRUE(rc::check([] {
     const auto text = rc::gen::nonEmpty<std::string>();

@@ -55,34 +55,13 @@ Names NamesByExpressions(Connection& db, const TableRecord& table, const Partiti
   return names;
 }
 
-// Sorted, and not yet cut to the limit. Names that the query spelled out may not exist.
-Names CandidateNames(Connection& db, const TableRecord& table, const PartitionQuery& query) {
-  const PartitionKeys& keys = table.table.partitionKeys;
-  if (query.names) {
-    Names names;
-    std::ranges::transform(*query.names, std::back_inserter(names), NormalizePartitionName);
-    SortUnique(names);
-    return names;
-  }
-  if (query.values) return {MakePartitionName(keys, *query.values)};
-  if (query.partial_values) {
-    return MatchingNames(db, table, FilterOfPartialValues(keys, *query.partial_values),
-                         StringDefault::kText);
-  }
-  if (query.filter) {
-    return MatchingNames(db, table, ParseFilter(*query.filter), StringDefault::kText);
-  }
-  if (query.expressions) return NamesByExpressions(db, table, query);
-  return storage::ListPartitionNames(db, table.id, query.limit);
-}
-
 template <typename T>
 void CutTo(std::vector<T>& items, std::optional<size_t> limit) {
   if (limit && items.size() > *limit) items.resize(*limit);
 }
 
 Names SelectNames(Connection& db, const TableRecord& table, const PartitionQuery& query) {
-  Names names = CandidateNames(db, table, query);
+  Names names = CandidateNames([&]() -> auto& { return db; }, table, query);
   if (query.names || query.values) {
     const auto found = storage::FindPartitionSummaries(db, table.id, names);
     names.clear();
@@ -119,6 +98,49 @@ Names MatchingNames(Connection& db, const TableRecord& table, const Filter& filt
   return names;
 }
 
+Names CandidateNames(const std::function<Connection&()>& db, const TableRecord& table,
+                     const PartitionQuery& query) {
+  const PartitionKeys& keys = table.table.partitionKeys;
+  Names names;
+  if (query.names) {
+    std::ranges::transform(*query.names, std::back_inserter(names), NormalizePartitionName);
+    SortUnique(names);
+    return names;
+  }
+  if (query.values) {
+    names = {MakePartitionName(keys, *query.values)};
+  } else if (query.partial_values) {
+    names = MatchingNames(db(), table, FilterOfPartialValues(keys, *query.partial_values),
+                          StringDefault::kText);
+  } else if (query.filter) {
+    Connection& connection = db();
+    names = MatchingNames(connection, table, ParseFilter(*query.filter), StringDefault::kText);
+  } else if (query.expressions) {
+    names = NamesByExpressions(db(), table, query);
+  } else {
+    names = storage::ListPartitionNames(db(), table.id, query.limit);
+  }
+  CutTo(names, query.limit);
+  return names;
+}
+
+void CheckPartitionLimit(const Metastore& metastore, const TableRecord& table, size_t partitions) {
+  if (partitions <= metastore.options.max_partitions) return;
+  throw Error(ErrorCode::kFailed,
+              "Number of partitions scanned (={}) on table '{}' exceeds limit (={}). Use a "
+              "filter, fetch them by name in batches, or raise the server's --max_partitions",
+              partitions, table.table.tableName, metastore.options.max_partitions);
+}
+
+Names NamesWithinLimit(const Metastore& metastore, Connection& db, const TableRecord& table,
+                       const PartitionQuery& query) {
+  if (query.ChoosesAll() && !query.limit)
+    CheckPartitionLimit(metastore, table, storage::CountPartitions(db, table.id));
+  Names names = CandidateNames([&]() -> auto& { return db; }, table, query);
+  CheckPartitionLimit(metastore, table, names.size());
+  return names;
+}
+
 void ThrowNoSuchPartition(std::string_view name) {
   throw Error(ErrorCode::kNotFound, "partition values=[{}]",
               fmt::join(PartitionValuesOf(name), ", "));
@@ -127,14 +149,7 @@ void ThrowNoSuchPartition(std::string_view name) {
 std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastore, Connection& db,
                                                        const TableRecord& table,
                                                        const PartitionQuery& query) {
-  Names names = CandidateNames(db, table, query);
-  if (!query.names) CutTo(names, query.limit);
-  if (names.size() > metastore.options.max_partitions) {
-    throw Error(ErrorCode::kFailed,
-                "Number of partitions scanned (={}) on table '{}' exceeds limit (={}). Use a "
-                "filter, fetch them by name in batches, or raise the server's --max_partitions",
-                names.size(), table.table.tableName, metastore.options.max_partitions);
-  }
+  const Names names = NamesWithinLimit(metastore, db, table, query);
   std::vector<storage::PartitionRecord> records = storage::FindPartitions(db, table, names);
   for (size_t i = 0; query.must_exist && i < names.size(); ++i) {
     if (i == records.size() || records[i].name != names[i]) ThrowNoSuchPartition(names[i]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,10 @@ struct PartitionQuery {
   // Throw kNotFound if a name, the values or an expression matches nothing.
   bool must_exist = false;
   std::optional<size_t> limit;
+
+  bool ChoosesAll() const {
+    return !names && !values && !partial_values && !filter && !expressions;
+  }
 };
 
 // All results are sorted by name.
@@ -44,6 +49,19 @@ std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastor
                                                        storage::Connection& db,
                                                        const storage::TableRecord& table,
                                                        const PartitionQuery& query);
+
+// Sorted. Names that the query spelled out may not exist, and are not cut to its limit. `db` is
+// called only if a connection is needed.
+std::vector<std::string> CandidateNames(const std::function<storage::Connection&()>& db,
+                                        const storage::TableRecord& table,
+                                        const PartitionQuery& query);
+
+// These throw if there are more than one reply may hold.
+void CheckPartitionLimit(const Metastore& metastore, const storage::TableRecord& table,
+                         size_t partitions);
+std::vector<std::string> NamesWithinLimit(const Metastore& metastore, storage::Connection& db,
+                                          const storage::TableRecord& table,
+                                          const PartitionQuery& query);
 
 std::vector<std::string> MatchingNames(storage::Connection& db, const storage::TableRecord& table,
                                        const Filter& filter, StringDefault string_default);

@@ -49,7 +49,7 @@ std::vector<storage::IndexEntry> IndexEntries(const TableRecord& table,
   std::vector<storage::IndexEntry> entries;
   entries.reserve(partitions.size());
   for (const storage::PartitionSummary& partition : partitions) {
-    entries.push_back({partition.id, SortKeysOf(table.table.partitionKeys, partition.name)});
+    entries.push_back({partition.id, IndexKeysOf(table.table.partitionKeys, partition.name)});
   }
   return entries;
 }

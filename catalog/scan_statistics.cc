@@ -4,6 +4,7 @@
 
 #include "catalog/aggregation.h"
 #include "catalog/analyses.h"
+#include "catalog/image/shared_images.h"
 #include "catalog/partition_name.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
@@ -128,13 +129,12 @@ void ReadPartitionRows(const TableRecord& table, const std::vector<PartitionSumm
 
 // Column statistics come from the partitions or from the table, never from both, as the two may
 // describe different rows.
-void ReadPartitionColumns(Connection& db, const TableRecord& table,
-                          const std::vector<SparkField>& columns,
-                          const std::vector<PartitionSummary>& read,
-                          std::optional<int64_t> table_rows, ScanStats& scan) {
+void ReadPartitionColumns(TableImage& image, const std::vector<SparkField>& columns,
+                          const SlotSet& read, std::optional<int64_t> table_rows, ScanStats& scan) {
+  const TableRecord& table = image.table();
   const bool pruned = scan.partitions_read < scan.partitions_total;
-  AggregateStats aggregate = Aggregate(db, table.id, read, columns, kHiveEngine);
-  auto table_level = ReadTableColumns(db, table, columns);
+  AggregateStats aggregate = Aggregate(image, read, columns, kHiveEngine);
+  auto table_level = ReadTableColumns(image.db(), table, columns);
   const bool spark_is_newer =
       SparkTotalsAreCurrent(table) && std::ranges::any_of(table_level, [&](const auto& entry) {
         return SourceOfColumn(table.provenance, entry.first) == Source::SPARK;
@@ -175,9 +175,10 @@ void ReadAnalyses(Connection& db, const TableRecord& table,
   if (with_synopsis) scan.synopsis = MergeSynopses(db, table, current, read.size());
 }
 
-ScanStats ReadScan(Connection& db, const TableRecord& record,
-                   const std::vector<std::string>& columns, const PartitionChoice& choose,
-                   bool with_synopsis) {
+ScanStats ReadScan(TableImage& image, const std::vector<std::string>& columns,
+                   const PartitionChoice& choose, bool with_synopsis) {
+  Connection& db = image.db();
+  const TableRecord& record = image.table();
   std::vector<SparkField> wanted = DataColumns(record.table);
   std::erase_if(wanted, [&](const SparkField& column) {
     return std::ranges::find(columns, Lower(column.name)) == columns.end();
@@ -190,17 +191,24 @@ ScanStats ReadScan(Connection& db, const TableRecord& record,
     return scan;
   }
 
-  const std::vector<PartitionSummary> all = storage::ListPartitionSummaries(db, record.id);
+  std::vector<PartitionSummary> all;
   std::vector<PartitionSummary> read;
-  std::ranges::copy_if(all, std::back_inserter(read), choose);
+  SlotSet slots;
+  for (const Slot slot : image.AllByName()) {
+    if (!choose(all.emplace_back(image.summary(slot)))) continue;
+    read.push_back(all.back());
+    slots.Add(slot);
+  }
   scan.partitions_total = std::ssize(all);
   scan.partitions_read = std::ssize(read);
-  ReadPartitionColumns(db, record, wanted, read, scan.rows, scan);
+  ReadPartitionColumns(image, wanted, slots, scan.rows, scan);
   ReadPartitionRows(record, read, all, scan);
   ReadAnalyses(db, record, read, with_synopsis, scan);
   const PartitionKeys& keys = record.table.partitionKeys;
   for (size_t position = 0; position < keys.size(); ++position) {
-    if (auto stats = PartitionKeyStats(keys[position], position, read)) {
+    KeyTally key(keys[position], position);
+    for (const PartitionSummary& partition : read) key.Count(partition, 1);
+    if (auto stats = key.Stats()) {
       scan.columns[keys[position].name] = {.stats = std::move(*stats),
                                            .source = "partition values",
                                            .distinct_error = 0,
@@ -214,27 +222,40 @@ ScanStats ReadScan(Connection& db, const TableRecord& record,
 
 ScanStats ReadScanStats(Metastore& metastore, const TableName& table,
                         const std::vector<std::string>& columns, const PartitionPredicate& keep) {
-  return metastore.pool.Read([&](Connection& db) {
-    return ReadScan(
-        db, RequireTable(db, table), columns,
+  ScanStats scan;
+  ReadImage(metastore, table, IfBusy::kWait, [&](TableImage& image) {
+    scan = ReadScan(
+        image, columns,
         [&](const PartitionSummary& partition) { return !keep || Accepts(keep, partition); },
         !keep);
   });
+  return scan;
 }
 
-std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableName& table, const PartitionPredicate& keep,
-                                              const std::function<void()>& restart, const std::function<void(Synopsis&)>& visit) {
+std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableName& table,
+                                              const PartitionPredicate& keep,
+                                              const std::function<void()>& restart,
+                                              const std::function<void(Synopsis&)>& visit) {
   return metastore.pool.Read([&](Connection& db) {
     restart();
     const TableRecord record = RequireTable(db, table);
-    std::vector<PartitionSummary> read = record.partitioned() ? storage::ListPartitionSummaries(db, record.id) : std::vector{WholeTable(record)};
+    std::vector<PartitionSummary> read = record.partitioned()
+                                             ? storage::ListPartitionSummaries(db, record.id)
+                                             : std::vector{WholeTable(record)};
     const bool tracked = !read.empty();
-    std::erase_if(read, [&](const PartitionSummary& one) { return record.partitioned() && !Accepts(keep, one); });
+    std::erase_if(read, [&](const PartitionSummary& one) {
+      return record.partitioned() && !Accepts(keep, one);
+    });
     const std::vector<PartitionSummary> current = CurrentPartitions(db, record, read);
     if (!tracked || current.size() < read.size() || !VisitSynopses(db, record, current, visit)) {
-      throw Error(ErrorCode::kInvalidOperation,
-                  "cannot answer from statistics: those of {0}.{1} are missing or stale{2}; run: statstore analyze {0}.{1}", table.database, table.table,
-                  record.partitioned() && current.size() < read.size() ? fmt::format(" in {} of {} partitions", read.size() - current.size(), read.size()) : "");
+      throw Error(
+          ErrorCode::kInvalidOperation,
+          "cannot answer from statistics: those of {0}.{1} are missing or stale{2}; run: statstore "
+          "analyze {0}.{1}",
+          table.database, table.table,
+          record.partitioned() && current.size() < read.size()
+              ? fmt::format(" in {} of {} partitions", read.size() - current.size(), read.size())
+              : "");
     }
     std::vector<std::string> names(current.size());
     std::ranges::transform(current, names.begin(), &PartitionSummary::name);
@@ -245,17 +266,18 @@ std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableN
 ScanStats DescribeScan(Metastore& metastore, const TableName& table,
                        const std::vector<std::string>& columns,
                        const std::vector<wire::PartitionTerm>& terms) {
-  return metastore.pool.Read([&](Connection& db) {
-    const TableRecord record = RequireTable(db, table);
-    const auto names =
-        terms.empty() ? std::vector<std::string>() : NamesMatching(db, record, terms);
-    return ReadScan(
-        db, record, columns,
+  ScanStats scan;
+  ReadImage(metastore, table, IfBusy::kWait, [&](TableImage& image) {
+    const auto names = terms.empty() ? std::vector<std::string>()
+                                     : NamesMatching(image.db(), image.table(), terms);
+    scan = ReadScan(
+        image, columns,
         [&](const PartitionSummary& partition) {
           return terms.empty() || std::ranges::binary_search(names, partition.name);
         },
         true);
   });
+  return scan;
 }
 
 }  // namespace statstore::catalog

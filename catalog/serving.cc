@@ -1,6 +1,7 @@
 #include "catalog/serving.h"
 
 #include "catalog/aggregation.h"
+#include "catalog/image/shared_images.h"
 #include "catalog/schema.h"
 #include "catalog/shares.h"
 #include "stats/basic_stats.h"
@@ -11,6 +12,9 @@ namespace {
 
 using storage::Connection;
 using storage::TableRecord;
+
+constexpr int64_t kPartitionsToProbe = 32;
+constexpr size_t kBytesPerElement = 128;
 
 HiveFacts OwnFacts(Connection& db, const TableRecord& table) {
   HiveFacts facts{.size = CurrentSize(table.table.parameters, table.provenance)};
@@ -24,22 +28,28 @@ HiveFacts OwnFacts(Connection& db, const TableRecord& table) {
 }
 
 // Only what every partition has, and has had written since the data was last known to change.
-HiveFacts PartitionTotals(Connection& db, const TableRecord& table,
-                          const std::vector<SparkField>& columns) {
+HiveFacts PartitionTotals(TableImage& image) {
+  const TableRecord& table = image.table();
   const int64_t stale_through = table.provenance.stale_through_version;
-  if (!storage::AllPartitionsHaveRows(db, table.id, stale_through)) return {};
-  const auto partitions = storage::ListPartitionSummaries(db, table.id);
-  HiveFacts facts{.size = TotalSize(partitions)};
-  for (auto& [name, column] : Aggregate(db, table.id, partitions, columns, kHiveEngine).columns) {
+  if (!image.complete()) {
+    // Most tables without totals show it at once.
+    SizeTally first;
+    for (const auto& partition :
+         storage::ListPartitionSummaries(image.db(), table.id, kPartitionsToProbe))
+      first.Count(partition, 1);
+    if (!first.AllHaveRowsAfter(stale_through)) return {};
+  }
+  if (!image.Sizes().AllHaveRowsAfter(stale_through)) return {};
+  HiveFacts facts{.size = image.Sizes().Total()};
+  for (auto& [name, column] :
+       Aggregate(image, image.known(), DataColumns(table.table), kHiveEngine).columns) {
     if (column.complete && column.oldest_version > stale_through) {
       facts.columns[name] = std::move(column.stats);
     }
   }
-  const std::vector<wire::FieldSchema>& keys = table.table.partitionKeys;
-  for (size_t position = 0; position < keys.size(); ++position) {
-    if (auto stats = PartitionKeyStats(keys[position], position, partitions)) {
-      facts.columns[keys[position].name] = std::move(*stats);
-    }
+  for (size_t position = 0; position < image.Keys().size(); ++position) {
+    if (auto stats = image.Keys()[position].Stats())
+      facts.columns[table.table.partitionKeys[position].name] = std::move(*stats);
   }
   return facts;
 }
@@ -50,21 +60,29 @@ bool IsBridged(const Metastore& metastore, const wire::Table& table) {
   return metastore.options.bridge && !IsView(table) && !IsIceberg(table);
 }
 
-Parameters ServedParameters(const Metastore& metastore, Connection& db, const TableRecord& table) {
-  if (!IsBridged(metastore, table.table)) return table.table.parameters;
-  const HiveFacts facts = table.partitioned() ? PartitionTotals(db, table, DataColumns(table.table))
-                                              : OwnFacts(db, table);
-  return Translate(table.table.parameters, table.provenance, facts, AllColumns(table.table));
+std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, TableImage& image) {
+  const TableRecord& table = image.table();
+  if (auto cached = metastore.cache.Find(table)) return cached;
+  const auto served = std::make_shared<wire::Table>(table.table);
+  if (IsBridged(metastore, table.table)) {
+    const HiveFacts facts =
+        table.partitioned() ? PartitionTotals(image) : OwnFacts(image.db(), table);
+    served->parameters =
+        Translate(table.table.parameters, table.provenance, facts, AllColumns(table.table));
+  }
+  const size_t elements = served->parameters.size() + served->sd.cols.size();
+  metastore.cache.Put(table, served,
+                      sizeof(wire::Table) + storage::EncodeDefinition(*served).size() +
+                          kBytesPerElement * elements);
+  return served;
 }
 
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& db,
                                               const TableRecord& table) {
-  const std::lock_guard one_at_a_time(metastore.cache.FillMutex(table.id));
-  if (auto cached = metastore.cache.Find(table)) return cached;
-  auto served = std::make_shared<wire::Table>(table.table);
-  served->parameters = ServedParameters(metastore, db, table);
-  constexpr size_t kBytesPerElement = 128;
-  metastore.cache.Put(table, served, sizeof(*served) + storage::EncodeDefinition(*served).size() + kBytesPerElement * (served->parameters.size() + served->sd.cols.size()));
+  std::shared_ptr<const wire::Table> served = metastore.cache.Find(table);
+  if (!served)
+    ReadImage(metastore, db, table,
+              [&](TableImage& image) { served = ServeTable(metastore, image); });
   return served;
 }
 

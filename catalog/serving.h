@@ -9,12 +9,13 @@
 
 namespace statstore::catalog {
 
+class TableImage;
+
 // Views have no statistics, and engines take Iceberg's from its own metadata.
 bool IsBridged(const Metastore& metastore, const wire::Table& table);
 
-Parameters ServedParameters(const Metastore& metastore, storage::Connection& db,
-                            const storage::TableRecord& table);
-// Goes through the cache, so `table` must be committed.
+std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, TableImage& image);
+// Goes through the caches, so `table` must be a committed version, and the one that `db` sees.
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, storage::Connection& db,
                                               const storage::TableRecord& table);
 

@@ -63,7 +63,7 @@ void ShareOutRows(storage::Connection& db, storage::TableRecord& table) {
     ids.push_back(partition.id);
     old_rows.push_back(partition.size.rows);
   }
-  storage::SetRowShares(db, ids, DivideRows(*total - current_rows, old_rows));
+  storage::SetRowShares(db, table.id, ids, DivideRows(*total - current_rows, old_rows));
 }
 
 std::optional<int64_t> ServedShare(const Metastore& metastore, const storage::TableRecord& table,

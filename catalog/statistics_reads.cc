@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "catalog/aggregation.h"
+#include "catalog/image/shared_images.h"
 #include "catalog/partition_name.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
@@ -19,15 +20,7 @@ using storage::StatisticsRecord;
 using storage::TableRecord;
 using StatsByColumn = std::map<std::string, NamedStats>;
 
-// In lower case, without repeats.
-std::vector<std::string> WantedColumns(const StatsQuery& query) {
-  std::vector<std::string> columns;
-  std::set<std::string> seen;
-  for (const std::string& column : query.columns) {
-    if (seen.insert(Lower(column)).second) columns.push_back(Lower(column));
-  }
-  return columns;
-}
+constexpr size_t kMostPartitionsReadAlone = 100;
 
 std::vector<NamedStats> InOrder(StatsByColumn& found, const std::vector<std::string>& columns) {
   std::vector<NamedStats> ordered;
@@ -85,40 +78,57 @@ StatsByColumn SharedColumns(const Metastore& metastore, const TableRecord& table
   return translated;
 }
 
-std::vector<NamedStats> GetTableStatistics(Metastore& metastore, const StatsQuery& query) {
+std::vector<std::string> WantedColumns(const StatsQuery& query) {
+  std::vector<std::string> columns;
+  std::set<std::string> seen;
+  for (const std::string& column : query.columns) {
+    if (seen.insert(Lower(column)).second) columns.push_back(Lower(column));
+  }
+  return columns;
+}
+
+std::vector<std::vector<NamedStats>> ReadServedStatistics(
+    const Metastore& metastore, Connection& db, const TableRecord& table, const StatsQuery& query,
+    const std::vector<storage::PartitionSummary>& owners) {
   const std::vector<std::string> columns = WantedColumns(query);
+  StatsByColumn translated;
+  if (query.engine == kHiveEngine) translated = TranslatedColumns(metastore, table);
+  std::erase_if(translated,
+                [&](const auto& entry) { return std::ranges::count(columns, entry.first) == 0; });
+  storage::StatisticsSelection selection{table.id, {}, columns, query.engine};
+  std::unordered_map<int64_t, StatsByColumn> found;
+  for (const storage::PartitionSummary& owner : owners) {
+    selection.partition_ids.push_back(owner.id);
+    found[owner.id] = owner.id == storage::kTableLevel
+                          ? translated
+                          : SharedColumns(metastore, table, translated, owner);
+  }
+  storage::ScanStatistics(
+      db, selection, [&](StatisticsRecord& record) { Keep(found[record.partition_id], record); });
+  std::vector<std::vector<NamedStats>> served;
+  served.reserve(owners.size());
+  for (const storage::PartitionSummary& owner : owners)
+    served.push_back(InOrder(found[owner.id], columns));
+  return served;
+}
+
+std::vector<NamedStats> GetTableStatistics(Metastore& metastore, const StatsQuery& query) {
   return metastore.pool.Read([&](Connection& db) {
-    const TableRecord table = RequireTable(db, query.table);
-    StatsByColumn found;
-    if (query.engine == kHiveEngine) found = TranslatedColumns(metastore, table);
-    storage::ScanStatistics(db, {.table_id = table.id, .columns = columns, .engine = query.engine},
-                            [&](StatisticsRecord& record) { Keep(found, record); });
-    return InOrder(found, columns);
+    return ReadServedStatistics(metastore, db, RequireTable(db, query.table), query,
+                                {{storage::kTableLevel}})
+        .at(0);
   });
 }
 
 StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& query,
                                         const std::vector<std::string>& partition_names) {
-  const std::vector<std::string> columns = WantedColumns(query);
   return metastore.pool.Read([&](Connection& db) {
     const TableRecord table = RequireTable(db, query.table);
     const auto partitions = NamedPartitions(db, table, partition_names);
-    storage::StatisticsSelection selection{table.id, {}, columns, query.engine};
-    for (const auto& partition : partitions) selection.partition_ids.push_back(partition.id);
-    StatsByColumn translated;
-    if (query.engine == kHiveEngine) translated = TranslatedColumns(metastore, table);
-    std::erase_if(translated,
-                  [&](const auto& entry) { return std::ranges::count(columns, entry.first) == 0; });
-    std::unordered_map<int64_t, StatsByColumn> found;
-    for (const storage::PartitionSummary& partition : partitions) {
-      found[partition.id] = SharedColumns(metastore, table, translated, partition);
-    }
-    storage::ScanStatistics(
-        db, selection, [&](StatisticsRecord& record) { Keep(found[record.partition_id], record); });
+    auto served = ReadServedStatistics(metastore, db, table, query, partitions);
     StatsByPartition result;
-    for (const storage::PartitionSummary& partition : partitions) {
-      StatsByColumn& own = found[partition.id];
-      if (!own.empty()) result[partition.name] = InOrder(own, columns);
+    for (size_t i = 0; i < partitions.size(); ++i) {
+      if (!served[i].empty()) result[partitions[i].name] = std::move(served[i]);
     }
     return result;
   });
@@ -127,17 +137,22 @@ StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& 
 AggregateResult GetAggregateStatistics(Metastore& metastore, const StatsQuery& query,
                                        const std::vector<std::string>& partition_names) {
   const std::vector<std::string> columns = WantedColumns(query);
-  return metastore.pool.Read([&](Connection& db) {
-    const TableRecord table = RequireTable(db, query.table);
-    const auto partitions = NamedPartitions(db, table, partition_names);
-    if (partitions.empty() || columns.empty()) return AggregateResult{};
+  AggregateResult result;
+  const IfBusy if_busy =
+      partition_names.size() > kMostPartitionsReadAlone ? IfBusy::kWait : IfBusy::kReadAlone;
+  ReadImage(metastore, query.table, if_busy, [&](TableImage& image) {
+    result = {};
+    const TableRecord& table = image.table();
+    SlotSet partitions;
+    for (const Slot slot : image.Find(partition_names)) partitions.Add(slot);
+    const auto count = static_cast<int64_t>(partitions.Count());
+    if (count == 0 || columns.empty()) return;
 
     // Spark's statistics are about the whole table, so they answer for all partitions or none.
     StatsByColumn found;
     if (query.engine == kHiveEngine) found = TranslatedColumns(metastore, table);
     if (!found.empty() &&
-        storage::ListPartitionNames(db, table.id, std::ssize(partitions) + 1).size() >
-            partitions.size()) {
+        std::ssize(storage::ListPartitionNames(image.db(), table.id, count + 1)) > count) {
       found.clear();
     }
     Parameters types;
@@ -148,14 +163,13 @@ AggregateResult GetAggregateStatistics(Metastore& metastore, const StatsQuery& q
     for (const std::string& column : columns) {
       if (!found.contains(column)) to_merge.push_back({column, types[column]});
     }
-    AggregateStats aggregate = Aggregate(db, table.id, partitions, to_merge, query.engine);
+    AggregateStats aggregate = Aggregate(image, partitions, to_merge, query.engine);
     for (auto& [name, column] : aggregate.columns) {
       found.try_emplace(name, name, std::move(column.type), std::move(column.stats));
     }
-    return AggregateResult{InOrder(found, columns), to_merge.empty()
-                                                        ? std::ssize(partitions)
-                                                        : aggregate.complete_partitions};
+    result = {InOrder(found, columns), to_merge.empty() ? count : aggregate.complete_partitions};
   });
+  return result;
 }
 
 }  // namespace statstore::catalog

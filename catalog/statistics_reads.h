@@ -22,6 +22,13 @@ std::vector<NamedStats> GetTableStatistics(Metastore& metastore, const StatsQuer
 StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& query,
                                         const std::vector<std::string>& partition_names);
 
+// The query's columns in lower case, without repeats.
+std::vector<std::string> WantedColumns(const StatsQuery& query);
+// The same as above within a transaction, for each of `owners`. The id kTableLevel is the table.
+std::vector<std::vector<NamedStats>> ReadServedStatistics(
+    const Metastore& metastore, storage::Connection& db, const storage::TableRecord& table,
+    const StatsQuery& query, const std::vector<storage::PartitionSummary>& owners);
+
 struct AggregateResult {
   std::vector<NamedStats> columns;
   // The partitions that have statistics for all of the columns.

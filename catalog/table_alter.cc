@@ -117,11 +117,13 @@ void SettleStatistics(Metastore& metastore, Connection& db, const TableRecord& o
   wire::Table& table = record.table;
   const bool has_files = !IsView(table) && !record.partitioned();
   // Locking the table raised its version and changed nothing else.
-  const auto cached = metastore.cache.Find({old.id, old.version - 1});
+  TableRecord committed = old;
+  --committed.version;
+  const auto served = ServeTable(metastore, db, committed);
   const Reconciliation result = SettleParameters(
       metastore.warehouse,
       {.stored = old.table.parameters,
-       .served = cached ? cached->parameters : ServedParameters(metastore, db, old),
+       .served = served->parameters,
        .context = context,
        .directory = has_files && !IsIceberg(table) ? LocationOf(table.sd) : std::nullopt,
        .rule = has_files && !only_renamed ? RuleForAlteredTable(table.parameters, context)

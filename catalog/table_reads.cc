@@ -5,6 +5,7 @@
 
 #include "catalog/databases.h"
 #include "catalog/filter.h"
+#include "catalog/image/shared_images.h"
 #include "catalog/naming.h"
 #include "catalog/serving.h"
 
@@ -73,11 +74,15 @@ std::shared_ptr<const wire::Table> FindTable(Metastore& metastore, const TableNa
   const auto version =
       metastore.pool.ReadOnce([&](Connection& db) { return storage::FindTableVersion(db, name); });
   if (!version) return nullptr;
-  if (auto cached = metastore.cache.Find(*version)) return cached;
-  return metastore.pool.Read([&](Connection& db) {
-    const auto record = storage::FindTable(db, name);
-    return record ? ServeTable(metastore, db, *record) : nullptr;
-  });
+  std::shared_ptr<const wire::Table> served = metastore.cache.Find(*version);
+  try {
+    if (!served)
+      ReadImage(metastore, name, IfBusy::kWait,
+                [&](TableImage& image) { served = ServeTable(metastore, image); });
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kNotFound) throw;
+  }
+  return served;
 }
 
 std::shared_ptr<const wire::Table> GetTable(Metastore& metastore, const TableName& name) {

@@ -22,7 +22,8 @@ class VersionedCache {
   }
 
   void Put(const storage::TableVersion& version, std::shared_ptr<const Value> value, size_t bytes) {
-    entries_.Put(version.id, std::make_shared<Entry>(Entry{version.version, std::move(value)}), bytes);
+    entries_.Put(version.id, std::make_shared<Entry>(Entry{version.version, std::move(value)}),
+                 bytes);
   }
 
   // Held while an entry is computed, so that callers who all missed it do the work once.
@@ -34,7 +35,7 @@ class VersionedCache {
     std::shared_ptr<const Value> value;
   };
 
-  LruCache<int64_t, Entry> entries_;
+  LruCache<int64_t, const Entry> entries_;
   std::array<std::mutex, 256> fill_mutexes_;
 };
 

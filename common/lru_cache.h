@@ -7,37 +7,53 @@
 
 namespace statstore {
 
-// Keeps immutable values up to a total size, and evicts the least recently used. Thread-safe.
+// Keeps values up to a total size, and evicts the least recently used. Thread-safe.
 template <typename Key, typename Value>
 class LruCache {
  public:
   explicit LruCache(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
 
   // Null if there is none.
-  std::shared_ptr<const Value> Find(const Key& key) {
+  std::shared_ptr<Value> Find(const Key& key) {
     const std::lock_guard lock(mutex_);
+    return Touch(key);
+  }
+
+  // A new value counts as empty until it is Put.
+  std::shared_ptr<Value> FindOrMake(const Key& key) {
+    const std::lock_guard lock(mutex_);
+    auto value = Touch(key);
+    if (!value) Insert(key, value = std::make_shared<Value>(), sizeof(Value));
+    return value;
+  }
+
+  void Put(const Key& key, std::shared_ptr<Value> value, size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    Erase(key);
+    Insert(key, std::move(value), bytes);
+  }
+
+ private:
+  struct Entry {
+    Key key;
+    std::shared_ptr<Value> value;
+    size_t bytes;
+  };
+
+  std::shared_ptr<Value> Touch(const Key& key) {
     const auto found = by_key_.find(key);
     if (found == by_key_.end()) return nullptr;
     newest_first_.splice(newest_first_.begin(), newest_first_, found->second);
     return found->second->value;
   }
 
-  void Put(const Key& key, std::shared_ptr<const Value> value, size_t bytes) {
-    const std::lock_guard lock(mutex_);
-    Erase(key);
+  void Insert(const Key& key, std::shared_ptr<Value> value, size_t bytes) {
     if (bytes > capacity_bytes_) return;
     newest_first_.push_front({key, std::move(value), bytes});
     by_key_[key] = newest_first_.begin();
     bytes_ += bytes;
     while (bytes_ > capacity_bytes_) Erase(newest_first_.back().key);
   }
-
- private:
-  struct Entry {
-    Key key;
-    std::shared_ptr<const Value> value;
-    size_t bytes;
-  };
 
   void Erase(const Key& key) {
     const auto found = by_key_.find(key);

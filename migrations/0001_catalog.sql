@@ -84,7 +84,7 @@ CREATE INDEX ON statstore.partitions (location_key);
 CREATE INDEX ON statstore.partitions (descriptor_id);
 
 -- The index behind partition filters: each partition's value for each key, encoded so that byte
--- order is the order of the key's type.
+-- order is the order of the key's type. The position after the last has all the keys joined.
 CREATE TABLE statstore.partition_values (
   table_id bigint NOT NULL,
   key_position bigint NOT NULL,

@@ -27,7 +27,8 @@ void AddConstraint(const storage::ConstraintRecord& record, estimator::TableSche
   }
 }
 
-std::optional<estimator::TableSchema> ReadSchema(catalog::Metastore& metastore, const TableName& table_name) {
+std::optional<estimator::TableSchema> ReadSchema(catalog::Metastore& metastore,
+                                                 const TableName& table_name) {
   const auto table = catalog::FindTable(metastore, table_name);
   if (!table) return std::nullopt;
   estimator::TableSchema schema{.database = table_name.database,
@@ -54,21 +55,41 @@ constexpr size_t kBytesPerCachedColumn = 512;
 
 }  // namespace
 
-std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::string& database, const std::string& name) {
+void CatalogStatsSource::LookUp(const estimator::TableNames& tables) {
+  std::vector<TableName> names;
+  for (const auto& [database, table] : tables)
+    names.push_back(catalog::NameTable(database, table, catalog_));
+  // A database's name can carry a catalog of its own.
+  std::erase_if(names, [first = names.empty() ? "" : names[0].catalog](const TableName& name) {
+    return name.catalog != first;
+  });
+  const auto versions = metastore_.pool.ReadOnce(
+      [&](storage::Connection& db) { return storage::FindTableVersions(db, names); });
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (const auto& version = versions[i]) found_[{names[i].database, names[i].table}] = {*version};
+  }
+}
+
+std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::string& database,
+                                                                    const std::string& name) {
   const TableName table = catalog::NameTable(database, name, catalog_);
-  const auto version = metastore_.pool.ReadOnce([&](storage::Connection& db) { return storage::FindTableVersion(db, table); });
-  if (!version) return std::nullopt;
-  found_[{table.database, table.table}] = {*version};
-  if (const auto cached = cache_.schemas.Find(*version)) return *cached;
+  const std::pair key(table.database, table.table);
+  if (!found_.contains(key)) LookUp({{database, name}});
+  if (!found_.contains(key)) return std::nullopt;
+  const storage::TableVersion version = found_[key].version;
+  if (const auto cached = cache_.schemas.Find(version)) return *cached;
   auto schema = ReadSchema(metastore_, table);
   // A foreign key changes with its parent, which leaves this table's version as it is.
   if (schema && schema->foreign_keys.empty()) {
-    cache_.schemas.Put(*version, std::make_shared<estimator::TableSchema>(*schema), kBytesPerCachedColumn * (schema->columns.size() + 1) + schema->view_sql.value_or("").size());
+    cache_.schemas.Put(version, std::make_shared<estimator::TableSchema>(*schema),
+                       kBytesPerCachedColumn * (schema->columns.size() + 1) +
+                           schema->view_sql.value_or("").size());
   }
   return schema;
 }
 
-std::shared_ptr<const EstimatorCache::WholeTable> CatalogStatsSource::ReadWhole(const estimator::TableSchema& table) {
+std::shared_ptr<const EstimatorCache::WholeTable> CatalogStatsSource::ReadWhole(
+    const estimator::TableSchema& table) {
   auto& [version, whole] = found_.at({table.database, table.name});
   if (whole) return whole;
   const std::lock_guard one_at_a_time(cache_.tables.FillMutex(version.id));
@@ -77,25 +98,32 @@ std::shared_ptr<const EstimatorCache::WholeTable> CatalogStatsSource::ReadWhole(
   std::vector<std::string> names(table.columns.size());
   std::ranges::transform(table.columns, names.begin(), &estimator::TableSchema::Column::name);
   const auto read = std::make_shared<EstimatorCache::WholeTable>();
-  read->stats = catalog::ReadScanStats(metastore_, catalog::NameTable(table.database, table.name, catalog_), names, {});
+  read->stats = catalog::ReadScanStats(
+      metastore_, catalog::NameTable(table.database, table.name, catalog_), names, {});
   size_t bytes = kBytesPerCachedColumn;
-  if (read->stats.synopsis) bytes += read->index.emplace(read->stats.synopsis, table).ApproximateBytes();
+  if (read->stats.synopsis)
+    bytes += read->index.emplace(read->stats.synopsis, table).ApproximateBytes();
   for (const auto& [name, column] : read->stats.columns) {
-    bytes += kBytesPerCachedColumn + column.stats.ndv_sketch.size() + column.stats.fine_ndv_sketch.size() + column.stats.kll_sketch.size();
+    bytes += kBytesPerCachedColumn + column.stats.ndv_sketch.size() +
+             column.stats.fine_ndv_sketch.size() + column.stats.kll_sketch.size();
   }
   cache_.tables.Put(version, read, bytes);
   return whole = read;
 }
 
-std::shared_ptr<const ScanStats> CatalogStatsSource::ReadStats(const estimator::TableSchema& table, const std::vector<std::string>& columns, const PartitionPredicate& keep) {
+std::shared_ptr<const ScanStats> CatalogStatsSource::ReadStats(
+    const estimator::TableSchema& table, const std::vector<std::string>& columns,
+    const PartitionPredicate& keep) {
   if (keep) {
-    return std::make_shared<ScanStats>(catalog::ReadScanStats(metastore_, catalog::NameTable(table.database, table.name, catalog_), columns, keep));
+    return std::make_shared<ScanStats>(catalog::ReadScanStats(
+        metastore_, catalog::NameTable(table.database, table.name, catalog_), columns, keep));
   }
   const auto whole = ReadWhole(table);
   return {whole, &whole->stats};
 }
 
-std::shared_ptr<const estimator::SynopsisIndex> CatalogStatsSource::ReadSynopsis(const estimator::TableSchema& table) {
+std::shared_ptr<const estimator::SynopsisIndex> CatalogStatsSource::ReadSynopsis(
+    const estimator::TableSchema& table) {
   const auto whole = ReadWhole(table);
   return {whole, whole->index ? &*whole->index : nullptr};
 }

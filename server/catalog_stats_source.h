@@ -5,6 +5,7 @@
 #include <string>
 
 #include "catalog/metastore.h"
+#include "estimator/answer.h"
 #include "estimator/sampled/alignment.h"
 
 namespace statstore::server {
@@ -16,7 +17,8 @@ struct EstimatorCache {
     std::optional<estimator::SynopsisIndex> index;
   };
 
-  explicit EstimatorCache(size_t bytes) : schemas(bytes / 16), tables(bytes / 16 * 12), alignments(bytes / 16 * 3) {}
+  explicit EstimatorCache(size_t bytes)
+      : schemas(bytes / 16), tables(bytes / 16 * 12), alignments(bytes / 16 * 3) {}
 
   catalog::VersionedCache<estimator::TableSchema> schemas;
   catalog::VersionedCache<WholeTable> tables;
@@ -29,11 +31,16 @@ class CatalogStatsSource : public estimator::StatsSource {
   CatalogStatsSource(catalog::Metastore& metastore, EstimatorCache& cache, std::string catalog)
       : metastore_(metastore), cache_(cache), catalog_(std::move(catalog)) {}
 
+  // Reads these tables' versions in one round trip.
+  void LookUp(const estimator::TableNames& tables);
+
   std::optional<estimator::TableSchema> FindTable(const std::string& database,
                                                   const std::string& name) override;
-  std::shared_ptr<const ScanStats> ReadStats(const estimator::TableSchema& table, const std::vector<std::string>& columns,
-                      const PartitionPredicate& keep) override;
-  std::shared_ptr<const estimator::SynopsisIndex> ReadSynopsis(const estimator::TableSchema& table) override;
+  std::shared_ptr<const ScanStats> ReadStats(const estimator::TableSchema& table,
+                                             const std::vector<std::string>& columns,
+                                             const PartitionPredicate& keep) override;
+  std::shared_ptr<const estimator::SynopsisIndex> ReadSynopsis(
+      const estimator::TableSchema& table) override;
 
  private:
   struct Found {

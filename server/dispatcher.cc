@@ -28,9 +28,9 @@ class RethrowingHandler : public thrift::TProcessorEventHandler {
   void handlerError(void* /*context*/, const char* /*method*/) override { throw; }
 };
 
-std::shared_ptr<TProtocol> MakeProtocol(const Encoding& encoding,
-                                        const std::shared_ptr<TMemoryBuffer>& buffer,
-                                        int32_t max_bytes = 0, int32_t max_items = 0) {
+std::shared_ptr<TProtocol> MakeReader(const Encoding& encoding,
+                                      const std::shared_ptr<TMemoryBuffer>& buffer,
+                                      int32_t max_bytes, int32_t max_items) {
   if (encoding.compact) {
     return std::make_shared<thrift::protocol::TCompactProtocolT<TMemoryBuffer>>(buffer, max_bytes,
                                                                                 max_items);
@@ -39,33 +39,31 @@ std::shared_ptr<TProtocol> MakeProtocol(const Encoding& encoding,
       buffer, max_bytes, max_items, /*strict_read=*/true, /*strict_write=*/true);
 }
 
-class ReplyWriter {
+Reply FinishReply(const MessageScanner& scanned, ReplyWriter& writer) {
+  Reply reply = writer.Finish();
+  size_t size = 0;
+  for (const std::string& piece : reply) size += piece.size();
+  if (size == 0 || scanned.header()->one_way) return {};
+  std::string frame;
+  if (scanned.encoding().framed) AppendBig(frame, static_cast<uint32_t>(size));
+  reply[0].insert(0, frame);
+  return reply;
+}
+
+class ErrorWriter {
  public:
-  explicit ReplyWriter(const MessageScanner& scanned)
-      : scanned_(scanned), protocol_(MakeProtocol(scanned.encoding(), buffer_)) {}
+  explicit ErrorWriter(const MessageScanner& scanned)
+      : scanned_(scanned), writer_(scanned.encoding().compact) {}
 
-  const std::shared_ptr<TProtocol>& protocol() const { return protocol_; }
-
-  std::string Finish() const {
-    uint8_t* bytes = nullptr;
-    uint32_t size = 0;
-    buffer_->getBuffer(&bytes, &size);
-    std::string reply;
-    if (size == 0 || scanned_.header()->one_way) return reply;
-    if (scanned_.encoding().framed) AppendBig(reply, size);
-    reply.append(reinterpret_cast<const char*>(bytes), size);
-    return reply;
-  }
-
-  std::string ApplicationError(TApplicationException::TApplicationExceptionType type,
-                               const std::string& message) {
+  Reply ApplicationError(TApplicationException::TApplicationExceptionType type,
+                         const std::string& message) {
     Begin(thrift::protocol::T_EXCEPTION);
     TApplicationException(type, message).write(protocol_.get());
-    return Finish();
+    return FinishReply(scanned_, writer_);
   }
 
   // Every declared exception is a struct whose first field is its message.
-  std::string DeclaredError(int16_t field_id, const std::string& message) {
+  Reply DeclaredError(int16_t field_id, const std::string& message) {
     Begin(thrift::protocol::T_REPLY);
     protocol_->writeStructBegin("result");
     protocol_->writeFieldBegin("error", thrift::protocol::T_STRUCT, field_id);
@@ -76,7 +74,7 @@ class ReplyWriter {
       protocol_->writeFieldStop();
       protocol_->writeStructEnd();
     }
-    return Finish();
+    return FinishReply(scanned_, writer_);
   }
 
  private:
@@ -85,21 +83,21 @@ class ReplyWriter {
   }
 
   const MessageScanner& scanned_;
-  const std::shared_ptr<TMemoryBuffer> buffer_ = std::make_shared<TMemoryBuffer>();
-  const std::shared_ptr<TProtocol> protocol_;
+  ReplyWriter writer_;
+  const std::shared_ptr<TProtocol> protocol_ = writer_.protocol();
 };
 
-std::string ErrorReply(const MessageScanner& scanned, ErrorCode code, const std::string& message) {
+Reply ErrorReply(const MessageScanner& scanned, ErrorCode code, const std::string& message) {
   const std::string& method = scanned.header()->method;
   LOG_IF(WARNING, code == ErrorCode::kUnavailable) << method << ": " << message;
   if (FallsBackWhenDeclined(method) && code == ErrorCode::kDeclined) {
     LOG_EVERY_N(INFO, 100) << "Leaving pruning to the client: " << message;
-    return ReplyWriter(scanned).ApplicationError(TApplicationException::UNKNOWN_METHOD, message);
+    return ErrorWriter(scanned).ApplicationError(TApplicationException::UNKNOWN_METHOD, message);
   }
   if (const auto field = ExceptionField(method, code)) {
-    return ReplyWriter(scanned).DeclaredError(*field, message);
+    return ErrorWriter(scanned).DeclaredError(*field, message);
   }
-  return ReplyWriter(scanned).ApplicationError(TApplicationException::INTERNAL_ERROR, message);
+  return ErrorWriter(scanned).ApplicationError(TApplicationException::INTERNAL_ERROR, message);
 }
 
 }  // namespace
@@ -109,10 +107,12 @@ Dispatcher::Dispatcher(std::shared_ptr<thrift::TProcessor> processor, const Mess
   processor_->setEventHandler(std::make_shared<RethrowingHandler>());
 }
 
-std::string Dispatcher::Dispatch(Session& session, const MessageScanner& scanned,
-                                 std::string_view message) const {
+Reply Dispatcher::Dispatch(Session& session, const MessageScanner& scanned,
+                           std::string_view message) const {
   if (scanned.encoding().framed) message.remove_prefix(sizeof(uint32_t));
   Session::current = &session;
+  session.compact = scanned.encoding().compact;
+  session.elements.reset();
   try {
     // The decoder trusts the IDL over the element types on the wire, so it can read a message
     // differently from the scanner and needs limits of its own.
@@ -121,14 +121,14 @@ std::string Dispatcher::Dispatch(Session& session, const MessageScanner& scanned
         reinterpret_cast<uint8_t*>(const_cast<char*>(message.data())), size, TMemoryBuffer::OBSERVE,
         std::make_shared<thrift::TConfiguration>(std::numeric_limits<int>::max()));
     const auto max_items = static_cast<int32_t>(std::min(message.size(), limits_.max_items));
-    ReplyWriter reply(scanned);
-    processor_->process(MakeProtocol(scanned.encoding(), input, size, max_items), reply.protocol(),
+    ReplyWriter reply(session.compact, &session.elements);
+    processor_->process(MakeReader(scanned.encoding(), input, size, max_items), reply.protocol(),
                         nullptr);
-    return reply.Finish();
+    return FinishReply(scanned, reply);
   } catch (const Error& error) {
     return ErrorReply(scanned, error.code(), error.what());
   } catch (const thrift::TException& error) {
-    return ReplyWriter(scanned).ApplicationError(
+    return ErrorWriter(scanned).ApplicationError(
         TApplicationException::PROTOCOL_ERROR,
         fmt::format("the arguments of {} are malformed or lack a required field ({})",
                     scanned.header()->method, error.what()));
@@ -138,9 +138,9 @@ std::string Dispatcher::Dispatch(Session& session, const MessageScanner& scanned
   }
 }
 
-std::string Dispatcher::Refusal(const MessageScanner& scanned, const std::string& reason) {
-  if (!scanned.header()) return "";
-  return ReplyWriter(scanned).ApplicationError(TApplicationException::PROTOCOL_ERROR, reason);
+Reply Dispatcher::Refusal(const MessageScanner& scanned, const std::string& reason) {
+  if (!scanned.header()) return {};
+  return ErrorWriter(scanned).ApplicationError(TApplicationException::PROTOCOL_ERROR, reason);
 }
 
 }  // namespace statstore::server

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "server/message_scanner.h"
-#include "server/session.h"
+#include "server/reply_writer.h"
 
 namespace apache::thrift {
 class TProcessor;
@@ -20,11 +20,10 @@ class Dispatcher {
 
   // Blocks, and is thread-safe. `message` is one that `scanned` found complete. Returns the reply,
   // which is empty for a one-way call.
-  std::string Dispatch(Session& session, const MessageScanner& scanned,
-                       std::string_view message) const;
+  Reply Dispatch(Session& session, const MessageScanner& scanned, std::string_view message) const;
 
   // A reply that refuses a call without running it.
-  static std::string Refusal(const MessageScanner& scanned, const std::string& reason);
+  static Reply Refusal(const MessageScanner& scanned, const std::string& reason);
 
  private:
   const std::shared_ptr<apache::thrift::TProcessor> processor_;

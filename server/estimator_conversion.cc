@@ -10,6 +10,7 @@
 #include "estimator/estimator.h"
 #include "estimator/exact_answer.h"
 #include "estimator/query_limits.h"
+#include "estimator/scanned_tables.h"
 #include "estimator/sql_parser.h"
 
 namespace statstore::server {
@@ -144,7 +145,8 @@ PlanPtr RequestedPlan(const wire::EstimatorRequest& request) {
 
 estimator::Options RequestedOptions(const wire::EstimatorRequest& request, EstimatorCache& cache) {
   estimator::Options options{.alignments = &cache.alignments};
-  for (const wire::TableReference& changed : request.changed_tables) options.changed_tables.emplace(Lower(changed.database), Lower(changed.table));
+  for (const wire::TableReference& changed : request.changed_tables)
+    options.changed_tables.emplace(Lower(changed.database), Lower(changed.table));
   if (!request.database.empty()) options.database = Lower(request.database);
   if (request.model == wire::EstimationModel::HIVE) {
     options.model = estimator::Model::kHive;
@@ -182,9 +184,13 @@ std::vector<wire::TableReference> ReferencesTo(const estimator::TableNames& name
 
 }  // namespace
 
-wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request) {
+wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache,
+                                 const wire::EstimatorRequest& request) {
   CatalogStatsSource source(metastore, cache, request.catalog);
-  const estimator::Estimate estimate = EstimateRows(*RequestedPlan(request), source, RequestedOptions(request, cache));
+  const PlanPtr plan = RequestedPlan(request);
+  const estimator::Options options = RequestedOptions(request, cache);
+  source.LookUp(estimator::ScannedTables(*plan, options.database));
+  const estimator::Estimate estimate = EstimateRows(*plan, source, options);
   wire::EstimateResult result;
   result.rows = estimate.root.rows;
   if (estimate.upper_bound) result.__set_upper_bound(*estimate.upper_bound);
@@ -196,9 +202,11 @@ wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& 
   return result;
 }
 
-wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request) {
+wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCache& cache,
+                                     const wire::EstimatorRequest& request) {
   CatalogStatsSource source(metastore, cache, request.catalog);
-  estimator::UniqueKeys found = FindUniqueKeys(*RequestedPlan(request), source, RequestedOptions(request, cache));
+  estimator::UniqueKeys found =
+      FindUniqueKeys(*RequestedPlan(request), source, RequestedOptions(request, cache));
   wire::UniqueKeysResult result;
   result.exact_tables = ReferencesTo(found.exact_tables);
   result.notes = std::move(found.notes);
@@ -215,14 +223,18 @@ wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCac
   return result;
 }
 
-wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request) {
+wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache,
+                            const wire::EstimatorRequest& request) {
   CatalogStatsSource source(metastore, cache, request.catalog);
-  estimator::ExactAnswer answer(*RequestedPlan(request), source, RequestedOptions(request, cache).database);
+  estimator::ExactAnswer answer(*RequestedPlan(request), source,
+                                RequestedOptions(request, cache).database);
   wire::QueryAnswer result;
   result.database = answer.table().database;
   result.table = answer.table().name;
-  result.partitions = catalog::VisitCurrentSynopses(metastore, catalog::NameTable(result.database, result.table, request.catalog), answer.Filter(),
-      [&] { answer.Reset(); }, [&](const Synopsis& partition) { answer.Add(partition); });
+  result.partitions = catalog::VisitCurrentSynopses(
+      metastore, catalog::NameTable(result.database, result.table, request.catalog),
+      answer.Filter(), [&] { answer.Reset(); },
+      [&](const Synopsis& partition) { answer.Add(partition); });
   for (const estimator::ExactAnswer::Field& field : answer.Finish()) {
     wire::AnswerValue& value = result.values.emplace_back();
     value.name = field.name;

@@ -34,7 +34,10 @@ DEFINE_uint32(max_message_items, 4'000'000, "The most list and map elements in o
 DEFINE_uint64(max_buffered_bytes, 1 << 30, "Bytes of requests held over all connections.");
 DEFINE_uint32(max_partitions, 250'000, "The most partitions in one reply. Names are not limited.");
 DEFINE_uint64(cache_bytes, 64 << 20, "Memory for cached tables.");
-DEFINE_uint64(synopsis_cache_bytes, 512 << 20, "Memory for what estimates read: synopses and statistics.");
+DEFINE_uint64(partition_cache_bytes, 1 << 30,
+              "Memory for cached partitions and column statistics.");
+DEFINE_uint64(synopsis_cache_bytes, 512 << 20,
+              "Memory for what estimates read: synopses and statistics.");
 DEFINE_uint32(transfer_timeout, 600, "Seconds to finish sending a request or reading a reply.");
 DEFINE_uint32(drain_timeout, 30, "Seconds that running calls get to finish after SIGTERM.");
 
@@ -142,12 +145,14 @@ void Serve() {
                                {.bridge = FLAGS_bridge,
                                 .lock_timeout = std::chrono::seconds(FLAGS_lock_timeout),
                                 .cache_bytes = FLAGS_cache_bytes,
+                                .partition_cache_bytes = FLAGS_partition_cache_bytes,
                                 .max_partitions = FLAGS_max_partitions});
   catalog::CreateDefaults(metastore);
   const Dispatcher dispatcher(
       MakeProcessor(metastore, {.installation_id = pool.ReadOnce(storage::InstallationId),
                                 .warehouse = warehouse.root().ToString(),
-                                .check_column_types = FLAGS_check_column_types, .synopsis_cache_bytes = FLAGS_synopsis_cache_bytes}),
+                                .check_column_types = FLAGS_check_column_types,
+                                .synopsis_cache_bytes = FLAGS_synopsis_cache_bytes}),
       transport.limits);
   const std::unique_ptr<AdminServer> admin = StartAdmin(pool);
 

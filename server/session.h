@@ -14,11 +14,20 @@ enum class Generation {
   kHive4,  // Names engines, and needs timestamp statistics in their own struct.
 };
 
+struct EncodedElements {
+  size_t count = 0;
+  std::string bytes;
+};
+
 // What the server remembers about one connection. It is used by one call at a time.
 struct Session {
   Generation generation = Generation::kHive2;
   // Set by setMetaConf, under the names that start with "metastore.".
   Parameters settings;
+  // Of the current call: its protocol, and the contents of its reply's first list or map, if the
+  // handler has left that empty.
+  bool compact = false;
+  std::optional<EncodedElements> elements;
 
   void Reveal(Generation shown) { generation = std::max(generation, shown); }
 

@@ -149,17 +149,12 @@ catalog::NamedStats StatsFromWire(const wire::ColumnStatisticsObj& object, Sessi
   return {object.colName, object.colType, std::move(*stats)};
 }
 
-std::vector<wire::ColumnStatisticsObj> StatsToWire(const std::vector<catalog::NamedStats>& columns,
-                                                   Generation generation) {
-  std::vector<wire::ColumnStatisticsObj> objects;
-  objects.reserve(columns.size());
-  for (const catalog::NamedStats& column : columns) {
-    wire::ColumnStatisticsObj& object = objects.emplace_back();
-    object.colName = column.column;
-    object.colType = column.type;
-    object.statsData = WriteArm(column.stats, generation);
-  }
-  return objects;
+wire::ColumnStatisticsObj StatsToWire(const catalog::NamedStats& column, Generation generation) {
+  wire::ColumnStatisticsObj object;
+  object.colName = column.column;
+  object.colType = column.type;
+  object.statsData = WriteArm(column.stats, generation);
+  return object;
 }
 
 }  // namespace statstore::server

@@ -1,8 +1,6 @@
 // Column statistics to and from the Thrift structs. Sentinels are converted here and nowhere else.
 #pragma once
 
-#include <vector>
-
 #include "catalog/statistics_writes.h"
 #include "objects_types.h"
 #include "server/session.h"
@@ -14,7 +12,6 @@ namespace statstore::server {
 catalog::NamedStats StatsFromWire(const wire::ColumnStatisticsObj& object, Session& session);
 
 // In the form that a client of `generation` can read.
-std::vector<wire::ColumnStatisticsObj> StatsToWire(const std::vector<catalog::NamedStats>& columns,
-                                                   Generation generation);
+wire::ColumnStatisticsObj StatsToWire(const catalog::NamedStats& column, Generation generation);
 
 }  // namespace statstore::server

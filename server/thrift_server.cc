@@ -40,9 +40,25 @@ struct ClientConnection {
   }
 };
 
+// A reply, and how much of it has been sent.
+struct Outgoing {
+  Reply reply;
+  size_t sent = 0;
+
+  std::array<asio::const_buffer, std::tuple_size_v<Reply>> Rest() const {
+    decltype(Rest()) rest;
+    size_t skipped = sent;
+    for (size_t i = 0; i < rest.size(); ++i) {
+      rest.at(i) = asio::buffer(reply.at(i)) + skipped;
+      skipped -= std::min(skipped, reply.at(i).size());
+    }
+    return rest;
+  }
+};
+
 }  // namespace
 
-// Everything here runs on the thread that calls Run, except the body of Call.
+// Everything here runs on the thread that calls Run, except Dispatch.
 class ThriftServer::Impl {
  public:
   explicit Impl(const Options& options)
@@ -91,10 +107,11 @@ class ThriftServer::Impl {
       }
       connection.busy = true;
       connection.deadline = Clock::time_point::max();
-      const std::string reply = co_await Call(connection, scanner);
+      const Outgoing outgoing = co_await Call(connection, scanner);
       Discard(connection, scanner.size());
       connection.deadline = Clock::now() + options_.transfer_timeout;
-      co_await asio::async_write(connection.socket, asio::buffer(reply), asio::use_awaitable);
+      if (asio::buffer_size(outgoing.Rest()) > 0)
+        co_await asio::async_write(connection.socket, outgoing.Rest(), asio::use_awaitable);
       connection.busy = false;
       connection.deadline = Clock::time_point::max();
     }
@@ -127,9 +144,11 @@ class ThriftServer::Impl {
     co_return size;
   }
 
-  asio::awaitable<std::string> Call(ClientConnection& connection, const MessageScanner& scanner) {
+  asio::awaitable<Outgoing> Call(ClientConnection& connection, const MessageScanner& scanner) {
     if (pending_calls_ >= options_.max_pending_calls) {
-      co_return Dispatcher::Refusal(scanner, "the server is overloaded (--max_pending_calls)");
+      Outgoing refusal{
+          Dispatcher::Refusal(scanner, "the server is overloaded (--max_pending_calls)")};
+      co_return refusal;
     }
     ++pending_calls_;
     auto [error, reply] =
@@ -139,10 +158,15 @@ class ThriftServer::Impl {
     co_return std::move(reply);
   }
 
-  asio::awaitable<std::string> Dispatch(ClientConnection& connection,
-                                        const MessageScanner& scanner) const {
-    co_return dispatcher_->Dispatch(connection.session, scanner,
-                                    std::string_view(connection.input).substr(0, scanner.size()));
+  // Sends what the socket takes at once, which saves the reply a hop between threads. Nothing else
+  // touches the socket of a busy connection.
+  asio::awaitable<Outgoing> Dispatch(ClientConnection& connection,
+                                     const MessageScanner& scanner) const {
+    Outgoing outgoing{dispatcher_->Dispatch(
+        connection.session, scanner, std::string_view(connection.input).substr(0, scanner.size()))};
+    boost::system::error_code left_for_later;
+    outgoing.sent = connection.socket.write_some(outgoing.Rest(), left_for_later);
+    co_return outgoing;
   }
 
   // The stream cannot be resumed after a refusal.
@@ -152,8 +176,8 @@ class ThriftServer::Impl {
                                << ": " << reason;
     Discard(connection, connection.input.size());
     connection.deadline = Clock::now() + kLingerTime;
-    const std::string reply = Dispatcher::Refusal(scanner, reason);
-    co_await asio::async_write(connection.socket, asio::buffer(reply), asio::use_awaitable);
+    const Outgoing outgoing{Dispatcher::Refusal(scanner, reason)};
+    co_await asio::async_write(connection.socket, outgoing.Rest(), asio::use_awaitable);
     co_await Linger(connection);
   }
 

@@ -42,6 +42,7 @@ class HiveHll {
   void FoldTo(int precision);
   // Zero for an empty sketch.
   int64_t Estimate() const;
+  size_t HeapBytes() const { return entries_.capacity() * sizeof(uint32_t) + registers_.size(); }
 
  private:
   bool sparse() const { return registers_.empty(); }

@@ -199,6 +199,13 @@ void KllSketch::Compact() {
   }
 }
 
+size_t KllSketch::HeapBytes() const {
+  size_t bytes = 0;
+  for (const std::vector<float>& level : levels_)
+    bytes += sizeof(std::vector<float>) + level.capacity() * sizeof(float);
+  return bytes;
+}
+
 std::vector<KllSketch::Item> KllSketch::SortedItems() const {
   std::vector<Item> sorted;
   for (size_t level = 0; level < levels_.size(); ++level) {

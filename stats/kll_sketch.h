@@ -38,6 +38,8 @@ class KllSketch {
   float min() const { return min_; }
   float max() const { return max_; }
 
+  size_t HeapBytes() const;
+
   // In ascending order. The weights add up to count().
   std::vector<Item> SortedItems() const;
 

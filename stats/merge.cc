@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <set>
-#include <tuple>
 
 namespace statstore {
 namespace {
@@ -32,133 +30,142 @@ bool HasNoValues(const ColumnStats& part, std::optional<int64_t> rows) {
 
 }  // namespace
 
-std::optional<int64_t> AddCounts(std::optional<int64_t> a, std::optional<int64_t> b) {
-  if (!a || !b) return std::nullopt;
-  return *a > kLargestCount - *b ? kLargestCount : *a + *b;
-}
-
-StatsMerger::StatsMerger(ValueKind kind)
-    : merged_{.kind = kind, .nulls = 0, .trues = 0, .falses = 0, .max_length = 0} {}
-
-void StatsMerger::Add(const ColumnStats& part, std::optional<int64_t> rows) {
-  ++parts_;
-  merged_.nulls = AddCounts(merged_.nulls, part.nulls);
-  merged_.trues = AddCounts(merged_.trues, part.trues);
-  merged_.falses = AddCounts(merged_.falses, part.falses);
-  if (part.analyzed_at && (!merged_.analyzed_at || part.analyzed_at < merged_.analyzed_at)) {
-    merged_.analyzed_at = part.analyzed_at;
+StatsMerger::StatsMerger(const ColumnStats& part, std::optional<int64_t> rows)
+    : kind_(part.kind),
+      weights_known_(rows || !part.average_length),
+      parts_(1),
+      nulls_(part.nulls),
+      trues_(part.trues),
+      falses_(part.falses),
+      max_length_(part.max_length),
+      analyzed_at_(part.analyzed_at),
+      longest_average_(part.average_length) {
+  if (part.average_length) {
+    length_weight_ = static_cast<double>(rows.value_or(0));
+    length_sum_ = *part.average_length * length_weight_;
   }
-  AddLength(part, rows);
   if (HasNoValues(part, rows)) return;
-
-  ++parts_with_values_;
-  if (part.low && (!merged_.low || *part.low < *merged_.low)) merged_.low = part.low;
-  if (part.high && (!merged_.high || *merged_.high < *part.high)) merged_.high = part.high;
-  bounds_complete_ &= part.low && part.high;
-  AddDistinct(part);
-  AddQuantiles(part);
-}
-
-void StatsMerger::AddLength(const ColumnStats& part, std::optional<int64_t> rows) {
-  if (!part.max_length) merged_.max_length.reset();
-  if (merged_.max_length) merged_.max_length = std::max(merged_.max_length, part.max_length);
-  if (!part.average_length) return;
-  merged_.average_length = std::max(merged_.average_length, part.average_length);
-  weights_known_ &= rows.has_value();
-  length_sum_ += *part.average_length * static_cast<double>(rows.value_or(0));
-  length_weight_ += static_cast<double>(rows.value_or(0));
-}
-
-void StatsMerger::AddDistinct(const ColumnStats& part) {
-  const auto sketch = NdvSketch::Parse(part.ndv_sketch);
-  if (sketch && !ndv_union_) {
-    ndv_union_ = sketch;
-  } else if (!sketch || !ndv_union_->Merge(*sketch)) {
-    ndv_union_complete_ = false;
-  }
-  const auto fine = fine_union_complete_ ? HiveHll::Parse(part.fine_ndv_sketch) : std::nullopt;
-  fine_union_complete_ = fine.has_value();
-  if (fine && fine_union_) fine_union_->Merge(*fine);
-  if (!fine_union_) fine_union_ = fine;
+  parts_with_values_ = 1;
+  low_ = part.low;
+  high_ = part.high;
+  bounds_complete_ = low_ && high_;
+  Sketches sketches{NdvSketch::Parse(part.ndv_sketch), HiveHll::Parse(part.fine_ndv_sketch),
+                    KllSketch::Parse(part.kll_sketch)};
+  ndv_complete_ = sketches.ndv.has_value();
+  fine_complete_ = sketches.fine.has_value();
+  quantiles_complete_ = sketches.quantiles.has_value();
   // A part that has values cannot have zero distinct ones.
-  std::optional<int64_t> distinct = part.distinct > 0 ? part.distinct : std::nullopt;
-  if (!distinct && sketch) distinct = sketch->Estimate();
-  distinct_known_ &= distinct.has_value();
-  if (!distinct) return;
-  largest_distinct_ = std::max(largest_distinct_, *distinct);
-  distinct_sum_ += static_cast<double>(*distinct);
-  if (part.low && part.high) {
-    const Range range{Position(*part.low), Position(*part.high), *distinct};
-    if (range.low <= range.high && std::isfinite(range.high - range.low)) ranges_.push_back(range);
+  distinct_known_ = part.distinct > 0 || sketches.ndv;
+  if (part.distinct > 0) {
+    largest_distinct_ = *part.distinct;
+  } else if (sketches.ndv) {
+    largest_distinct_ = sketches.ndv->Estimate();
   }
+  if (ndv_complete_ || fine_complete_ || quantiles_complete_)
+    sketches_ = std::make_shared<Sketches>(std::move(sketches));
+  distinct_sum_ = static_cast<double>(largest_distinct_);
+  if (!distinct_known_ || !low_ || !high_) return;
+  const long double low = Position(*low_);
+  const long double high = Position(*high_);
+  if (low <= high && std::isfinite(high - low))
+    ranges_ = {low, IsDiscrete(kind_) ? high + 1 : high,
+               static_cast<long double>(largest_distinct_)};
 }
 
-void StatsMerger::AddQuantiles(const ColumnStats& part) {
-  if (!quantiles_complete_) return;
-  const auto sketch = KllSketch::Parse(part.kll_sketch);
-  if (sketch && !quantiles_) {
-    quantiles_ = sketch;
-  } else if (!sketch || !quantiles_->Merge(*sketch)) {
-    quantiles_complete_ = false;
-  }
+void StatsMerger::Merge(const StatsMerger& other) {
+  parts_ += other.parts_;
+  nulls_ = AddCounts(nulls_, other.nulls_);
+  trues_ = AddCounts(trues_, other.trues_);
+  falses_ = AddCounts(falses_, other.falses_);
+  if (other.analyzed_at_ && (!analyzed_at_ || other.analyzed_at_ < analyzed_at_))
+    analyzed_at_ = other.analyzed_at_;
+  if (!other.max_length_ || (max_length_ && other.max_length_ > max_length_))
+    max_length_ = other.max_length_;
+  longest_average_ = std::max(longest_average_, other.longest_average_);
+  weights_known_ &= other.weights_known_;
+  length_sum_ += other.length_sum_;
+  length_weight_ += other.length_weight_;
+  if (other.parts_with_values_ > 0) MergeValues(other);
 }
 
-// Each part spreads its values evenly over its range. Where ranges overlap, the sparser part's
-// values are taken to be among the denser part's. So equal ranges give the largest count, and
-// disjoint ones the sum.
-double StatsMerger::DistinctFromRanges() const {
-  enum Step { kOpen, kPoint, kClose };
-  std::vector<std::tuple<long double, Step, long double>> sweep;
-  for (const Range& range : ranges_) {
-    const long double end = IsDiscrete(merged_.kind) ? range.high + 1 : range.high;
-    const auto distinct = static_cast<long double>(range.distinct);
-    if (end == range.low) {
-      sweep.emplace_back(end, kPoint, distinct);
-    } else {
-      sweep.emplace_back(range.low, kOpen, distinct / (end - range.low));
-      sweep.emplace_back(end, kClose, distinct / (end - range.low));
-    }
+void StatsMerger::MergeValues(const StatsMerger& other) {
+  parts_with_values_ += other.parts_with_values_;
+  if (other.low_ && (!low_ || *other.low_ < *low_)) low_ = other.low_;
+  if (other.high_ && (!high_ || *high_ < *other.high_)) high_ = other.high_;
+  bounds_complete_ &= other.bounds_complete_;
+  distinct_known_ &= other.distinct_known_;
+  largest_distinct_ = std::max(largest_distinct_, other.largest_distinct_);
+  distinct_sum_ += other.distinct_sum_;
+  ranges_.Merge(other.ranges_);
+  ndv_complete_ &= other.ndv_complete_;
+  fine_complete_ &= other.fine_complete_;
+  quantiles_complete_ &= other.quantiles_complete_;
+  if (other.sketches_) MergeSketches(other);
+}
+
+void StatsMerger::MergeSketches(const StatsMerger& other) {
+  if (!sketches_) {
+    sketches_ = other.sketches_;
+    return;
   }
-  std::ranges::sort(sweep);
-  std::multiset<long double> densities;
-  long double total = 0;
-  for (size_t i = 0; i < sweep.size(); ++i) {
-    const auto& [position, step, amount] = sweep[i];
-    if (!densities.empty()) total += *densities.rbegin() * (position - std::get<0>(sweep[i - 1]));
-    if (step == kOpen) densities.insert(amount);
-    if (step == kClose) densities.erase(densities.find(amount));
-    const bool last_here = i + 1 == sweep.size() || std::get<0>(sweep[i + 1]) != position;
-    if (step == kPoint && densities.empty() && last_here) total += amount;
+  if (sketches_.use_count() > 1) sketches_ = std::make_shared<Sketches>(*sketches_);
+  Sketches& own = *sketches_;
+  const Sketches& theirs = *other.sketches_;
+  if (!own.ndv) {
+    own.ndv = theirs.ndv;
+  } else if (theirs.ndv) {
+    ndv_complete_ &= own.ndv->Merge(*theirs.ndv);
   }
-  return static_cast<double>(total);
+  if (fine_complete_) own.fine.value().Merge(theirs.fine.value());
+  quantiles_complete_ =
+      quantiles_complete_ && own.quantiles.value().Merge(theirs.quantiles.value());
+}
+
+size_t StatsMerger::HeapBytes() const {
+  if (!sketches_) return ranges_.HeapBytes();
+  const auto bytes = [](const auto& sketch) { return sketch ? sketch->HeapBytes() : 0; };
+  return ranges_.HeapBytes() + sizeof(Sketches) + bytes(sketches_->ndv) + bytes(sketches_->fine) +
+         bytes(sketches_->quantiles);
 }
 
 std::optional<int64_t> StatsMerger::MergedDistinct() const {
   if (!distinct_known_) return std::nullopt;
   if (parts_with_values_ <= 1) return largest_distinct_;
-  long double distinct = ndv_union_ ? static_cast<double>(ndv_union_->Estimate()) : 0;
-  if (!ndv_union_complete_) distinct = std::max<long double>(distinct, DistinctFromRanges());
-  if (fine_union_complete_) distinct = static_cast<long double>(fine_union_.value().Estimate());
+  long double distinct =
+      sketches_ && sketches_->ndv ? static_cast<double>(sketches_->ndv->Estimate()) : 0;
+  if (fine_complete_) {
+    distinct = static_cast<long double>(sketches_->fine.value().Estimate());
+  } else if (!ndv_complete_) {
+    distinct = std::max(distinct, ranges_.Distinct());
+  }
   distinct = std::max<long double>(std::min<long double>(distinct, distinct_sum_),
                                    static_cast<long double>(largest_distinct_));
-  if (IsDiscrete(merged_.kind) && bounds_complete_ && *merged_.low <= *merged_.high) {
-    distinct = std::min(distinct, Position(*merged_.high) - Position(*merged_.low) + 1);
+  if (IsDiscrete(kind_) && bounds_complete_ && low_ <= high_) {
+    distinct = std::min(distinct, Position(high_.value()) - Position(low_.value()) + 1);
   }
   return RoundCount(distinct);
 }
 
 ColumnStats StatsMerger::Finish(double scale) const {
-  ColumnStats result = merged_;
+  ColumnStats result{.kind = kind_,
+                     .low = low_,
+                     .high = high_,
+                     .nulls = nulls_,
+                     .trues = trues_,
+                     .falses = falses_,
+                     .max_length = max_length_,
+                     .average_length = longest_average_,
+                     .analyzed_at = analyzed_at_};
   for (auto* count : {&result.nulls, &result.trues, &result.falses}) {
     if (*count) *count = RoundCount(static_cast<long double>(**count) * scale);
   }
   if (weights_known_ && length_weight_ > 0) result.average_length = length_sum_ / length_weight_;
-  if (result.kind != ValueKind::kBoolean && result.kind != ValueKind::kBinary) {
+  if (kind_ != ValueKind::kBoolean && kind_ != ValueKind::kBinary)
     result.distinct = MergedDistinct();
-  }
-  if (ndv_union_ && ndv_union_complete_) result.ndv_sketch = ndv_union_->Serialize();
-  if (fine_union_ && fine_union_complete_) result.fine_ndv_sketch = fine_union_->Serialize();
-  if (quantiles_ && quantiles_complete_) result.kll_sketch = quantiles_->Serialize();
+  if (!sketches_) return result;
+  if (ndv_complete_) result.ndv_sketch = sketches_->ndv.value().Serialize();
+  if (fine_complete_) result.fine_ndv_sketch = sketches_->fine.value().Serialize();
+  if (quantiles_complete_) result.kll_sketch = sketches_->quantiles.value().Serialize();
   return result;
 }
 

@@ -1,17 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <vector>
 
 #include "stats/column_stats.h"
 #include "stats/kll_sketch.h"
 #include "stats/ndv_sketch.h"
+#include "stats/value_ranges.h"
 
 namespace statstore {
 
 // Unknown if either is. Saturates rather than overflows.
-std::optional<int64_t> AddCounts(std::optional<int64_t> a, std::optional<int64_t> b);
+inline std::optional<int64_t> AddCounts(std::optional<int64_t> a, std::optional<int64_t> b) {
+  if (!a || !b) return std::nullopt;
+  return *a > INT64_MAX - *b ? INT64_MAX : *a + *b;
+}
 
 // Combines one column's statistics over disjoint sets of rows, such as partitions.
 //
@@ -20,10 +24,15 @@ std::optional<int64_t> AddCounts(std::optional<int64_t> a, std::optional<int64_t
 // the parts' value ranges overlap. A sketch is in the result only if it covers every part.
 class StatsMerger {
  public:
-  explicit StatsMerger(ValueKind kind);
+  explicit StatsMerger(ValueKind kind) : kind_(kind) {}
+  // Of one part. `rows` is its row count, where known.
+  StatsMerger(const ColumnStats& part, std::optional<int64_t> rows);
 
-  // `part` must be of the merger's kind. `rows` is the part's row count, where known.
-  void Add(const ColumnStats& part, std::optional<int64_t> rows);
+  // These take parts of the merger's kind.
+  void Add(const ColumnStats& part, std::optional<int64_t> rows) { Merge({part, rows}); }
+  void Merge(const StatsMerger& other);
+
+  size_t HeapBytes() const;
   int64_t parts() const { return parts_; }
 
   // `scale` multiplies the null, true and false counts, to stand for parts that have no
@@ -31,38 +40,42 @@ class StatsMerger {
   ColumnStats Finish(double scale = 1) const;
 
  private:
-  struct Range {
-    long double low;
-    long double high;
-    int64_t distinct;
+  struct Sketches {
+    // The union of those that there are, and that fit together.
+    std::optional<NdvSketch> ndv;
+    std::optional<HiveHll> fine;
+    std::optional<KllSketch> quantiles;
   };
 
-  void AddLength(const ColumnStats& part, std::optional<int64_t> rows);
-  void AddDistinct(const ColumnStats& part);
-  void AddQuantiles(const ColumnStats& part);
+  void MergeValues(const StatsMerger& other);
+  void MergeSketches(const StatsMerger& other);
   std::optional<int64_t> MergedDistinct() const;
-  double DistinctFromRanges() const;
 
-  ColumnStats merged_;
+  ValueKind kind_;
+  bool bounds_complete_ = true;
+  bool weights_known_ = true;
+  bool distinct_known_ = true;
+  // Whether every part with values has a sketch in the union.
+  bool ndv_complete_ = true;
+  bool fine_complete_ = true;
+  bool quantiles_complete_ = true;
   int64_t parts_ = 0;
   int64_t parts_with_values_ = 0;
-  bool bounds_complete_ = true;
-
-  bool weights_known_ = true;
+  std::optional<int64_t> nulls_ = 0;
+  std::optional<int64_t> trues_ = 0;
+  std::optional<int64_t> falses_ = 0;
+  std::optional<int64_t> max_length_ = 0;
+  std::optional<int64_t> analyzed_at_;
+  std::optional<double> longest_average_;
   double length_sum_ = 0;
   double length_weight_ = 0;
-
-  bool distinct_known_ = true;
   int64_t largest_distinct_ = 0;
   double distinct_sum_ = 0;
-  std::vector<Range> ranges_;
-  std::optional<NdvSketch> ndv_union_;
-  bool ndv_union_complete_ = true;
-  std::optional<HiveHll> fine_union_;
-  bool fine_union_complete_ = true;
-
-  std::optional<KllSketch> quantiles_;
-  bool quantiles_complete_ = true;
+  // Null without any. Copies of a merger share it until one changes.
+  std::shared_ptr<Sketches> sketches_;
+  std::optional<Bound> low_;
+  std::optional<Bound> high_;
+  ValueRanges ranges_;
 };
 
 }  // namespace statstore

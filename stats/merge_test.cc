@@ -64,6 +64,10 @@ TEST(StatsMerger, TheResultIsBoundedAndIgnoresOrder) {
     RC_ASSERT(merged.distinct >= largest && merged.distinct <= sum);
     std::ranges::reverse(parts);
     RC_ASSERT(MergeAll(parts) == merged);
+    std::array halves{StatsMerger(ValueKind::kInteger), StatsMerger(ValueKind::kInteger)};
+    for (const ColumnStats& part : parts) halves.at(*rc::gen::inRange(0, 2)).Add(part, {});
+    halves[0].Merge(halves[1]);
+    RC_ASSERT(halves[0].Finish() == merged);
   }));
 }
 

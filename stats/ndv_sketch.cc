@@ -51,6 +51,11 @@ bool NdvSketch::Merge(const NdvSketch& other) {
   return true;
 }
 
+size_t NdvSketch::HeapBytes() const {
+  const auto* hll = std::get_if<HiveHll>(&state_);
+  return hll != nullptr ? hll->HeapBytes() : std::get<FmVectors>(state_).size() * sizeof(uint32_t);
+}
+
 int64_t NdvSketch::Estimate() const {
   if (const auto* hll = std::get_if<HiveHll>(&state_)) return hll->Estimate();
   const auto& vectors = std::get<FmVectors>(state_);

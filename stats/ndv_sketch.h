@@ -23,6 +23,7 @@ class NdvSketch {
   // of different algorithms or sizes.
   bool Merge(const NdvSketch& other);
   int64_t Estimate() const;
+  size_t HeapBytes() const;
 
  private:
   using FmVectors = std::vector<uint32_t>;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "storage/change_log.h"
 #include "storage/definition.h"
 
 namespace statstore::storage {
@@ -70,6 +71,9 @@ void RenewStatistics(Connection& db, int64_t table_id, const std::vector<Analysi
                      int64_t version) {
   if (records.empty()) return;
   const AnalysisKeys keys(records);
+  std::vector<int64_t> ids(records.size());
+  std::ranges::transform(records, ids.begin(), &AnalysisRecord::partition_id);
+  NoteChanges(db, table_id, ids);
   db.Run(
       "UPDATE statstore.column_statistics SET version = $4 WHERE ctid = ANY (ARRAY("
       "SELECT address FROM unnest($2, $3) a (id, version), LATERAL (SELECT ctid AS address "

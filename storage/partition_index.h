@@ -11,7 +11,7 @@ namespace statstore::storage {
 
 struct IndexEntry {
   int64_t partition_id = 0;
-  // One per partition key, in order.
+  // Each is stored under its position.
   std::vector<std::string> sort_keys;
 };
 

@@ -1,8 +1,10 @@
 #include "storage/partition_rows.h"
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 
+#include "storage/change_log.h"
 #include "storage/definition.h"
 
 #define STATSTORE_SUMMARY_COLUMNS \
@@ -114,6 +116,12 @@ Result WritePartitions(Connection& db, const char* sql, int64_t table_id,
                       location_keys, rows, bytes, rows_versions, definitions, provenances, shares});
 }
 
+std::vector<int64_t> IdsOf(const std::vector<PartitionRecord>& records) {
+  std::vector<int64_t> ids(records.size());
+  std::ranges::transform(records, ids.begin(), &PartitionRecord::id);
+  return ids;
+}
+
 }  // namespace
 
 std::vector<PartitionRecord> FindPartitions(Connection& db, const TableRecord& table,
@@ -156,10 +164,21 @@ std::vector<PartitionSummary> FindPartitionSummaries(Connection& db, int64_t tab
       db.Run("SELECT " STATSTORE_SUMMARY_COLUMNS STATSTORE_NAMED_PARTITIONS, {table_id, names}));
 }
 
-std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id) {
+std::vector<PartitionSummary> FindPartitionSummariesById(Connection& db,
+                                                         const std::vector<int64_t>& ids) {
+  if (ids.empty()) return {};
   return ReadSummaries(db.Run("SELECT " STATSTORE_SUMMARY_COLUMNS
-                              " FROM statstore.partitions p WHERE table_id = $1 ORDER BY name",
-                              {table_id}));
+                              " FROM statstore.partitions p WHERE id = ANY($1) ORDER BY name",
+                              {ids}));
+}
+
+std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id,
+                                                     std::optional<int64_t> limit,
+                                                     const std::string& after) {
+  return ReadSummaries(db.Run(
+      "SELECT " STATSTORE_SUMMARY_COLUMNS
+      " FROM statstore.partitions p WHERE table_id = $1 AND name > $3 ORDER BY name LIMIT $2",
+      {table_id, limit, after}));
 }
 
 std::vector<std::string> ListPartitionNames(Connection& db, int64_t table_id,
@@ -199,15 +218,6 @@ void ScanPartitionParameters(
   }
 }
 
-bool AllPartitionsHaveRows(Connection& db, int64_t table_id, int64_t version) {
-  const Result result = db.Run(
-      "SELECT 1 WHERE EXISTS (SELECT 1 FROM statstore.partitions WHERE table_id = $1) "
-      "AND NOT EXISTS (SELECT 1 FROM statstore.partitions "
-      "  WHERE table_id = $1 AND (num_rows IS NULL OR rows_version <= $2))",
-      {table_id, version});
-  return !result.empty();
-}
-
 std::vector<std::string> ListLocationsOutside(Connection& db, int64_t table_id,
                                               const std::optional<std::string>& directory_key) {
   return db
@@ -232,6 +242,7 @@ void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRec
     id = row.Int();
   }
   for (PartitionRecord& record : records) record.id = ids.at(record.name);
+  NoteChanges(db, table_id, IdsOf(records));
 }
 
 void UpdatePartitions(Connection& db, int64_t table_id,
@@ -254,16 +265,18 @@ void UpdatePartitions(Connection& db, int64_t table_id,
       "SELECT DISTINCT old_descriptor FROM changed WHERE old_descriptor <> descriptor_id",
       table_id, records);
   DeleteUnusedDescriptors(db, replaced);
+  NoteChanges(db, table_id, IdsOf(records));
 }
 
-void SetRowShares(Connection& db, const std::vector<int64_t>& ids,
+void SetRowShares(Connection& db, int64_t table_id, const std::vector<int64_t>& ids,
                   const std::vector<int64_t>& shares) {
-  db.Run(
+  const Result changed = db.Run(
       "UPDATE statstore.partitions p SET share_of_rows = n.share FROM (SELECT share, "
       "  (SELECT ctid FROM statstore.partitions WHERE id = n.id) AS address "
       "  FROM unnest($1, $2) n (id, share) OFFSET 0) n "
-      "WHERE p.ctid = n.address AND p.share_of_rows IS DISTINCT FROM n.share",
+      "WHERE p.ctid = n.address AND p.share_of_rows IS DISTINCT FROM n.share RETURNING p.id",
       {ids, shares});
+  NoteChanges(db, table_id, changed.Column<int64_t>());
 }
 
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids) {
@@ -275,6 +288,7 @@ void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_
       "SELECT DISTINCT descriptor_id FROM gone WHERE descriptor_id IS NOT NULL",
       {table_id, ids});
   DeleteUnusedDescriptors(db, replaced);
+  NoteChanges(db, table_id, ids);
 }
 
 void RelocatePartitions(Connection& db, int64_t table_id, const Directory& from,

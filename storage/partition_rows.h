@@ -34,7 +34,11 @@ std::vector<PartitionRecord> FindPartitions(Connection& db, const TableRecord& t
                                             const std::vector<std::string>& names);
 std::vector<PartitionSummary> FindPartitionSummaries(Connection& db, int64_t table_id,
                                                      const std::vector<std::string>& names);
-std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id);
+std::vector<PartitionSummary> FindPartitionSummariesById(Connection& db,
+                                                         const std::vector<int64_t>& ids);
+std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id,
+                                                     std::optional<int64_t> limit = std::nullopt,
+                                                     const std::string& after = "");
 std::vector<std::string> ListPartitionNames(Connection& db, int64_t table_id,
                                             std::optional<int64_t> limit,
                                             const std::string& after = "");
@@ -43,9 +47,6 @@ int64_t CountPartitions(Connection& db, int64_t table_id);
 void ScanPartitionParameters(
     Connection& db, int64_t table_id,
     const std::function<void(const Parameters&, const SizeSummary&)>& visit);
-
-// Whether there are partitions, and each has a row count written after `version`.
-bool AllPartitionsHaveRows(Connection& db, int64_t table_id, int64_t version);
 
 // The locations of the partitions that do not lie under `directory_key`.
 std::vector<std::string> ListLocationsOutside(Connection& db, int64_t table_id,
@@ -56,7 +57,7 @@ void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRec
 // Replaces the rows that have the records' ids.
 void UpdatePartitions(Connection& db, int64_t table_id,
                       const std::vector<PartitionRecord>& records);
-void SetRowShares(Connection& db, const std::vector<int64_t>& ids,
+void SetRowShares(Connection& db, int64_t table_id, const std::vector<int64_t>& ids,
                   const std::vector<int64_t>& shares);
 // With their statistics. The caller removes the values from the index.
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids);
@@ -67,7 +68,7 @@ struct Directory {
 };
 
 // Rewrites the locations that lie under `from`, by name or through links, to the same places under
-// `to`.
+// `to`. The table's own location changes with them.
 void RelocatePartitions(Connection& db, int64_t table_id, const Directory& from,
                         const Directory& to);
 

@@ -38,6 +38,28 @@ std::optional<TableVersion> FindTableVersion(Connection& db, const TableName& na
   return TableVersion{.id = row.Int(), .version = row.Int()};
 }
 
+std::vector<std::optional<TableVersion>> FindTableVersions(Connection& db,
+                                                           const std::vector<TableName>& names) {
+  std::vector<std::optional<TableVersion>> versions(names.size());
+  if (names.empty()) return versions;
+  BytesArray databases, tables;
+  for (const TableName& name : names) {
+    databases.Add(name.database);
+    tables.Add(name.table);
+  }
+  const Result result = db.Run(
+      "SELECT place, t.* FROM unnest($2, $3) WITH ORDINALITY n (database, name, place), "
+      "LATERAL (SELECT id, version FROM statstore.tables WHERE name = n.name AND database_id = "
+      "  (SELECT id FROM statstore.databases WHERE name = n.database AND catalog_id = "
+      "  (SELECT id FROM statstore.catalogs WHERE name = $1)) OFFSET 0) t",
+      {names[0].catalog, databases, tables});
+  for (Result::Row row : result) {
+    auto& version = versions.at(row.Int() - 1);
+    version = TableVersion{.id = row.Int(), .version = row.Int()};
+  }
+  return versions;
+}
+
 std::optional<TableRecord> FindTable(Connection& db, const TableName& name) {
   return RunForTable(db,
                      "SELECT " STATSTORE_TABLE_COLUMNS

@@ -41,6 +41,9 @@ struct TableListing {
 };
 
 std::optional<TableVersion> FindTableVersion(Connection& db, const TableName& name);
+// One for each name. They are all of one catalog.
+std::vector<std::optional<TableVersion>> FindTableVersions(Connection& db,
+                                                           const std::vector<TableName>& names);
 std::optional<TableRecord> FindTable(Connection& db, const TableName& name);
 // Raises the table's version and keeps other writers out until the transaction ends. Every write
 // to a table, its partitions or its statistics starts here.

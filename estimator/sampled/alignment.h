@@ -73,9 +73,10 @@ struct AlignedTable {
   const KeyIndex* key;
 };
 
-using AlignmentCache = LruCache<std::string, Alignment>;
+using AlignmentCache = LruCache<std::string, const Alignment>;
 
 // The keys have the same cells. `cache` may be null.
-std::shared_ptr<const Alignment> Align(const std::vector<AlignedTable>& tables, AlignmentCache* cache);
+std::shared_ptr<const Alignment> Align(const std::vector<AlignedTable>& tables,
+                                       AlignmentCache* cache);
 
 }  // namespace statstore::estimator

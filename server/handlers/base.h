@@ -10,6 +10,8 @@
 #include "StatStore.h"
 #include "catalog/metastore.h"
 #include "catalog/naming.h"
+#include "catalog/rendered_reads.h"
+#include "server/reply_writer.h"
 #include "server/service.h"
 #include "server/session.h"
 
@@ -24,6 +26,11 @@ class HandlerBase : public virtual wire::StatStoreIf {
   virtual const ServiceOptions& options() const = 0;
 
   static Session& session() { return *Session::current; }
+
+  // Fills the reply's first list or map, which the handler leaves empty.
+  static void ReplyWith(catalog::RenderedList list) {
+    session().elements = {list.count, std::move(list.bytes)};
+  }
 
   static DatabaseName Database(Text database, Text catalog = "") {
     if (database.starts_with('@') || !catalog.empty()) session().Reveal(Generation::kHive3);

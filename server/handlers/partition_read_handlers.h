@@ -3,6 +3,7 @@
 
 #include "catalog/partition_reads.h"
 #include "server/handlers/statistics_handlers.h"
+#include "storage/definition.h"
 
 namespace statstore::server {
 
@@ -28,12 +29,12 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
     out = One(Table(database, table), {.names = Strings{name}});
   }
 
-  void get_partitions(Partitions& out, Text database, Text table, int16_t maximum) override {
-    out = Select(Table(database, table), {.limit = Limit(maximum)});
+  void get_partitions(Partitions& /*out*/, Text database, Text table, int16_t maximum) override {
+    List(Table(database, table), {.limit = Limit(maximum)});
   }
   void get_partitions_req(wire::PartitionsResponse& out,
                           const wire::PartitionsRequest& request) override {
-    out.partitions = Project(Select(TableOf(request), {.limit = Limit(request.maxParts)}), request);
+    ListProjected(out.partitions, TableOf(request), {.limit = Limit(request.maxParts)}, request);
   }
   void get_partitions_with_auth(Partitions& out, Text database, Text table, int16_t maximum,
                                 Text /*user*/, const Strings& /*groups*/) override {
@@ -44,9 +45,9 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
     out = AsSpecs(name, Select(name, {.limit = Limit(maximum)}));
   }
 
-  void get_partitions_ps(Partitions& out, Text database, Text table, const Strings& values,
+  void get_partitions_ps(Partitions& /*out*/, Text database, Text table, const Strings& values,
                          int16_t maximum) override {
-    out = Select(Table(database, table), {.partial_values = values, .limit = Limit(maximum)});
+    List(Table(database, table), {.partial_values = values, .limit = Limit(maximum)});
   }
   void get_partitions_ps_with_auth(Partitions& out, Text database, Text table,
                                    const Strings& values, int16_t maximum, Text /*user*/,
@@ -62,31 +63,34 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
     } else {
       query.partial_values = request.partVals;
     }
-    out.partitions = Project(Select(TableOf(request), query), request);
+    ListProjected(out.partitions, TableOf(request), query, request);
   }
 
-  void get_partitions_by_names(Partitions& out, Text database, Text table,
+  void get_partitions_by_names(Partitions& /*out*/, Text database, Text table,
                                const Strings& names) override {
-    out = Select(Table(database, table), {.names = names});
+    List(Table(database, table), {.names = names});
   }
   void get_partitions_by_names_req(wire::GetPartitionsByNamesResult& out,
                                    const wire::GetPartitionsByNamesRequest& request) override {
     const TableName table = Table(request.db_name, request.tbl_name);
     const std::string engine = EngineOf(request);
+    if (!request.get_col_stats) {
+      ListProjected(out.partitions, table, {.names = request.names}, request);
+      return;
+    }
     out.partitions = Select(table, {.names = request.names});
-    if (request.get_col_stats) AttachStatistics(out.partitions, table, engine);
+    AttachStatistics(out.partitions, table, engine);
     out.partitions = Project(std::move(out.partitions), request);
   }
 
-  void get_partitions_by_filter(Partitions& out, Text database, Text table, Text filter,
+  void get_partitions_by_filter(Partitions& /*out*/, Text database, Text table, Text filter,
                                 int16_t maximum) override {
-    out = Select(Table(database, table), {.filter = filter, .limit = Limit(maximum)});
+    List(Table(database, table), {.filter = filter, .limit = Limit(maximum)});
   }
   void get_partitions_by_filter_req(Partitions& out,
                                     const wire::GetPartitionsByFilterRequest& request) override {
-    out = Project(
-        Select(TableOf(request), {.filter = request.filter, .limit = Limit(request.maxParts)}),
-        request);
+    ListProjected(out, TableOf(request),
+                  {.filter = request.filter, .limit = Limit(request.maxParts)}, request);
   }
   void get_part_specs_by_filter(Specs& out, Text database, Text table, Text filter,
                                 int32_t maximum) override {
@@ -99,7 +103,7 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
 
   void get_partitions_by_expr(wire::PartitionsByExprResult& out,
                               const wire::PartitionsByExprRequest& request) override {
-    out.partitions = Project(Select(TableOf(request), ExpressionQuery(request)), request);
+    ListProjected(out.partitions, TableOf(request), ExpressionQuery(request), request);
   }
   void get_partitions_spec_by_expr(wire::PartitionsSpecByExprResult& out,
                                    const wire::PartitionsByExprRequest& request) override {
@@ -156,7 +160,33 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
   }
   wire::Partition One(const TableName& table, catalog::PartitionQuery query) {
     query.must_exist = true;
-    return std::move(Select(table, query).front());
+    wire::Partition partition;
+    storage::DecodeDefinition(
+        catalog::RenderPartitions(store(), table, query, {"stored", storage::EncodeDefinition})
+            .bytes,
+        partition);
+    return partition;
+  }
+
+  void List(const TableName& table, const catalog::PartitionQuery& query,
+            bool without_columns = false) {
+    ReplyWriter writer(session().compact);
+    const auto render = [&](wire::Partition& partition) {
+      if (without_columns) partition.sd.cols.clear();
+      return writer.Encode(partition);
+    };
+    ReplyWith(catalog::RenderPartitions(
+        store(), table, query, {fmt::format("{} {}", session().compact, without_columns), render}));
+  }
+
+  template <typename Request>
+  void ListProjected(Partitions& out, const TableName& table, const catalog::PartitionQuery& query,
+                     const Request& request) {
+    if (request.includeParamKeyPattern.empty() && request.excludeParamKeyPattern.empty()) {
+      List(table, query, request.skipColumnSchemaForPartition);
+    } else {
+      out = Project(Select(table, query), request);
+    }
   }
 
   static catalog::PartitionQuery ExpressionQuery(const wire::PartitionsByExprRequest& request) {

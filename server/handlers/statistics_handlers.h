@@ -49,16 +49,24 @@ class StatisticsHandlers : public virtual HandlerBase {
     const std::string name = catalog::NormalizePartitionName(partition);
     out = OnlyColumn(query, name, catalog::GetPartitionStatistics(store(), query, {name})[name]);
   }
-  void get_table_statistics_req(wire::TableStatsResult& out,
+  void get_table_statistics_req(wire::TableStatsResult& /*out*/,
                                 const wire::TableStatsRequest& request) override {
-    out.tableStats = ToWire(catalog::GetTableStatistics(store(), QueryOf(request)));
+    const catalog::StatsQuery query = QueryOf(request);
+    ReplyWriter writer(session().compact);
+    ReplyWith(catalog::RenderTableStatistics(store(), query, RendererWith(writer)));
   }
-  void get_partitions_statistics_req(wire::PartitionsStatsResult& out,
+  void get_partitions_statistics_req(wire::PartitionsStatsResult& /*out*/,
                                      const wire::PartitionsStatsRequest& request) override {
-    for (const auto& [name, columns] :
-         catalog::GetPartitionStatistics(store(), QueryOf(request), request.partNames)) {
-      out.partStats[name] = ToWire(columns);
-    }
+    const catalog::StatsQuery query = QueryOf(request);
+    ReplyWriter writer(session().compact);
+    const auto begin = [&](Text name, size_t columns, std::string& out) {
+      writer.protocol()->writeString(name);
+      writer.protocol()->writeListBegin(apache::thrift::protocol::T_STRUCT, columns);
+      out += writer.bytes();
+      writer.bytes().clear();
+    };
+    ReplyWith(catalog::RenderPartitionStatistics(store(), query, request.partNames,
+                                                 RendererWith(writer), begin));
   }
   void get_aggr_stats_for(wire::AggrStats& out,
                           const wire::PartitionsStatsRequest& request) override {
@@ -143,7 +151,19 @@ class StatisticsHandlers : public virtual HandlerBase {
 
   static std::vector<wire::ColumnStatisticsObj> ToWire(
       const std::vector<catalog::NamedStats>& columns) {
-    return StatsToWire(columns, session().generation);
+    std::vector<wire::ColumnStatisticsObj> objects;
+    objects.reserve(columns.size());
+    for (const catalog::NamedStats& column : columns)
+      objects.push_back(StatsToWire(column, session().generation));
+    return objects;
+  }
+
+  static catalog::Renderer<catalog::NamedStats> RendererWith(ReplyWriter& writer) {
+    const Generation generation = session().generation;
+    return {fmt::format("{} {}", session().compact, static_cast<int>(generation)),
+            [&writer, generation](const catalog::NamedStats& column) {
+              return writer.Encode(StatsToWire(column, generation));
+            }};
   }
 
   static wire::ColumnStatistics Described(const catalog::StatsQuery& query, Text partition,

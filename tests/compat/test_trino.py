@@ -156,7 +156,9 @@ def test_both_engines_follow_each_other_on_a_partitioned_table(trino, spark, db)
     assert trino_stats(trino, name)[0] is None
 
 
-def test_trino_plans_with_what_analyze_published_and_reads_registered_tables(server, trino, db, tmp_path):
+def test_trino_plans_with_what_analyze_published_and_reads_registered_tables(
+    server, trino, db, tmp_path
+):
     query = "SELECT i AS id, i % 50 AS kind, nullif('s' || i % 4, 's0') AS s, (i % 2)::INT AS part FROM range(1000) t(i)"
     parquet_table(server, db, "t", tmp_path, query, "part")
     server.cli("analyze", db)

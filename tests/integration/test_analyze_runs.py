@@ -99,7 +99,10 @@ def test_files_that_change_during_the_scan_are_not_marked_accurate(server, clien
 
     def is_reading():
         with suppress(FileNotFoundError):
-            return any(link.readlink().name == "long.gz" for link in Path(f"/proc/{process.pid}/fd").iterdir())
+            return any(
+                link.readlink().name == "long.gz"
+                for link in Path(f"/proc/{process.pid}/fd").iterdir()
+            )
 
     with start_analyze(server, db, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         wait_until(is_reading, "the scan")
@@ -112,10 +115,17 @@ def test_files_that_change_during_the_scan_are_not_marked_accurate(server, clien
 def test_a_partition_written_during_the_scan_is_not_marked_accurate(client, db, parts):
     plan = client.plan_analysis(a.AnalysisPlanRequest(db, "t"))
     client.alter_partition(db, "t", client.get_partition_by_name(db, "t", "p=1"))
-    results = [a.AnalysisResult(name, a.AnalysisOutcome.SCANNED, files=1, bytes=5, rows=1) for name in ("p=0", "p=1")]
+    results = [
+        a.AnalysisResult(name, a.AnalysisOutcome.SCANNED, files=1, bytes=5, rows=1)
+        for name in ("p=0", "p=1")
+    ]
     request = a.PublishRequest(db, "t", None, plan.table_id, plan.table_version, results)
     assert client.publish_analysis(request).inaccurate == ["p=1"]
-    assert [bool(flags(part)) for part in client.get_partitions(db, "t", -1)] == [True, False, False]
+    assert [bool(flags(part)) for part in client.get_partitions(db, "t", -1)] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_progress_is_shown_only_on_a_terminal(server, db, parts):
@@ -160,7 +170,9 @@ def test_figures_hold_for_any_threads_and_little_memory(server, db, tmp_path):
     distinct = duckdb.sql(f"SELECT count(DISTINCT COLUMNS(*)) FROM ({query})").fetchall()[0]
     for limits in (["--threads=1"], ["--threads=8"], ["--memory_mb=200"]):
         command = ["/usr/bin/time", "--format=%M", BIN / "statstore", f"--server={server.uri}"]
-        result = subprocess.run([*command, "analyze", db, "--force", *limits], check=True, capture_output=True)
+        result = subprocess.run(
+            [*command, "analyze", db, "--force", *limits], check=True, capture_output=True
+        )
         assert int(result.stderr) < (200 if "memory" in limits[0] else 900) * 1024
         described = server.json("describe", f"{db}.t")
         columns = described["columns"]
@@ -171,7 +183,10 @@ def test_figures_hold_for_any_threads_and_little_memory(server, db, tmp_path):
         assert int(columns[0]["quantiles"][10]) == pytest.approx(rows / 2, rel=0.03)
         for top in columns[4]["top_values"][:2]:
             assert top["value"] in ("k0", "k1") and 0 <= rows // 10 - top["count"] <= top["error"]
-        assert [key["columns"] for key in server.json("keys", f"{db}.t")["keys"]] == [["id"], ["big"]]
+        assert [key["columns"] for key in server.json("keys", f"{db}.t")["keys"]] == [
+            ["id"],
+            ["big"],
+        ]
 
 
 def test_a_wide_table_keeps_within_the_synopsis_limit(server, client, db, tmp_path):
@@ -183,7 +198,9 @@ def test_a_wide_table_keeps_within_the_synopsis_limit(server, client, db, tmp_pa
     assert server.json("estimate", f"SELECT * FROM {db}.t WHERE c149 < '8'")["rows"] > 0
 
 
-@pytest.mark.parametrize("parameter", [{"statstore.sample": "false"}, {"statstore.sample.exclude": "Name"}])
+@pytest.mark.parametrize(
+    "parameter", [{"statstore.sample": "false"}, {"statstore.sample.exclude": "Name"}]
+)
 def test_values_can_be_kept_out_of_the_synopsis(server, client, db, parameter):
     text_table(client, db, "t", "id int; name string", [(i, "secret") for i in range(50)])
     server.cli("analyze", db)
@@ -203,7 +220,9 @@ def test_the_sample_warehouse_leads_to_a_join_estimate(server, tmp_path):
     with duckdb.connect() as engine:
         engine.sql("CREATE SCHEMA sample")
         for name in ("orders", "customers"):
-            engine.sql(f"CREATE VIEW sample.{name} AS FROM '{tmp_path}/sample-warehouse/{name}/**/*.parquet'")
+            engine.sql(
+                f"CREATE VIEW sample.{name} AS FROM '{tmp_path}/sample-warehouse/{name}/**/*.parquet'"
+            )
         (truth,) = engine.sql(f"SELECT count(*) FROM ({query})").fetchall()[0]
     assert server.json("estimate", query)["rows"] == pytest.approx(truth, rel=0.25)
     assert "█" in server.cli("describe", "sample.orders").stdout

@@ -58,7 +58,9 @@ def test_lines_and_totals_read_as_hives_do(sql, db, hours):
         ("DESCRIBE FORMATTED t nothing", "nothing"),
     ],
 )
-def test_a_wrong_statement_names_its_fault_and_stores_nothing(sql, client, db, hours, statement, cause):
+def test_a_wrong_statement_names_its_fault_and_stores_nothing(
+    sql, client, db, hours, statement, cause
+):
     assert cause in sql(statement, status=1).stderr
     assert not any("numRows" in part.parameters for part in client.get_partitions(db, "t", -1))
 
@@ -66,7 +68,10 @@ def test_a_wrong_statement_names_its_fault_and_stores_nothing(sql, client, db, h
 def test_noscan_opens_no_file(sql, client, db):
     directory = text_table(client, db, "t", "id int", [(1,)])
     (directory / "damaged.gz").write_bytes(b"not gzip")
-    assert sql("ANALYZE TABLE t COMPUTE STATISTICS NOSCAN").stdout == f"Table {db}.t stats: [numFiles=2, totalSize=10]\n"
+    assert (
+        sql("ANALYZE TABLE t COMPUTE STATISTICS NOSCAN").stdout
+        == f"Table {db}.t stats: [numFiles=2, totalSize=10]\n"
+    )
     assert "numRows" not in client.get_table(db, "t").parameters
     assert "damaged.gz" in sql("ANALYZE TABLE t COMPUTE STATISTICS", status=1).stderr
 
@@ -76,7 +81,10 @@ def test_for_columns_takes_those_named_and_keeps_the_others(sql, client, db, hou
     sql("ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS NAME")
     assert list(partition_stats(client, db, "t", part, "id", "name")) == ["name"]
     sql("ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS id")
-    assert flags(client.get_partition_by_name(db, "t", part))["COLUMN_STATS"] == {"id": "true", "name": "true"}
+    assert flags(client.get_partition_by_name(db, "t", part))["COLUMN_STATS"] == {
+        "id": "true",
+        "name": "true",
+    }
     shown = [line.split() for line in sql("DESCRIBE FORMATTED t id").stdout.splitlines()]
     assert ["max", "9"] in shown and ["distinct_count", "10"] in shown
 

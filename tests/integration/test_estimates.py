@@ -36,7 +36,14 @@ def shop(request, server, tmp_path_factory):
     client, db, folder = server.connect(), request.param, tmp_path_factory.mktemp("shop")
     client.create_database(o.Database(db))
     for name, query in SHOP.items():
-        parquet_table(server, db, name, folder, query, "week" if (db, name) == ("shop_by_week", "orders") else None)
+        parquet_table(
+            server,
+            db,
+            name,
+            folder,
+            query,
+            "week" if (db, name) == ("shop_by_week", "orders") else None,
+        )
     view = table(db, "keen", "id int; score int; country string; joined date")
     view.tableType, view.viewExpandedText = "VIRTUAL_VIEW", "SELECT * FROM users WHERE score > 20"
     client.create_table(view)
@@ -75,7 +82,9 @@ def test_skew_and_correlation_are_seen(client, engine, shop, sql):
 
 
 def test_synopses_and_plain_statistics_mix_in_one_query(server, client, engine, shop):
-    client.create_table(table(shop, "weeks", "week int", parameters={"numRows": "20", "totalSize": "9"}))
+    client.create_table(
+        table(shop, "weeks", "week int", parameters={"numRows": "20", "totalSize": "9"})
+    )
     client.update_table_column_statistics(statistics(shop, "weeks", [longs("week", 0, 19, 0, 20)]))
     sql = "SELECT * FROM weeks w JOIN orders o ON o.week = w.week JOIN users u ON o.buyer = u.id WHERE u.score > 100"
     (truth,) = engine.sql(f"SELECT count(*) {JOINED} WHERE u.score > 100").fetchall()[0]
@@ -85,27 +94,44 @@ def test_synopses_and_plain_statistics_mix_in_one_query(server, client, engine, 
 
 
 def test_an_unknown_predicate_is_a_labelled_guess(server, shop):
-    plan = server.json("estimate", f"SELECT * FROM {shop}.orders WHERE my_udf(note) AND price < 50")["plan"]
+    plan = server.json(
+        "estimate", f"SELECT * FROM {shop}.orders WHERE my_udf(note) AND price < 50"
+    )["plan"]
     assert plan["guess"] and plan["rows"] == pytest.approx(20000, rel=0.05)
 
 
 def test_a_key_join_cannot_blow_up_and_a_many_to_many_one_is_pointed_out(server, shop):
     safe = server.json(f"--database={shop}", "estimate", f"SELECT * {JOINED}")
     assert safe["upper_bound"] == 80000
-    assert [warning.split(" has ")[0] for warning in safe["warnings"]] == ["heavy key: orders.buyer = 0"]
-    text = server.cli(f"--database={shop}", "estimate", "SELECT * FROM users JOIN items USING (country)").stdout
+    assert [warning.split(" has ")[0] for warning in safe["warnings"]] == [
+        "heavy key: orders.buyer = 0"
+    ]
+    text = server.cli(
+        f"--database={shop}", "estimate", "SELECT * FROM users JOIN items USING (country)"
+    ).stdout
     assert "warning: many-to-many join on" in text and "at most" in text
 
 
 def test_the_suggested_order_starts_with_the_smallest_join(server, shop):
     sql = f"SELECT * {JOINED} JOIN items i ON i.id = o.item WHERE "
-    for condition, last in [("u.score = 1 AND i.id < 250", "i"), ("u.score > 100 AND i.id < 30", "u")]:
-        assert server.json(f"--database={shop}", "estimate", sql + condition)["join_order"][-1] == last
+    for condition, last in [
+        ("u.score = 1 AND i.id < 250", "i"),
+        ("u.score > 100 AND i.id < 30", "u"),
+    ]:
+        assert (
+            server.json(f"--database={shop}", "estimate", sql + condition)["join_order"][-1] == last
+        )
 
 
 def random_rows(chance, rows):
     """Integers and text that are unique, uniform, skewed or NULL."""
-    shapes = ["i", "hash(i, {0}) % 5", "hash(i, {0}) % (i // 2 + 1)", "nullif(hash(i, {0}) % 40, 1)", "nullif(i, 2)"]
+    shapes = [
+        "i",
+        "hash(i, {0}) % 5",
+        "hash(i, {0}) % (i // 2 + 1)",
+        "nullif(hash(i, {0}) % 40, 1)",
+        "nullif(i, 2)",
+    ]
     a, b, c = (chance.choice(shapes).format(chance.random()) for _ in range(3))
     return f"SELECT ({a})::INT a, ({b})::BIGINT b, 's' || ({c}) s, (i % 3)::INT p FROM range({rows}) t(i)"
 
@@ -113,16 +139,29 @@ def random_rows(chance, rows):
 def random_query(chance, names):
     def condition(alias):
         n = chance.randint(0, 6)
-        forms = [f"a = {n}", f"b < {n}", f"s = 's{n}'", f"p = {n % 3}", "b IS NULL", f"a IN ({n}, 2.0)"]
+        forms = [
+            f"a = {n}",
+            f"b < {n}",
+            f"s = 's{n}'",
+            f"p = {n % 3}",
+            "b IS NULL",
+            f"a IN ({n}, 2.0)",
+        ]
         return f"{alias}.{chance.choice([*forms, f'b <> {n}', f'a % 2 = {n % 2}'])}"
 
     def source():
         name = chance.choice(names)
-        forms = [name] * 5 + [f"(SELECT DISTINCT a, b, s, p FROM {name})", f"(SELECT * FROM {name} UNION ALL SELECT * FROM {name})"]
+        forms = [name] * 5 + [
+            f"(SELECT DISTINCT a, b, s, p FROM {name})",
+            f"(SELECT * FROM {name} UNION ALL SELECT * FROM {name})",
+        ]
         return chance.choice(forms)
 
     def match(one, other):
-        pairs = chance.sample(["a = {}.a", "a = {}.b", "b = {}.b", "s = {}.s", "b IS NOT DISTINCT FROM {}.b"], chance.randint(1, 2))
+        pairs = chance.sample(
+            ["a = {}.a", "a = {}.b", "b = {}.b", "s = {}.s", "b IS NOT DISTINCT FROM {}.b"],
+            chance.randint(1, 2),
+        )
         return " AND ".join(f"{one}.{pair.format(other)}" for pair in pairs)
 
     sql = f"FROM {source()} t0"
@@ -131,20 +170,32 @@ def random_query(chance, names):
         sql += f" {chance.choice(['', '', 'LEFT', 'RIGHT', 'FULL'])} JOIN {source()} t{i} ON {match(f't{i}', f't{chance.randrange(i)}')}"
     where = [condition(f"t{chance.randrange(count)}") for _ in range(chance.randint(0, 2))]
     if chance.random() < 0.25:
-        where.append(f"{chance.choice(['', 'NOT'])} EXISTS (SELECT 1 FROM {source()} e WHERE {match('e', 't0')})")
+        where.append(
+            f"{chance.choice(['', 'NOT'])} EXISTS (SELECT 1 FROM {source()} e WHERE {match('e', 't0')})"
+        )
     if where:
         sql += " WHERE " + chance.choice([" AND ", " AND ", " OR "]).join(where)
     return f"SELECT {chance.choice(['1', '1', 'DISTINCT t0.a', f'DISTINCT t0.s, t{count - 1}.b'])} {sql}"
 
 
-@pytest.mark.parametrize(("seed", "sizes"), [(1, [0, 1, 7, 30]), (2, [3, 12, 60, 90]), (3, [40, 9000])])
+@pytest.mark.parametrize(
+    ("seed", "sizes"), [(1, [0, 1, 7, 30]), (2, [3, 12, 60, 90]), (3, [40, 9000])]
+)
 def test_no_upper_bound_is_below_the_truth(server, client, db, tmp_path, seed, sizes):
     chance = random.Random(seed)
     with duckdb.connect() as engine:
         names = [f"r{i}" for i in range(len(sizes))]
         for name, rows in zip(names, sizes, strict=True):
             engine.sql(f"CREATE TABLE {name} AS {random_rows(chance, rows)}")
-            parquet_table(server, db, name, tmp_path, f"FROM {name}", "p" if rows and chance.random() < 0.5 else None, engine)
+            parquet_table(
+                server,
+                db,
+                name,
+                tmp_path,
+                f"FROM {name}",
+                "p" if rows and chance.random() < 0.5 else None,
+                engine,
+            )
         server.cli("analyze", db, "--groups=a,b")
         bounded = 0
         for sql in (random_query(chance, names) for _ in range(300)):
@@ -152,5 +203,8 @@ def test_no_upper_bound_is_below_the_truth(server, client, db, tmp_path, seed, s
             assert 0 <= answer.rows <= answer.upper_bound, sql
             if max(step.upper_bound for step in answer.steps) < 2e6:
                 bounded += 1
-                assert engine.sql(f"SELECT count(*) FROM ({sql})").fetchall()[0][0] <= answer.upper_bound, sql
+                assert (
+                    engine.sql(f"SELECT count(*) FROM ({sql})").fetchall()[0][0]
+                    <= answer.upper_bound
+                ), sql
     assert bounded > 100

@@ -12,7 +12,10 @@ from support.warehouses import parquet_table, text_table, write_rows
 def keys(server, db):
     def found(subject, *flags):
         answer = server.json(f"--database={db}", "keys", subject, *flags)
-        return {",".join(key["columns"]) + "?" * key["nullable"]: key["evidence"] for key in answer["keys"]}
+        return {
+            ",".join(key["columns"]) + "?" * key["nullable"]: key["evidence"]
+            for key in answer["keys"]
+        }
 
     return found
 
@@ -20,7 +23,9 @@ def keys(server, db):
 @pytest.fixture
 def people(server, client, db):
     rows = [(i, i if i % 9 else None, min(i, 498), i // 20, i % 20, None) for i in range(500)]
-    directory = text_table(client, db, "t", "id int; badge int; almost int; a int; b int; none int", rows)
+    directory = text_table(
+        client, db, "t", "id int; badge int; almost int; a int; b int; none int", rows
+    )
     server.cli("analyze", db, "--groups=a,b;id,a;almost,a")
     return directory
 
@@ -38,9 +43,13 @@ def test_groups_are_remembered_and_a_duplicate_ends_a_key(server, db, keys, peop
 
 def test_groups_come_from_constraints_and_workloads(server, client, db, keys, tmp_path):
     text_table(client, db, "t", "a int; b int; c int", [(i // 3, i % 3, i % 4) for i in range(90)])
-    declared = [o.SQLUniqueConstraint("hive", db, "t", name, seq, "u") for seq, name in ((1, "a"), (2, "b"))]
+    declared = [
+        o.SQLUniqueConstraint("hive", db, "t", name, seq, "u") for seq, name in ((1, "a"), (2, "b"))
+    ]
     client.add_unique_constraint(r.AddUniqueConstraintRequest(declared))
-    (tmp_path / "q.sql").write_bytes(b"\xef\xbb\xbf-- joins\r\nSELECT 1 FROM t x JOIN t y USING (c, a);\r\n")
+    (tmp_path / "q.sql").write_bytes(
+        b"\xef\xbb\xbf-- joins\r\nSELECT 1 FROM t x JOIN t y USING (c, a);\r\n"
+    )
     server.cli("analyze", f"--database={db}", db, f"--workload={tmp_path}/q.sql")
     assert keys("t") == {"a,b": "proved", "a,c": "proved"}
 
@@ -71,7 +80,12 @@ def test_across_partitions_a_key_is_proved_only_if_that_follows(server, db, keys
         i // 50000 AS p FROM range(200000) t(i)"""
     parquet_table(server, db, "t", tmp_path, query, "p")
     server.cli("analyze", db, "--groups=within,p")
-    assert keys("t") == {"ranged": "proved", "mixed": "likely", "mixed,p": "proved", "within,p": "proved"}
+    assert keys("t") == {
+        "ranged": "proved",
+        "mixed": "likely",
+        "mixed,p": "proved",
+        "within,p": "proved",
+    }
     assert keys("SELECT mixed FROM t WHERE p = 2") == {"mixed": "proved"}
 
 
@@ -88,17 +102,25 @@ def test_keys_are_declared_only_on_request(server, client, db, people):
     assert server.json("keys", "--declare", f"{db}.t")["declared"] == []
     write_rows(people, [(3, None, 0, 99, 99, None)], "more")
     server.cli("analyze", db)
-    assert "t(id) is declared unique, but analyze found a duplicate" in server.json("keys", f"{db}.t")["notes"]
+    assert (
+        "t(id) is declared unique, but analyze found a duplicate"
+        in server.json("keys", f"{db}.t")["notes"]
+    )
 
 
 @pytest.fixture
 def days(server, client, db):
     rows = {
-        ("2024-01-01",): [(2**63 - 1, "b", "1.50", "2020-01-01 00:00:00.25"), (None, "a", None, None)],
+        ("2024-01-01",): [
+            (2**63 - 1, "b", "1.50", "2020-01-01 00:00:00.25"),
+            (None, "a", None, None),
+        ],
         ("2024-01-02",): [(-5, "z" * 100, "-0.25", "2019-01-01 10:00:00")],
         (DEFAULT_PARTITION,): [(None, None, None, None)],
     }
-    text_table(client, db, "t", "n bigint; s string; d decimal(5,2); at timestamp", rows, "day date")
+    text_table(
+        client, db, "t", "n bigint; s string; d decimal(5,2); at timestamp", rows, "day date"
+    )
     server.cli("analyze", db)
 
 
@@ -106,7 +128,10 @@ def days(server, client, db):
     ("select", "values"),
     [
         ("count(*), count(n), min(n), MAX(n) AS top FROM t", [4, 2, -5, 2**63 - 1]),
-        ("min(d), max(at), max(day), count(day) FROM t", [-0.25, "2020-01-01 00:00:00.25", "2024-01-02", 3]),
+        (
+            "min(d), max(at), max(day), count(day) FROM t",
+            [-0.25, "2020-01-01 00:00:00.25", "2024-01-02", 3],
+        ),
         ("count(1), min(s), max(s) FROM t WHERE day < '2024-01-02'", [2, "a", "b"]),
         ("count(*), min(n) FROM t WHERE day IS NULL", [1, None]),
         ("count(*), max(n) FROM t x WHERE year(x.day) = 1999;", [0, None]),

@@ -53,7 +53,9 @@ class Peer:
         load_schema(self.url, folder, version)
         self.classpath = f"{folder}:{JARS}/*"
         if version == "2.3.10":
-            self.classpath = f"{folder}:{DEPS}/spark-4.1/pyspark/jars/*:{next(JARS.glob('postgresql-*.jar'))}"
+            self.classpath = (
+                f"{folder}:{DEPS}/spark-4.1/pyspark/jars/*:{next(JARS.glob('postgresql-*.jar'))}"
+            )
             (folder / "HiveAuthUtils.java").write_text(LOOPBACK_ONLY)
             compiler = [java_home() / "bin/javac", "-proc:none", "-cp", self.classpath, "-d", "."]
             subprocess.run([*compiler, "HiveAuthUtils.java"], cwd=folder, check=True)
@@ -77,7 +79,9 @@ class Peer:
         (self.folder / site).write_text(f"<configuration>{properties}</configuration>")
         command = [*java_command(self.folder, short_run=False), "-cp", self.classpath]
         command += ["org.apache.hadoop.hive.metastore.HiveMetaStore", "-p", str(port)]
-        return running(command, self.folder / "peer.log", lambda: is_listening(port), cwd=self.folder)
+        return running(
+            command, self.folder / "peer.log", lambda: is_listening(port), cwd=self.folder
+        )
 
 
 @contextmanager
@@ -87,7 +91,11 @@ def peer(port, folder, version="4.0.1"):
 
 
 def main(arguments):
-    if not arguments or not arguments[0].isdigit() or arguments[1:] not in ([], ["4.0.1"], ["2.3.10"]):
+    if (
+        not arguments
+        or not arguments[0].isdigit()
+        or arguments[1:] not in ([], ["4.0.1"], ["2.3.10"])
+    ):
         sys.exit(__doc__)
     port = int(arguments[0])
     if is_listening(port):

@@ -1,0 +1,72 @@
+#include "catalog/image/column_tree.h"
+
+#include <algorithm>
+
+namespace statstore::catalog {
+
+ColumnTotals::ColumnTotals(const storage::StatisticsRecord& record, std::optional<int64_t> rows)
+    : rows_covered(rows),
+      largest_distinct(record.stats.distinct),
+      oldest_version(record.version),
+      newest_version(record.version),
+      type(record.type),
+      merger(record.stats, rows) {}
+
+void ColumnTotals::Merge(const ColumnTotals& other) {
+  rows_covered = AddCounts(rows_covered, other.rows_covered);
+  largest_distinct = std::max(largest_distinct, other.largest_distinct);
+  oldest_version = std::min(oldest_version, other.oldest_version);
+  if (std::tie(other.newest_version, other.type) > std::tie(newest_version, type)) {
+    newest_version = other.newest_version;
+    type = other.type;
+  }
+  merger.Merge(other.merger);
+}
+
+const ColumnTotals* ColumnTree::Node(size_t level, size_t index) const {
+  return index < nodes_.at(level).size() ? nodes_.at(level)[index].get() : nullptr;
+}
+
+void ColumnTree::KeepNode(size_t level, size_t index, ColumnTotals totals) {
+  auto& nodes = nodes_.at(level);
+  nodes.resize(std::max(nodes.size(), index + 1));
+  node_bytes_ += totals.ApproximateBytes();
+  nodes[index] = std::make_unique<const ColumnTotals>(std::move(totals));
+}
+
+void ColumnTree::SetPart(Slot slot, std::optional<ColumnTotals> part) {
+  known_parts_.Add(slot);
+  with_statistics_.Remove(slot);
+  if (!part) return;
+  with_statistics_.Add(slot);
+  parts_.resize(std::max(parts_.size(), slot / SlotSet::kBlockSize + 1));
+  std::vector<ColumnTotals>& block = parts_[slot / SlotSet::kBlockSize];
+  if (block.empty()) part_bytes_ += SlotSet::kBlockSize * sizeof(ColumnTotals);
+  block.resize(SlotSet::kBlockSize, ColumnTotals(kind_));
+  ColumnTotals& place = block[slot % SlotSet::kBlockSize];
+  part_bytes_ += part->merger.HeapBytes() - place.merger.HeapBytes();
+  place = std::move(*part);
+}
+
+void ColumnTree::MergeParts(size_t block, uint64_t bits, ColumnTotals& totals) const {
+  SlotSet::ForEachIn(block, bits & with_statistics_.Block(block),
+                     [&](Slot slot) { totals.Merge(parts_[block][slot % SlotSet::kBlockSize]); });
+}
+
+void ColumnTree::DropParts() {
+  parts_.clear();
+  known_parts_ = {};
+  part_bytes_ = 0;
+}
+
+void ColumnTree::Forget(Slot slot) {
+  known_parts_.Remove(slot);
+  size_t index = slot / SlotSet::kBlockSize;
+  for (auto& nodes : nodes_) {
+    if (index < nodes.size() && nodes[index])
+      node_bytes_ -= std::exchange(nodes[index], nullptr)->ApproximateBytes();
+    index /= kFanOut;
+  }
+}
+
+}  // namespace statstore::catalog
