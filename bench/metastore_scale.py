@@ -127,7 +127,7 @@ def spark_planning(port: int, folder: Path) -> dict[str, float]:
     table = BenchTable("planned")
     client = connect(port, accelerated=True)
     client.create_database(Database(DATABASE))
-    batches = (range(first, first + 1_000) for first in range(0, SPARK_PARTITIONS, 1_000))
+    batches = (range(first, first + 50) for first in range(0, SPARK_PARTITIONS, 50))
     for call in (table.create(), *map(table.add, batches)):
         getattr(client, call.method)(*call.arguments)
     seconds = {}

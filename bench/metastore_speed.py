@@ -24,7 +24,6 @@ PARTITIONS = 1_000
 CONNECTIONS = 64
 FLAT = BenchTable("flat")
 PARTED = BenchTable("parted")
-AGGREGATE = "get_aggr_stats_for, a random 900 × 10"
 COLD = "statstore, cold"
 # Direct SQL and the cache of aggregates are on by default. CachedStore is not used: it serves
 # stale data when there are two servers.
@@ -61,9 +60,20 @@ def reads() -> dict[str, list[Call]]:
         "get_partitions_statistics_req, 1,000 × 10": [
             PARTED.of_partitions("get_partitions_statistics_req", everything)
         ],
-        AGGREGATE: [
+        # Too unlike each other for Apache's cache of aggregates.
+        "get_aggr_stats_for, a random 500 × 10": [
+            PARTED.of_partitions("get_aggr_stats_for", chance.sample(everything, 500))
+            for _ in range(1_000)
+        ],
+        "get_aggr_stats_for, a moving run of 900 × 10": [
+            PARTED.of_partitions(
+                "get_aggr_stats_for", [(first + i) % PARTITIONS for i in range(900)]
+            )
+            for first in chance.sample(everything, PARTITIONS)
+        ],
+        "get_aggr_stats_for, a random 900 × 10": [
             PARTED.of_partitions("get_aggr_stats_for", chance.sample(everything, 900))
-            for _ in range(3_000)
+            for _ in range(1_000)
         ],
     }
 
@@ -101,23 +111,26 @@ def mixed_script(connection: int) -> Iterator[Call]:
 
 
 def measure_bulk_writes(connection: Connection, results: Results) -> None:
-    """The first round warms the server up, and makes the table that is read."""
+    """Each is timed once, as Apache's server takes tens of seconds."""
     connection.ask("create_database", Database(DATABASE))
     connection.seconds(FLAT.create(keys=""))
     connection.ask("update_table_column_statistics", FLAT.statistics(None, 1))
-    adding, setting = [], []
-    for table in (PARTED, BenchTable("second"), BenchTable("third")):
+    for table, count in ((BenchTable("warm_up"), 300), (PARTED, PARTITIONS)):
         connection.seconds(table.create())
-        adding.append(connection.seconds(table.add(range(PARTITIONS))))
-        setting.append(connection.seconds(table.set_statistics(range(PARTITIONS))))
-    results.seconds["add_partitions, 1,000"] = statistics.median(adding[1:])
-    results.seconds["set_aggr_stats_for, 1,000 × 10"] = statistics.median(setting[1:])
+        results.seconds["add_partitions, 1,000"] = connection.seconds(table.add(range(count)))
+        results.seconds["set_aggr_stats_for, 1,000 × 10"] = connection.seconds(
+            table.set_statistics(range(count))
+        )
 
 
 def measure_reads(port: int, results: Results, budget: float) -> None:
     connection = Connection(port)
     for name, calls in reads().items():
-        results.replies[name] = essence(calls[0].decode(connection.exchange(calls[0])))
+        # Apache answers later aggregates from its approximate cache.
+        if calls[0].method not in results.replies:
+            results.replies[calls[0].method] = essence(
+                calls[0].decode(connection.exchange(calls[0]))
+            )
         results.seconds[name] = median_seconds(connection.seconds, calls, budget)
     results.seconds["connect, get_table, close"] = median_seconds(
         partial(seconds_with_connecting, port), [FLAT.get()], budget

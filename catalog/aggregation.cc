@@ -24,9 +24,10 @@ class TreeWalk {
       : image_(image), chosen_(chosen), engine_(engine) {}
 
   void AddAll(std::vector<Sum>& sums) {
-    constexpr size_t kTop = ColumnTree::kLevels - 1;
-    for (size_t index = 0; index * BlocksUnder(kTop) < chosen_.blocks(); ++index)
-      AddNode(kTop, index, sums);
+    size_t top = 1;
+    while (top + 1 < ColumnTree::kLevels && BlocksUnder(top) < image_.known().blocks()) ++top;
+    for (size_t index = 0; index * BlocksUnder(top) < chosen_.blocks(); ++index)
+      AddNode(top, index, sums);
   }
 
  private:
@@ -105,16 +106,20 @@ class TreeWalk {
     if (slots.empty()) return;
     std::vector<std::string>& columns = selection.columns.emplace();
     for (const auto& [column, tree] : trees) columns.push_back(column);
-    const std::vector<storage::StatisticsRecord> records =
-        storage::ReadStatistics(image_.db(), selection);
+    storage::Connection& db = image_.db();
     for (const auto& [column, tree] : trees) {
-      for (const auto& [id, slot] : slots) tree->SetPart(slot, std::nullopt);
+      for (const auto& [id, slot] : slots) tree->SetPart(slot, nullptr, std::nullopt);
     }
-    for (const storage::StatisticsRecord& record : records) {
-      ColumnTree& tree = *trees.at(record.column);
-      const Slot slot = slots.at(record.partition_id);
-      if (record.stats.kind == tree.kind())
-        tree.SetPart(slot, ColumnTotals(record, image_.summary(slot).size.rows));
+    try {
+      storage::ScanStatistics(db, selection, [&](const storage::StatisticsRecord& record) {
+        ColumnTree& tree = *trees.at(record.column);
+        const Slot slot = slots.at(record.partition_id);
+        if (record.stats.kind == tree.kind())
+          tree.SetPart(slot, &record, image_.summary(slot).size.rows);
+      });
+    } catch (...) {
+      for (const auto& [column, tree] : trees) tree->DropParts();
+      throw;
     }
   }
 
@@ -153,7 +158,7 @@ AggregateStats Aggregate(TableImage& image, const SlotSet& partitions,
         parts < count && rows && totals.rows_covered > 0
             ? static_cast<double>(*rows) / static_cast<double>(*totals.rows_covered)
             : static_cast<double>(count) / static_cast<double>(parts);
-    aggregate.columns[tree->column()] = {totals.merger.Finish(scale), totals.type, parts == count,
+    aggregate.columns[tree->column()] = {totals.merger.Finish(scale), *totals.type, parts == count,
                                          totals.largest_distinct, totals.oldest_version};
   }
   aggregate.complete_partitions = static_cast<int64_t>(with_all.Count());

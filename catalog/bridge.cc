@@ -281,9 +281,11 @@ Parameters Translate(Parameters parameters, const stored::Provenance& provenance
   auto own = SparkColumnStats::ReadAll(parameters);
   const auto rows = ReadCount(parameters, kSparkNumRows);
   const bool rows_current = rows && provenance.rows != Source::STALE;
-  Accuracy accuracy = Accuracy::Read(parameters);
+  const bool may_clear_flags = receipt.Lists(kHiveRowsFact) || !provenance.columns.empty();
+  Accuracy accuracy = may_clear_flags ? Accuracy::Read(parameters) : Accuracy();
   bool flags_cleared = receipt.Lists(kHiveRowsFact) && std::exchange(accuracy.basic, false);
   for (const SparkField& column : columns) {
+    if (hive.columns.empty() && !may_clear_flags) break;
     const std::string name = Lower(column.name);
     const Source::type source = SourceOfColumn(provenance, name);
     if (source == Source::SPARK) flags_cleared |= accuracy.columns.erase(name) > 0;

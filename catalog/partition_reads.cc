@@ -34,14 +34,13 @@ Filter FilterOfPartialValues(const PartitionKeys& keys, const Names& values) {
   return filter;
 }
 
-Names NamesByExpressions(Connection& db, const TableRecord& table, const PartitionQuery& query) {
+Names NamesByExpressions(const NameMatcher& match, const PartitionQuery& query) {
   Names names;
   for (const std::string& expression : *query.expressions) {
     const size_t before = names.size();
     try {
-      std::ranges::move(
-          MatchingNames(db, table, DecodeHiveExpression(expression), StringDefault::kNull),
-          std::back_inserter(names));
+      std::ranges::move(match(DecodeHiveExpression(expression), StringDefault::kNull),
+                        std::back_inserter(names));
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kInvalidInput) throw;
       throw Error(ErrorCode::kDeclined, "cannot evaluate the partition expression: {}",
@@ -60,8 +59,14 @@ void CutTo(std::vector<T>& items, std::optional<size_t> limit) {
   if (limit && items.size() > *limit) items.resize(*limit);
 }
 
+Names StoredCandidates(Connection& db, const TableRecord& table, const PartitionQuery& query) {
+  if (query.ChoosesAll()) return storage::ListPartitionNames(db, table.id, query.limit);
+  return CandidateNames(std::bind_front(MatchingNames, std::ref(db), std::cref(table)),
+                        table.table.partitionKeys, query);
+}
+
 Names SelectNames(Connection& db, const TableRecord& table, const PartitionQuery& query) {
-  Names names = CandidateNames([&]() -> auto& { return db; }, table, query);
+  Names names = StoredCandidates(db, table, query);
   if (query.names || query.values) {
     const auto found = storage::FindPartitionSummaries(db, table.id, names);
     names.clear();
@@ -98,9 +103,8 @@ Names MatchingNames(Connection& db, const TableRecord& table, const Filter& filt
   return names;
 }
 
-Names CandidateNames(const std::function<Connection&()>& db, const TableRecord& table,
+Names CandidateNames(const NameMatcher& match, const PartitionKeys& keys,
                      const PartitionQuery& query) {
-  const PartitionKeys& keys = table.table.partitionKeys;
   Names names;
   if (query.names) {
     std::ranges::transform(*query.names, std::back_inserter(names), NormalizePartitionName);
@@ -110,15 +114,11 @@ Names CandidateNames(const std::function<Connection&()>& db, const TableRecord& 
   if (query.values) {
     names = {MakePartitionName(keys, *query.values)};
   } else if (query.partial_values) {
-    names = MatchingNames(db(), table, FilterOfPartialValues(keys, *query.partial_values),
-                          StringDefault::kText);
+    names = match(FilterOfPartialValues(keys, *query.partial_values), StringDefault::kText);
   } else if (query.filter) {
-    Connection& connection = db();
-    names = MatchingNames(connection, table, ParseFilter(*query.filter), StringDefault::kText);
-  } else if (query.expressions) {
-    names = NamesByExpressions(db(), table, query);
+    names = match(ParseFilter(*query.filter), StringDefault::kText);
   } else {
-    names = storage::ListPartitionNames(db(), table.id, query.limit);
+    names = NamesByExpressions(match, query);
   }
   CutTo(names, query.limit);
   return names;
@@ -136,7 +136,7 @@ Names NamesWithinLimit(const Metastore& metastore, Connection& db, const TableRe
                        const PartitionQuery& query) {
   if (query.ChoosesAll() && !query.limit)
     CheckPartitionLimit(metastore, table, storage::CountPartitions(db, table.id));
-  Names names = CandidateNames([&]() -> auto& { return db; }, table, query);
+  Names names = StoredCandidates(db, table, query);
   CheckPartitionLimit(metastore, table, names.size());
   return names;
 }

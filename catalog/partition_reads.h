@@ -50,10 +50,10 @@ std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastor
                                                        const storage::TableRecord& table,
                                                        const PartitionQuery& query);
 
-// Sorted. Names that the query spelled out may not exist, and are not cut to its limit. `db` is
-// called only if a connection is needed.
-std::vector<std::string> CandidateNames(const std::function<storage::Connection&()>& db,
-                                        const storage::TableRecord& table,
+// For a query that does not choose all, with `match` in the place of MatchingNames. The result is
+// sorted. Names that the query spelled out may not exist, and are not cut to its limit.
+using NameMatcher = std::function<std::vector<std::string>(const Filter&, StringDefault)>;
+std::vector<std::string> CandidateNames(const NameMatcher& match, const PartitionKeys& keys,
                                         const PartitionQuery& query);
 
 // These throw if there are more than one reply may hold.

@@ -12,7 +12,10 @@ using Renderings = TableImage::Renderings;
 
 // Longer lists would push everything else out of the cache, and keep other calls from the image.
 constexpr size_t kMostKeptPartitions = 20'000;
-constexpr size_t kPartitionsPerPage = 2'000;
+// What is decoded at a time. It should fit the processor's cache.
+constexpr size_t kPartitionsPerPage = 256;
+// The partitions whose statistics are kept before the image may shed any.
+constexpr size_t kStatisticsPerPage = 2'000;
 // A reply's length is a signed 32-bit number in a frame, and an array's in Java.
 constexpr size_t kMostReplyBytes = size_t{1} << 30;
 
@@ -20,6 +23,13 @@ void CheckReplySize(const std::string& bytes) {
   if (bytes.size() <= kMostReplyBytes) return;
   throw Error(ErrorCode::kFailed,
               "the reply exceeds the limit of 1 GiB; ask for fewer partitions at a time");
+}
+
+template <typename T, typename Visit>
+void ForEachPage(const std::vector<T>& items, size_t size, const Visit& visit) {
+  for (size_t first = 0; first < items.size(); first += size) {
+    visit(std::span(items).subspan(first, std::min(items.size() - first, size)));
+  }
 }
 
 // By name. Nothing if there are too many to keep.
@@ -31,10 +41,11 @@ std::optional<std::vector<Slot>> ChooseSlots(TableImage& image, const PartitionQ
     if (count > kMostKeptPartitions) return std::nullopt;
     return std::vector(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(count));
   }
-  PartitionQuery bounded = query;
-  bounded.limit = std::min(limit, kMostKeptPartitions + 1);
-  std::vector<std::string> names =
-      CandidateNames([&]() -> auto& { return image.db(); }, image.table(), bounded);
+  const std::vector<std::string> names =
+      query.ChoosesAll() ? storage::ListPartitionNames(image.db(), image.table().id,
+                                                       std::min(limit, kMostKeptPartitions + 1))
+                         : CandidateNames(std::bind_front(&TableImage::MatchingNames, &image),
+                                          image.table().table.partitionKeys, query);
   if (names.size() > kMostKeptPartitions) return std::nullopt;
   if (query.ChoosesAll() && names.size() < limit) return image.AllByName();
   std::vector<Slot> slots = image.Find(names);
@@ -52,19 +63,17 @@ RenderedList RenderInPages(Metastore& metastore, const TableName& name, const Pa
     const storage::TableRecord table = RequireTable(db, name);
     const std::vector<std::string> names = NamesWithinLimit(metastore, db, table, query);
     RenderedList list;
-    for (std::span rest(names); !rest.empty();) {
-      const auto page = rest.first(std::min(rest.size(), kPartitionsPerPage));
-      rest = rest.subspan(page.size());
+    ForEachPage(names, kPartitionsPerPage, [&](std::span<const std::string> page) {
       const PartitionQuery part{.names = std::vector(page.begin(), page.end()),
                                 .must_exist = query.must_exist};
       for (wire::Partition& partition :
            ServePartitions(metastore, table, SelectPartitions(metastore, db, table, part))) {
-        if (list.count == query.limit) return list;
+        if (list.count == query.limit) return;
         list.bytes += renderer.render(partition);
         ++list.count;
       }
       CheckReplySize(list.bytes);
-    }
+    });
     return list;
   });
 }
@@ -98,15 +107,14 @@ std::vector<Renderings*> RenderColumns(const Metastore& metastore, TableImage& i
                                             : image.summary(slots[i]));
   }
   if (wanted.empty()) return columns;
-  std::vector<std::vector<NamedStats>> found =
-      ReadServedStatistics(metastore, image.db(), image.table(), unread, owners);
-  for (size_t i = 0; i < wanted.size(); ++i) {
-    auto next = found[i].begin();
-    for (size_t j = 0; j < unread.columns.size(); ++j) {
-      const bool has_statistics = next != found[i].end() && next->column == unread.columns[j];
-      unread_columns[j]->Put(wanted[i], has_statistics ? renderer.render(*next++) : "");
+  const auto render = [&](size_t owner, std::vector<NamedStats> found) {
+    auto next = found.begin();
+    for (size_t i = 0; i < unread.columns.size(); ++i) {
+      const bool has_statistics = next != found.end() && next->column == unread.columns[i];
+      unread_columns[i]->Put(wanted[owner], has_statistics ? renderer.render(*next++) : "");
     }
-  }
+  };
+  VisitServedStatistics(metastore, image.db(), image.table(), unread, owners, render);
   return columns;
 }
 
@@ -133,13 +141,13 @@ RenderedList RenderPartitions(Metastore& metastore, const TableName& table,
     std::vector<Slot> unread;
     std::ranges::copy_if(*slots, std::back_inserter(unread),
                          [&](Slot slot) { return kept.Find(slot) == nullptr; });
-    if (!unread.empty()) {
+    ForEachPage(unread, kPartitionsPerPage, [&](std::span<const Slot> page) {
       PartitionQuery named{.names = std::vector<std::string>(), .must_exist = true};
-      for (const Slot slot : unread) named.names->push_back(image.summary(slot).name);
+      for (const Slot slot : page) named.names->push_back(image.summary(slot).name);
       auto served = ServePartitions(metastore, image.table(),
                                     SelectPartitions(metastore, image.db(), image.table(), named));
-      for (size_t i = 0; i < unread.size(); ++i) kept.Put(unread[i], renderer.render(served[i]));
-    }
+      for (size_t i = 0; i < page.size(); ++i) kept.Put(page[i], renderer.render(served[i]));
+    });
     list = {.count = slots->size()};
     size_t size = 0;
     for (const Slot slot : *slots) size += kept.Find(slot)->size();
@@ -173,9 +181,8 @@ RenderedList RenderPartitionStatistics(Metastore& metastore, const StatsQuery& q
     std::ranges::sort(slots);
     slots.erase(std::ranges::unique(slots).begin(), slots.end());
     std::vector<const std::string*> pieces;
-    for (std::span rest(slots); !rest.empty(); image.ShedSpare()) {
-      const auto page = rest.first(std::min(rest.size(), kPartitionsPerPage));
-      rest = rest.subspan(page.size());
+    ForEachPage(slots, kStatisticsPerPage, [&](std::span<const Slot> page) {
+      image.ShedSpare();
       const std::vector<Renderings*> columns =
           RenderColumns(metastore, image, query, page, renderer);
       for (const Slot slot : page) {
@@ -188,7 +195,7 @@ RenderedList RenderPartitionStatistics(Metastore& metastore, const StatsQuery& q
           list.bytes.reserve(std::min(kMostReplyBytes, list.bytes.size() * slots.size() * 9 / 8));
       }
       CheckReplySize(list.bytes);
-    }
+    });
   });
   return list;
 }

@@ -1,7 +1,6 @@
 #include "catalog/statistics_reads.h"
 
 #include <set>
-#include <unordered_map>
 
 #include "catalog/aggregation.h"
 #include "catalog/image/shared_images.h"
@@ -24,6 +23,7 @@ constexpr size_t kMostPartitionsReadAlone = 100;
 
 std::vector<NamedStats> InOrder(StatsByColumn& found, const std::vector<std::string>& columns) {
   std::vector<NamedStats> ordered;
+  ordered.reserve(found.size());
   for (const std::string& column : columns) {
     if (auto node = found.extract(column)) ordered.push_back(std::move(node.mapped()));
   }
@@ -87,37 +87,42 @@ std::vector<std::string> WantedColumns(const StatsQuery& query) {
   return columns;
 }
 
-std::vector<std::vector<NamedStats>> ReadServedStatistics(
-    const Metastore& metastore, Connection& db, const TableRecord& table, const StatsQuery& query,
-    const std::vector<storage::PartitionSummary>& owners) {
+void VisitServedStatistics(const Metastore& metastore, Connection& db, const TableRecord& table,
+                           const StatsQuery& query,
+                           const std::vector<storage::PartitionSummary>& owners,
+                           const std::function<void(size_t, std::vector<NamedStats>)>& visit) {
   const std::vector<std::string> columns = WantedColumns(query);
   StatsByColumn translated;
   if (query.engine == kHiveEngine) translated = TranslatedColumns(metastore, table);
   std::erase_if(translated,
                 [&](const auto& entry) { return std::ranges::count(columns, entry.first) == 0; });
   storage::StatisticsSelection selection{table.id, {}, columns, query.engine};
-  std::unordered_map<int64_t, StatsByColumn> found;
-  for (const storage::PartitionSummary& owner : owners) {
-    selection.partition_ids.push_back(owner.id);
-    found[owner.id] = owner.id == storage::kTableLevel
-                          ? translated
-                          : SharedColumns(metastore, table, translated, owner);
-  }
-  storage::ScanStatistics(
-      db, selection, [&](StatisticsRecord& record) { Keep(found[record.partition_id], record); });
-  std::vector<std::vector<NamedStats>> served;
-  served.reserve(owners.size());
-  for (const storage::PartitionSummary& owner : owners)
-    served.push_back(InOrder(found[owner.id], columns));
-  return served;
+  for (const storage::PartitionSummary& owner : owners) selection.partition_ids.push_back(owner.id);
+  size_t next = 0;
+  StatsByColumn stored;
+  const auto finish_owner = [&] {
+    const storage::PartitionSummary& owner = owners[next];
+    StatsByColumn found = translated;
+    if (!found.empty() && owner.id != storage::kTableLevel)
+      found = SharedColumns(metastore, table, std::move(found), owner);
+    found.merge(std::exchange(stored, {}));
+    visit(next++, InOrder(found, columns));
+  };
+  storage::ScanStatistics(db, selection, [&](StatisticsRecord& record) {
+    while (owners.at(next).id != record.partition_id) finish_owner();
+    Keep(stored, record);
+  });
+  while (next < owners.size()) finish_owner();
 }
 
 std::vector<NamedStats> GetTableStatistics(Metastore& metastore, const StatsQuery& query) {
-  return metastore.pool.Read([&](Connection& db) {
-    return ReadServedStatistics(metastore, db, RequireTable(db, query.table), query,
-                                {{storage::kTableLevel}})
-        .at(0);
+  std::vector<NamedStats> result;
+  metastore.pool.Read([&](Connection& db) {
+    VisitServedStatistics(
+        metastore, db, RequireTable(db, query.table), query, {{storage::kTableLevel}},
+        [&](size_t /*owner*/, std::vector<NamedStats> columns) { result = std::move(columns); });
   });
+  return result;
 }
 
 StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& query,
@@ -125,11 +130,12 @@ StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& 
   return metastore.pool.Read([&](Connection& db) {
     const TableRecord table = RequireTable(db, query.table);
     const auto partitions = NamedPartitions(db, table, partition_names);
-    auto served = ReadServedStatistics(metastore, db, table, query, partitions);
     StatsByPartition result;
-    for (size_t i = 0; i < partitions.size(); ++i) {
-      if (!served[i].empty()) result[partitions[i].name] = std::move(served[i]);
-    }
+    VisitServedStatistics(metastore, db, table, query, partitions,
+                          [&](size_t owner, std::vector<NamedStats> columns) {
+                            if (!columns.empty())
+                              result[partitions[owner].name] = std::move(columns);
+                          });
     return result;
   });
 }

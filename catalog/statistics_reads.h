@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,10 +25,12 @@ StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& 
 
 // The query's columns in lower case, without repeats.
 std::vector<std::string> WantedColumns(const StatsQuery& query);
-// The same as above within a transaction, for each of `owners`. The id kTableLevel is the table.
-std::vector<std::vector<NamedStats>> ReadServedStatistics(
-    const Metastore& metastore, storage::Connection& db, const storage::TableRecord& table,
-    const StatsQuery& query, const std::vector<storage::PartitionSummary>& owners);
+// As the two above, within a transaction. `visit` gets each owner's index and columns in turn, and
+// must not use the connection. The id kTableLevel is the table.
+void VisitServedStatistics(const Metastore& metastore, storage::Connection& db,
+                           const storage::TableRecord& table, const StatsQuery& query,
+                           const std::vector<storage::PartitionSummary>& owners,
+                           const std::function<void(size_t, std::vector<NamedStats>)>& visit);
 
 struct AggregateResult {
   std::vector<NamedStats> columns;

@@ -27,8 +27,9 @@ class ReplyWriter {
   // A struct's bytes are the same wherever it stands, so they can be kept and used again.
   template <typename Struct>
   std::string Encode(const Struct& value) {
+    bytes().clear();
     value.write(protocol_.get());
-    return std::exchange(bytes(), {});
+    return bytes();
   }
 
  private:

@@ -103,8 +103,7 @@ std::optional<ColumnStats> ReadArm(const wire::ColumnStatisticsData& data,
                     data.longStats);
 }
 
-wire::ColumnStatisticsData WriteArm(const ColumnStats& stats, Generation generation) {
-  wire::ColumnStatisticsData data;
+void WriteArm(const ColumnStats& stats, Generation generation, wire::ColumnStatisticsData& data) {
   const bool as_long = stats.kind == ValueKind::kTimestamp && generation != Generation::kHive4;
   switch (as_long ? ValueKind::kInteger : stats.kind) {
     case ValueKind::kBoolean:
@@ -131,7 +130,6 @@ wire::ColumnStatisticsData WriteArm(const ColumnStats& stats, Generation generat
     case ValueKind::kBinary:
       data.__set_binaryStats(WriteFields<wire::BinaryColumnStatsData>(stats, generation));
   }
-  return data;
 }
 
 }  // namespace
@@ -153,7 +151,7 @@ wire::ColumnStatisticsObj StatsToWire(const catalog::NamedStats& column, Generat
   wire::ColumnStatisticsObj object;
   object.colName = column.column;
   object.colType = column.type;
-  object.statsData = WriteArm(column.stats, generation);
+  WriteArm(column.stats, generation, object.statsData);
   return object;
 }
 

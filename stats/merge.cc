@@ -64,12 +64,7 @@ StatsMerger::StatsMerger(const ColumnStats& part, std::optional<int64_t> rows)
   if (ndv_complete_ || fine_complete_ || quantiles_complete_)
     sketches_ = std::make_shared<Sketches>(std::move(sketches));
   distinct_sum_ = static_cast<double>(largest_distinct_);
-  if (!distinct_known_ || !low_ || !high_) return;
-  const long double low = Position(*low_);
-  const long double high = Position(*high_);
-  if (low <= high && std::isfinite(high - low))
-    ranges_ = {low, IsDiscrete(kind_) ? high + 1 : high,
-               static_cast<long double>(largest_distinct_)};
+  if (distinct_known_ && low_ && high_) ranges_ = {*low_, *high_, kind_, largest_distinct_};
 }
 
 void StatsMerger::Merge(const StatsMerger& other) {

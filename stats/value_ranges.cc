@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "stats/cell.h"
+
 namespace statstore {
 namespace {
 
@@ -12,11 +14,12 @@ namespace {
 template <typename Piece>
 std::vector<Piece> DenserOf(std::span<const Piece> first, std::span<const Piece> second) {
   std::vector<Piece> merged;
-  for (long double at = -HUGE_VALL; !first.empty() || !second.empty();) {
+  merged.reserve(first.size() + second.size() + 1);
+  for (int64_t at = INT64_MIN; !first.empty() || !second.empty();) {
     const auto start = [](std::span<const Piece> list) {
-      return list.empty() ? HUGE_VALL : list[0].begin;
+      return list.empty() ? INT64_MAX : list[0].begin;
     };
-    Piece next{std::max(at, std::min(start(first), start(second))), HUGE_VALL, 0};
+    Piece next{std::max(at, std::min(start(first), start(second))), INT64_MAX, 0};
     for (const std::span<const Piece> list : {first, second}) {
       const bool covers = start(list) <= next.begin;
       next.end = std::min(next.end, covers ? list[0].end : start(list));
@@ -38,28 +41,52 @@ std::vector<Piece> DenserOf(std::span<const Piece> first, std::span<const Piece>
 
 }  // namespace
 
-ValueRanges::ValueRanges(long double begin, long double end, long double distinct) {
-  if (begin == end) {
-    points_.push_back({begin, end, distinct});
+ValueRanges::ValueRanges(const Bound& low, const Bound& high, ValueKind kind, int64_t distinct)
+    : of_doubles_(!std::holds_alternative<int64_t>(low)) {
+  const auto place = [&](const Bound& bound) {
+    return of_doubles_ ? EncodeDouble(BoundToDouble(bound)) : std::get<int64_t>(bound);
+  };
+  Piece piece{place(low), place(high), static_cast<double>(distinct)};
+  if (piece.end < piece.begin || !std::isfinite(Width(piece))) return;
+  if (IsDiscrete(kind) && piece.end < INT64_MAX) ++piece.end;
+  const auto density =
+      static_cast<double>(piece.begin == piece.end ? 0 : piece.density / Width(piece));
+  if (std::isnormal(density)) {
+    pieces_.push_back({piece.begin, piece.end, density});
   } else {
-    pieces_.push_back({begin, end, distinct / (end - begin)});
+    points_.push_back(piece);
   }
 }
 
+long double ValueRanges::Width(const Piece& piece) const {
+  if (of_doubles_)
+    return static_cast<long double>(DecodeDouble(piece.end)) - DecodeDouble(piece.begin);
+  return static_cast<long double>(piece.end) - static_cast<long double>(piece.begin);
+}
+
 void ValueRanges::Merge(const ValueRanges& other) {
+  of_doubles_ |= other.of_doubles_;
   points_.insert(points_.end(), other.points_.begin(), other.points_.end());
   if (other.pieces_.empty()) return;
   const Piece& front = other.pieces_.front();
   const auto first = std::ranges::partition_point(
       pieces_, [&](const Piece& piece) { return piece.end <= front.begin; });
-  // Most parts add nothing to those before them.
-  long double covered = front.begin;
-  for (auto piece = first; other.pieces_.size() == 1 && piece != pieces_.end() &&
-                           piece->begin <= covered && piece->density >= front.density;
-       ++piece) {
-    covered = piece->end;
-    if (covered >= front.end) return;
+  if (first == pieces_.end() || first->begin >= other.pieces_.back().end) {
+    pieces_.insert(first, other.pieces_.begin(), other.pieces_.end());
+    return;
   }
+  // Most parts add nothing to those before them.
+  auto own = first;
+  const auto is_covered = [&](const Piece& piece) {
+    for (int64_t covered = piece.begin; own != pieces_.end(); ++own) {
+      if (own->end <= covered) continue;
+      if (own->begin > covered || own->density < piece.density) return false;
+      if (own->end >= piece.end) return true;
+      covered = own->end;
+    }
+    return false;
+  };
+  if (std::ranges::all_of(other.pieces_, is_covered)) return;
   const auto last = std::partition_point(first, pieces_.end(), [&](const Piece& piece) {
     return piece.begin < other.pieces_.back().end;
   });
@@ -73,7 +100,7 @@ long double ValueRanges::Distinct() const {
   // Joining equal neighbours makes the rounding the same however the pieces were cut.
   const std::vector<Piece> pieces = DenserOf<Piece>({pieces_.data(), pieces_.size()}, {});
   long double total = 0;
-  for (const Piece& piece : pieces) total += piece.density * (piece.end - piece.begin);
+  for (const Piece& piece : pieces) total += piece.density * Width(piece);
   std::vector<Piece> points = points_;
   std::ranges::sort(points, {},
                     [](const Piece& point) { return std::pair(point.begin, -point.density); });

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "stats/column_stats.h"
+
 namespace statstore {
 
 // Estimates the distinct values of parts that have no sketches. Each part spreads its values evenly
@@ -13,21 +15,25 @@ namespace statstore {
 class ValueRanges {
  public:
   ValueRanges() = default;
-  // From `begin` up to `end`. If those are equal, the values are at that point.
-  ValueRanges(long double begin, long double end, long double distinct);
+  // Of one part. Bounds that are reversed or infinite give no range.
+  ValueRanges(const Bound& low, const Bound& high, ValueKind kind, int64_t distinct);
 
   void Merge(const ValueRanges& other);
   long double Distinct() const;
   size_t HeapBytes() const { return (pieces_.size() + points_.size()) * sizeof(Piece); }
 
  private:
+  // From `begin` up to `end`, or at one point. They are integers, or doubles as by EncodeDouble.
   struct Piece {
-    long double begin;
-    long double end;
+    int64_t begin;
+    int64_t end;
     // Values for each unit, or all of them for a point.
-    long double density;
+    double density;
   };
 
+  long double Width(const Piece& piece) const;
+
+  bool of_doubles_ = false;
   // Ascending and disjoint.
   boost::container::small_vector<Piece, 1> pieces_;
   std::vector<Piece> points_;

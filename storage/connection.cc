@@ -45,6 +45,17 @@ Connection::Connection(const std::string& url) : connection_(Connect(url), PQfin
 }
 
 Result Connection::Run(const char* sql, std::initializer_list<Parameter> parameters) {
+  Send(sql, parameters);
+  return Receive();
+}
+
+Result Connection::Receive() {
+  pg_result* last = nullptr;
+  while (pg_result* next = PQgetResult(connection_.get())) PQclear(std::exchange(last, next));
+  return Check(last);
+}
+
+void Connection::Send(const char* sql, std::initializer_list<Parameter> parameters) {
   std::vector<Oid> types;
   std::vector<const char*> values;
   std::vector<int> lengths;
@@ -61,8 +72,10 @@ Result Connection::Run(const char* sql, std::initializer_list<Parameter> paramet
     prepared = prepared_.emplace(sql, std::move(name)).first;
   }
   const std::vector<int> formats(count, kBinaryFormat);
-  return Check(PQexecPrepared(connection_.get(), prepared->second.c_str(), count, values.data(),
-                              lengths.data(), formats.data(), kBinaryFormat));
+  if (PQsendQueryPrepared(connection_.get(), prepared->second.c_str(), count, values.data(),
+                          lengths.data(), formats.data(), kBinaryFormat) == 0) {
+    Check(nullptr);
+  }
 }
 
 void Connection::RunScript(const char* sql) { Check(PQexec(connection_.get(), sql)); }

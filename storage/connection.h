@@ -27,6 +27,11 @@ class Connection {
   // identifies the prepared statement, and users' text belongs in `parameters`.
   Result Run(const char* sql, std::initializer_list<Parameter> parameters = {});
 
+  // The two halves of Run, so that PostgreSQL can work while the caller does. Nothing else may be
+  // run between them.
+  void Send(const char* sql, std::initializer_list<Parameter> parameters);
+  Result Receive();
+
   // Runs statements that take no parameters.
   void RunScript(const char* sql);
 

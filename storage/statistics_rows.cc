@@ -10,7 +10,9 @@ namespace statstore::storage {
 namespace {
 
 constexpr int64_t kSketchFormat = 1;
-constexpr size_t kPartitionsPerFetch = 2000;
+constexpr size_t kPartitionsPerFetch = 100;
+// A binary timestamp counts microseconds from 2000-01-01.
+constexpr int64_t kPostgresEpoch = 946'684'800;
 
 // PostgreSQL's numeric holds every kind of bound exactly.
 std::optional<std::string> BoundToNumeric(const std::optional<Bound>& bound) {
@@ -45,7 +47,7 @@ StatisticsRecord DecodeStatistics(Result::Row row) {
   stats.max_length = row.Optional<int64_t>();
   stats.average_length = row.Optional<double>();
   record.rows = row.Optional<int64_t>();
-  stats.analyzed_at = row.Int();
+  stats.analyzed_at = row.Int() / 1'000'000 + kPostgresEpoch;
   record.version = row.Int();
   if (row.Int() == kSketchFormat) {
     stats.ndv_sketch = row.Optional<std::string>().value_or("");
@@ -56,11 +58,11 @@ StatisticsRecord DecodeStatistics(Result::Row row) {
 }
 
 // Binds the selection, for the given partitions, as $1 to $6.
-Result RunOverSelection(Connection& db, const char* sql, const StatisticsSelection& selection,
-                        std::span<const int64_t> partition_ids) {
-  return db.Run(sql, {selection.table_id, std::vector(partition_ids.begin(), partition_ids.end()),
-                      !selection.columns, selection.columns.value_or(std::vector<std::string>()),
-                      selection.engine, selection.with_fine_sketches});
+void SendOverSelection(Connection& db, const char* sql, const StatisticsSelection& selection,
+                       std::span<const int64_t> partition_ids) {
+  db.Send(sql, {selection.table_id, std::vector(partition_ids.begin(), partition_ids.end()),
+                !selection.columns, selection.columns.value_or(std::vector<std::string>()),
+                selection.engine, selection.with_fine_sketches});
 }
 
 }  // namespace
@@ -70,31 +72,31 @@ Result RunOverSelection(Connection& db, const char* sql, const StatisticsSelecti
 
 void ScanStatistics(Connection& db, const StatisticsSelection& selection,
                     const std::function<void(StatisticsRecord&)>& visit) {
-  for (std::span rest(selection.partition_ids); !rest.empty();) {
+  std::span rest(selection.partition_ids);
+  const auto ask_for_next = [&] {
+    if (rest.empty()) return false;
     const auto batch = rest.first(std::min(rest.size(), kPartitionsPerFetch));
     rest = rest.subspan(batch.size());
-    const Result result = RunOverSelection(
+    SendOverSelection(
         db,
         "SELECT s.* FROM unnest($2) wanted (id), LATERAL ("
         "SELECT partition_id, column_name, column_type, kind, low::text, high::text, null_count, "
         "distinct_count, true_count, false_count, max_length, average_length, row_count, "
-        "date_part('epoch', analyzed_at)::bigint, version, sketch_format, ndv_sketch, kll_sketch, "
+        "analyzed_at, version, sketch_format, ndv_sketch, kll_sketch, "
         "CASE WHEN $6 THEN fine_ndv_sketch END "
         "FROM statstore.column_statistics "
         "WHERE partition_id = wanted.id AND " STATSTORE_SELECTED_STATISTICS " OFFSET 0) s",
         selection, batch);
+    return true;
+  };
+  for (bool asked = ask_for_next(); asked;) {
+    const Result result = db.Receive();
+    asked = ask_for_next();
     for (const Result::Row row : result) {
       StatisticsRecord record = DecodeStatistics(row);
       visit(record);
     }
   }
-}
-
-std::vector<StatisticsRecord> ReadStatistics(Connection& db, const StatisticsSelection& selection) {
-  std::vector<StatisticsRecord> records;
-  ScanStatistics(db, selection,
-                 [&](StatisticsRecord& record) { records.push_back(std::move(record)); });
-  return records;
 }
 
 void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
@@ -156,12 +158,12 @@ void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
 
 std::vector<std::string> DeleteStatistics(Connection& db, const StatisticsSelection& selection) {
   NoteChanges(db, selection.table_id, selection.partition_ids);
-  return RunOverSelection(db,
-                          "WITH gone AS (DELETE FROM statstore.column_statistics WHERE "
-                          "partition_id = ANY($2) AND " STATSTORE_SELECTED_STATISTICS
-                          " RETURNING column_name) SELECT DISTINCT column_name FROM gone",
-                          selection, selection.partition_ids)
-      .Column<std::string>();
+  SendOverSelection(db,
+                    "WITH gone AS (DELETE FROM statstore.column_statistics WHERE "
+                    "partition_id = ANY($2) AND " STATSTORE_SELECTED_STATISTICS
+                    " RETURNING column_name) SELECT DISTINCT column_name FROM gone",
+                    selection, selection.partition_ids);
+  return db.Receive().Column<std::string>();
 }
 
 }  // namespace statstore::storage

@@ -37,10 +37,9 @@ struct StatisticsSelection {
 };
 
 // Visits the records partition by partition, in the selection's order, holding a bounded number
-// in memory.
+// in memory. The next are read meanwhile, so `visit` must not use the connection.
 void ScanStatistics(Connection& db, const StatisticsSelection& selection,
                     const std::function<void(StatisticsRecord&)>& visit);
-std::vector<StatisticsRecord> ReadStatistics(Connection& db, const StatisticsSelection& selection);
 
 // Replaces each record's row whole. No two records may have the same partition and column.
 void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,

@@ -4,19 +4,21 @@
 
 namespace statstore::catalog {
 
-ColumnTotals::ColumnTotals(const storage::StatisticsRecord& record, std::optional<int64_t> rows)
+ColumnTotals::ColumnTotals(const storage::StatisticsRecord& record, const std::string* type,
+                           std::optional<int64_t> rows)
     : rows_covered(rows),
       largest_distinct(record.stats.distinct),
       oldest_version(record.version),
       newest_version(record.version),
-      type(record.type),
+      type(type),
       merger(record.stats, rows) {}
 
 void ColumnTotals::Merge(const ColumnTotals& other) {
   rows_covered = AddCounts(rows_covered, other.rows_covered);
   largest_distinct = std::max(largest_distinct, other.largest_distinct);
   oldest_version = std::min(oldest_version, other.oldest_version);
-  if (std::tie(other.newest_version, other.type) > std::tie(newest_version, type)) {
+  if (other.newest_version > newest_version ||
+      (other.newest_version == newest_version && other.type != type && *other.type > *type)) {
     newest_version = other.newest_version;
     type = other.type;
   }
@@ -34,23 +36,32 @@ void ColumnTree::KeepNode(size_t level, size_t index, ColumnTotals totals) {
   nodes[index] = std::make_unique<const ColumnTotals>(std::move(totals));
 }
 
-void ColumnTree::SetPart(Slot slot, std::optional<ColumnTotals> part) {
+void ColumnTree::SetPart(Slot slot, const storage::StatisticsRecord* record,
+                         std::optional<int64_t> rows) {
   known_parts_.Add(slot);
   with_statistics_.Remove(slot);
-  if (!part) return;
+  if (record == nullptr) return;
   with_statistics_.Add(slot);
-  parts_.resize(std::max(parts_.size(), slot / SlotSet::kBlockSize + 1));
-  std::vector<ColumnTotals>& block = parts_[slot / SlotSet::kBlockSize];
-  if (block.empty()) part_bytes_ += SlotSet::kBlockSize * sizeof(ColumnTotals);
-  block.resize(SlotSet::kBlockSize, ColumnTotals(kind_));
-  ColumnTotals& place = block[slot % SlotSet::kBlockSize];
-  part_bytes_ += part->merger.HeapBytes() - place.merger.HeapBytes();
-  place = std::move(*part);
+  parts_.resize(std::max(parts_.size(), slot / kBlockSize + 1));
+  std::vector<ColumnTotals>& block = parts_[slot / kBlockSize];
+  if (block.empty()) part_bytes_ += kBlockSize * sizeof(ColumnTotals);
+  block.resize(kBlockSize, ColumnTotals(kind_));
+  ColumnTotals& part = block[slot % kBlockSize];
+  part_bytes_ -= part.merger.HeapBytes();
+  part = {*record, &*types_.insert(record->type).first, rows};
+  part_bytes_ += part.merger.HeapBytes();
 }
 
 void ColumnTree::MergeParts(size_t block, uint64_t bits, ColumnTotals& totals) const {
-  SlotSet::ForEachIn(block, bits & with_statistics_.Block(block),
-                     [&](Slot slot) { totals.Merge(parts_[block][slot % SlotSet::kBlockSize]); });
+  constexpr size_t kCacheLine = 64;
+  constexpr size_t kPartsAhead = 4;
+  SlotSet::ForEachIn(0, bits & with_statistics_.Block(block), [&](Slot place) {
+    const auto* ahead =
+        reinterpret_cast<const char*>(&parts_[block][(place + kPartsAhead) % kBlockSize]);
+    for (size_t byte = 0; byte < sizeof(ColumnTotals); byte += kCacheLine)
+      __builtin_prefetch(ahead + byte);
+    totals.Merge(parts_[block][place]);
+  });
 }
 
 void ColumnTree::DropParts() {

@@ -5,6 +5,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,9 @@ namespace statstore::catalog {
 struct ColumnTotals {
   explicit ColumnTotals(ValueKind kind) : merger(kind) {}
   // Of one partition, which has `rows` rows.
-  ColumnTotals(const storage::StatisticsRecord& record, std::optional<int64_t> rows);
+  // `type` must outlive it.
+  ColumnTotals(const storage::StatisticsRecord& record, const std::string* type,
+               std::optional<int64_t> rows);
 
   void Merge(const ColumnTotals& other);
   size_t ApproximateBytes() const { return sizeof(ColumnTotals) + merger.HeapBytes(); }
@@ -27,7 +30,7 @@ struct ColumnTotals {
   int64_t oldest_version = INT64_MAX;
   int64_t newest_version = 0;
   // As the newest statistics spell it.
-  std::string type;
+  const std::string* type = nullptr;
   StatsMerger merger;
 };
 
@@ -52,7 +55,8 @@ class ColumnTree {
 
   // A part is one partition's statistics, or the knowledge that it has none.
   uint64_t KnownParts(size_t block) const { return known_parts_.Block(block); }
-  void SetPart(Slot slot, std::optional<ColumnTotals> part);
+  // `record` is null for none.
+  void SetPart(Slot slot, const storage::StatisticsRecord* record, std::optional<int64_t> rows);
   // The parts must be known.
   void MergeParts(size_t block, uint64_t bits, ColumnTotals& totals) const;
   void DropParts();
@@ -60,11 +64,14 @@ class ColumnTree {
   void Forget(Slot slot);
 
  private:
+  static constexpr size_t kBlockSize = SlotSet::kBlockSize;
+
   const std::string column_;
   const ValueKind kind_;
   std::array<std::vector<std::unique_ptr<const ColumnTotals>>, kLevels> nodes_;
   // By block.
   std::vector<std::vector<ColumnTotals>> parts_;
+  std::set<std::string> types_;
   SlotSet known_parts_;
   SlotSet with_statistics_;
   size_t node_bytes_ = 0;

@@ -1,5 +1,6 @@
 #include "catalog/image/shared_images.h"
 
+#include <atomic>
 #include <chrono>
 #include <mutex>
 
@@ -9,6 +10,8 @@ namespace statstore::catalog {
 
 struct SharedImage {
   std::timed_mutex mutex;
+  // Grows each time that the mutex is taken.
+  std::atomic<uint64_t> turns = 0;
   std::optional<TableImage> image;  // Guarded by mutex.
 };
 
@@ -17,7 +20,7 @@ namespace {
 using storage::Connection;
 using storage::TableRecord;
 
-constexpr std::chrono::milliseconds kShortWait{20};
+constexpr std::chrono::milliseconds kShortWait{50};
 // A table's spare bytes may fill this part of the cache.
 constexpr size_t kSpareDivisor = 4;
 
@@ -28,11 +31,15 @@ class ImageLease {
         table_id_(table_id),
         shared_(metastore.images.FindOrMake(table_id)),
         lock_(shared_->mutex, std::defer_lock) {
-    if (if_busy == IfBusy::kWait) {
-      lock_.lock();
-    } else {
-      static_cast<void>(lock_.try_lock_until(std::chrono::system_clock::now() + kShortWait));
+    if (if_busy == IfBusy::kWait) lock_.lock();
+    // A queue that moves is worth staying in: reading alone costs far more, and would add to a
+    // load.
+    for (uint64_t turns = shared_->turns;
+         !lock_ && !lock_.try_lock_until(std::chrono::system_clock::now() + kShortWait);) {
+      const uint64_t before = std::exchange(turns, shared_->turns);
+      if (turns == before) return;
     }
+    ++shared_->turns;
   }
 
   ImageLease(const ImageLease&) = delete;

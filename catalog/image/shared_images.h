@@ -12,7 +12,7 @@ namespace statstore::catalog {
 enum class IfBusy {
   // For work that grows with the table, and should be done once.
   kWait,
-  // After a short wait, it reads what it needs into an image of its own.
+  // If one call holds the image for long, it reads what it needs into an image of its own.
   kReadAlone,
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "catalog/partition_name.h"
+#include "catalog/partition_reads.h"
 #include "storage/change_log.h"
 
 namespace statstore::catalog {
@@ -16,6 +16,7 @@ constexpr size_t kBytesPerForm = 512;
 constexpr size_t kBytesPerSlot = sizeof(PartitionSummary) + 80;
 constexpr size_t kBytesPerTableElement = 256;
 constexpr int64_t kSummariesPerPage = 50'000;
+constexpr int64_t kMostIndexedPartitions = 20'000;
 // Unused slots are given back by starting anew once they outnumber the others by this many.
 constexpr size_t kMostUnusedSlots = 1'024;
 
@@ -28,7 +29,6 @@ const std::string* TableImage::Renderings::Find(Slot slot) const {
 
 void TableImage::Renderings::Put(Slot slot, std::string bytes) {
   Erase(slot);
-  bytes.shrink_to_fit();
   bytes_ += bytes.size() + kBytesPerRendering;
   by_slot_.emplace(slot, std::move(bytes));
 }
@@ -54,7 +54,11 @@ bool TableImage::CatchUp(const storage::TableRecord& table) {
 
   if (table_level) Forget(kTableSlot);
   if (table.table != table_.table || table.provenance != table_.provenance) renderings_.clear();
-  if (table.table.partitionKeys != table_.table.partitionKeys) keys_.clear();
+  if (table.table.partitionKeys != table_.table.partitionKeys) {
+    keys_.clear();
+    index_.reset();
+    filters_ = 0;
+  }
   table_ = table;
   std::ranges::sort(*changed);
   std::vector<bool> stays(changed->size());
@@ -75,6 +79,7 @@ bool TableImage::CatchUp(const storage::TableRecord& table) {
     Forget(slot);
     if (stays[i]) continue;
     Tally(slot, -1);
+    if (index_) index_->Count(slot, summaries_[slot].name, -1);
     known_.Remove(slot);
     by_name_.erase(summaries_[slot].name);
     by_id_.erase(old);
@@ -89,6 +94,7 @@ void TableImage::Add(PartitionSummary summary) {
   name_bytes_ += summary.name.size();
   by_name_[summaries_.emplace_back(std::move(summary)).name] = slot;
   known_.Add(slot);
+  if (index_) index_->Count(slot, summaries_[slot].name, 1);
   Tally(slot, 1);
   for (auto& [name, tree] : trees_) tree.Forget(slot);
 }
@@ -123,6 +129,31 @@ std::vector<Slot> TableImage::Find(const std::vector<std::string>& names) {
   missing.clear();
   look_up();
   return slots;
+}
+
+std::vector<std::string> TableImage::MatchingNames(const Filter& filter,
+                                                   StringDefault string_default) {
+  if (!index_) {
+    storage::Connection& connection = db();
+    // A table that is filtered again is worth indexing here, if it is small.
+    if (++filters_ != 2 ||
+        std::ssize(storage::ListPartitionNames(connection, table_.id, kMostIndexedPartitions + 1)) >
+            kMostIndexedPartitions) {
+      return catalog::MatchingNames(connection, table_, filter, string_default);
+    }
+    Complete();
+    PartitionKeyIndex index(table_.table.partitionKeys);
+    known_.ForEach([&](Slot slot) { index.Count(slot, summaries_[slot].name, 1); });
+    index_.emplace(std::move(index));
+  }
+  const PartitionMatcher matcher(filter, table_.table.partitionKeys, string_default);
+  const std::vector<storage::RangeUnion> ranges = matcher.IndexRanges();
+  std::vector<std::string> names;
+  (ranges.empty() ? known_ : index_->Candidates(ranges)).ForEach([&](Slot slot) {
+    if (matcher.Matches(summaries_[slot].name)) names.push_back(summaries_[slot].name);
+  });
+  std::ranges::sort(names);
+  return names;
 }
 
 void TableImage::Complete() {
@@ -186,6 +217,7 @@ size_t TableImage::ApproximateBytes() const {
   size_t bytes =
       sizeof(TableImage) + SpareBytes() + summaries_.size() * kBytesPerSlot + name_bytes_ +
       (table_.table.sd.cols.size() + table_.table.parameters.size()) * kBytesPerTableElement;
+  if (index_) bytes += index_->ApproximateBytes();
   for (const KeyTally& key : keys_) bytes += key.ApproximateBytes();
   for (const auto& [name, tree] : trees_)
     bytes += kBytesPerForm + std::get<0>(name).size() + tree.node_bytes();

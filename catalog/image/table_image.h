@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "catalog/image/column_tree.h"
+#include "catalog/image/key_index.h"
 #include "catalog/image/partition_tally.h"
 
 namespace statstore::catalog {
@@ -52,6 +53,8 @@ class TableImage {
 
   // Unknown names are skipped. The others keep their order.
   std::vector<Slot> Find(const std::vector<std::string>& names);
+  // Sorted.
+  std::vector<std::string> MatchingNames(const Filter& filter, StringDefault string_default);
   // These three make it complete.
   const std::vector<Slot>& AllByName();
   const SizeTally& Sizes();
@@ -89,6 +92,8 @@ class TableImage {
   SizeTally sizes_;
   // Empty until they are asked for.
   std::vector<KeyTally> keys_;
+  int64_t filters_ = 0;
+  std::optional<PartitionKeyIndex> index_;
   std::map<std::string, Renderings> renderings_;
   std::map<std::tuple<std::string, std::string, ValueKind>, ColumnTree> trees_;
 };

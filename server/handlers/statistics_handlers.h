@@ -60,10 +60,10 @@ class StatisticsHandlers : public virtual HandlerBase {
     const catalog::StatsQuery query = QueryOf(request);
     ReplyWriter writer(session().compact);
     const auto begin = [&](Text name, size_t columns, std::string& out) {
+      writer.bytes().clear();
       writer.protocol()->writeString(name);
       writer.protocol()->writeListBegin(apache::thrift::protocol::T_STRUCT, columns);
       out += writer.bytes();
-      writer.bytes().clear();
     };
     ReplyWith(catalog::RenderPartitionStatistics(store(), query, request.partNames,
                                                  RendererWith(writer), begin));

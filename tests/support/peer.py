@@ -23,6 +23,12 @@ SCHEMA_SCRIPTS = {
         *(f"upgrade-{a}.0-to-{b}.0" for a, b in pairwise(["1.2", "2.0", "2.1", "2.2", "2.3"])),
     ],
 }
+ONLY_WARNINGS = """
+appender.out.type = Console
+appender.out.name = out
+rootLogger.level = warn
+rootLogger.appenderRef.out.ref = out
+"""
 # Hive 2.3 has no setting for its address, so this takes the place of the class that binds.
 LOOPBACK_ONLY = """
 package org.apache.hadoop.hive.common.auth;
@@ -68,6 +74,7 @@ class Peer:
             "javax.jdo.option.ConnectionURL": "jdbc:" + self.url.replace("postgres@", ""),
             "javax.jdo.option.ConnectionDriverName": "org.postgresql.Driver",
             "javax.jdo.option.ConnectionUserName": "postgres",
+            "hive.async.log.enabled": "false",
             # By default, Hive 4 turns every table that is not ACID into an external one.
             "metastore.metadata.transformer.class": " ",
         } | (more_settings or {})
@@ -78,6 +85,8 @@ class Peer:
         site = "hive-site.xml" if self.version == "2.3.10" else "metastore-site.xml"
         (self.folder / site).write_text(f"<configuration>{properties}</configuration>")
         command = [*java_command(self.folder, short_run=False), "-cp", self.classpath]
+        (self.folder / "log4j2.properties").write_text(ONLY_WARNINGS)
+        command += ["-Dlog4j.configurationFile=log4j2.properties"]
         command += ["org.apache.hadoop.hive.metastore.HiveMetaStore", "-p", str(port)]
         return running(
             command, self.folder / "peer.log", lambda: is_listening(port), cwd=self.folder
