@@ -212,8 +212,9 @@ void AnalyzeTable(const RunContext& run, const TableRequest& request, const std:
     partitioned = !plan.table.partitionKeys.empty();
     if (std::exchange(first_page, false)) {
       for (const std::string& note : page.recipe().notes) run.observer.Noted(name, "", note);
-      if (plan.targets.empty())
+      if (plan.targets.empty()) {
         run.observer.Noted(name, "", "the catalog lists no partitions of it");
+      }
     }
     page.Run();
     return !run.ShouldStop();

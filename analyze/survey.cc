@@ -41,8 +41,9 @@ Listing ListTarget(FileSystems& file_systems, const wire::AnalysisPlan& plan,
   if (location.is_local() && !location.UnresolvedKey().starts_with(root.UnresolvedKey())) {
     throw Error(ErrorCode::kNotFound, "{} does not exist", location.ToString());
   }
-  if (!Exists(file_systems, root))
+  if (!Exists(file_systems, root)) {
     throw Error(ErrorCode::kNotFound, "{} does not exist", root.ToString());
+  }
   return {location, {}};
 }
 
@@ -106,19 +107,22 @@ std::vector<std::string> FindChangedTargets(Client& client, FileSystems& file_sy
                                             const wire::AnalysisPlanRequest& request,
                                             const std::function<bool(const std::string&)>& wanted) {
   std::vector<std::string> changed;
+  std::optional<std::string> failure;
   ForEachPlanPage(client, request, [&](wire::AnalysisPlan plan) {
     std::erase_if(plan.targets,
                   [&](auto& target) { return !target.current || !wanted(target.name); });
     if (plan.targets.empty()) return true;
     const std::vector<SurveyedTarget> surveyed = Survey(file_systems, plan);
     for (size_t i = 0; i < surveyed.size(); ++i) {
-      if (const auto& failure = surveyed[i].failure)
-        throw Error(ErrorCode::kFailed, "{}", *failure);
-      if (surveyed[i].digest != plan.targets[i].analyzed.files)
+      if (surveyed[i].failure) {
+        failure = surveyed[i].failure;
+      } else if (surveyed[i].digest != plan.targets[i].analyzed.files) {
         changed.push_back(plan.targets[i].name);
+      }
     }
     return true;
   });
+  if (failure && changed.empty()) throw Error(ErrorCode::kFailed, "{}", *failure);
   return changed;
 }
 

@@ -36,7 +36,8 @@ void ForEachPlanPage(Client& client, wire::AnalysisPlanRequest request,
                      const std::function<bool(const wire::AnalysisPlan&)>& visit);
 
 // The names of the targets, among those that are current in the catalog and that `wanted` accepts,
-// whose files are no longer those that were analyzed. Throws if files cannot be listed.
+// whose files are no longer those that were analyzed. Throws if there is none, but some files
+// cannot be listed.
 std::vector<std::string> FindChangedTargets(Client& client, FileSystems& file_systems,
                                             const wire::AnalysisPlanRequest& request,
                                             const std::function<bool(const std::string&)>& wanted);

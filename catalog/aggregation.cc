@@ -1,14 +1,14 @@
 #include "catalog/aggregation.h"
 
 #include <set>
+#include <span>
 #include <unordered_map>
 
 namespace statstore::catalog {
 namespace {
 
-// In a larger table the lowest nodes would take too much memory, so a change has a whole node of
-// the next level read again.
-constexpr size_t kMostBlocksKept = 4'096;
+// A walk holds the statistics of 1,024 partitions for each of its columns.
+constexpr size_t kColumnsPerWalk = 12;
 // Beyond this, the parts of a node that is kept are unlikely to be needed again.
 constexpr size_t kMostBlocksWithAllParts = 64;
 
@@ -23,11 +23,12 @@ class TreeWalk {
   TreeWalk(TableImage& image, const SlotSet& chosen, const std::string& engine)
       : image_(image), chosen_(chosen), engine_(engine) {}
 
-  void AddAll(std::vector<Sum>& sums) {
+  void AddAll(std::span<Sum> sums) {
     size_t top = 1;
     while (top + 1 < ColumnTree::kLevels && BlocksUnder(top) < image_.known().blocks()) ++top;
-    for (size_t index = 0; index * BlocksUnder(top) < chosen_.blocks(); ++index)
+    for (size_t index = 0; index * BlocksUnder(top) < chosen_.blocks(); ++index) {
       AddNode(top, index, sums);
+    }
   }
 
  private:
@@ -48,17 +49,18 @@ class TreeWalk {
     return chosen == 0 ? Coverage::kNone : others == 0 ? Coverage::kAll : Coverage::kSome;
   }
 
-  void AddNode(size_t level, size_t index, std::vector<Sum>& sums) {
+  void AddNode(size_t level, size_t index, std::span<Sum> sums) {
     const Coverage coverage = CoverageOf(level, index);
     if (coverage == Coverage::kNone) return;
-    if (coverage == Coverage::kSome || (level == 0 && image_.known().blocks() > kMostBlocksKept)) {
+    if (coverage == Coverage::kSome) {
       AddChildren(level, index, sums);
       return;
     }
     std::vector<Sum> missing;
     for (const Sum& sum : sums) {
-      if (sum.tree->Node(level, index) == nullptr)
+      if (sum.tree->Node(level, index) == nullptr) {
         missing.push_back({sum.tree, ColumnTotals(sum.tree->kind())});
+      }
     }
     if (!missing.empty()) AddChildren(level, index, missing);
     for (Sum& made : missing) {
@@ -68,18 +70,19 @@ class TreeWalk {
     for (Sum& sum : sums) sum.totals.Merge(*sum.tree->Node(level, index));
   }
 
-  void AddChildren(size_t level, size_t index, std::vector<Sum>& sums) {
+  void AddChildren(size_t level, size_t index, std::span<Sum> sums) {
     if (level == 0) {
       for (Sum& sum : sums) sum.tree->MergeParts(index, chosen_.Block(index), sum.totals);
       return;
     }
     if (level == 1) ReadParts(index, sums);
-    for (size_t child = 0; child < ColumnTree::kFanOut; ++child)
+    for (size_t child = 0; child < ColumnTree::kFanOut; ++child) {
       AddNode(level - 1, index * ColumnTree::kFanOut + child, sums);
+    }
   }
 
   // All that a node of level 1 needs, in one round trip.
-  void ReadParts(size_t index, const std::vector<Sum>& sums) {
+  void ReadParts(size_t index, std::span<const Sum> sums) {
     image_.ShedSpare();
     storage::StatisticsSelection selection{.table_id = image_.table().id,
                                            .partition_ids = {},
@@ -89,8 +92,7 @@ class TreeWalk {
     std::unordered_map<int64_t, Slot> slots;
     for (size_t block = index * ColumnTree::kFanOut; block < (index + 1) * ColumnTree::kFanOut;
          ++block) {
-      const bool whole =
-          CoverageOf(0, block) == Coverage::kAll && image_.known().blocks() <= kMostBlocksKept;
+      const bool whole = CoverageOf(0, block) == Coverage::kAll;
       uint64_t unread = 0;
       for (const Sum& sum : sums) {
         const uint64_t own = whole && sum.tree->Node(0, block) != nullptr
@@ -114,11 +116,14 @@ class TreeWalk {
       storage::ScanStatistics(db, selection, [&](const storage::StatisticsRecord& record) {
         ColumnTree& tree = *trees.at(record.column);
         const Slot slot = slots.at(record.partition_id);
-        if (record.stats.kind == tree.kind())
+        if (record.stats.kind == tree.kind()) {
           tree.SetPart(slot, &record, image_.summary(slot).size.rows);
+        }
       });
     } catch (...) {
-      for (const auto& [column, tree] : trees) tree->DropParts();
+      for (const auto& [column, tree] : trees) {
+        for (const auto& [id, slot] : slots) tree->Forget(slot);
+      }
       throw;
     }
   }
@@ -136,13 +141,17 @@ AggregateStats Aggregate(TableImage& image, const SlotSet& partitions,
   std::vector<TreeWalk::Sum> sums;
   for (const SparkField& column : columns) {
     const auto kind = KindOfType(column.type);
-    if (names.insert(Lower(column.name)).second && kind)
+    if (names.insert(Lower(column.name)).second && kind) {
       sums.push_back({&image.Tree(engine, Lower(column.name), *kind), ColumnTotals(*kind)});
+    }
   }
   AggregateStats aggregate;
   const auto count = static_cast<int64_t>(partitions.Count());
   if (sums.empty() || count == 0) return aggregate;
-  TreeWalk(image, partitions, engine).AddAll(sums);
+  for (size_t first = 0; first < sums.size(); first += kColumnsPerWalk) {
+    TreeWalk(image, partitions, engine)
+        .AddAll(std::span(sums).subspan(first, std::min(kColumnsPerWalk, sums.size() - first)));
+  }
 
   std::optional<int64_t> rows = 0;
   if (std::ranges::any_of(

@@ -70,8 +70,9 @@ std::vector<std::vector<std::string>> KnownGroups(Connection& db, const TableRec
       return std::ranges::is_permutation(group, constraint.columns);
     });
     const bool is_foreign = constraint.kind == stored::ConstraintKind::FOREIGN_KEY;
-    if (record.table_id == table.id && (is_foreign || !counted))
+    if (record.table_id == table.id && (is_foreign || !counted)) {
       groups.push_back(constraint.columns);
+    }
     if (record.parent_id == table.id) groups.push_back(constraint.parent_columns);
   }
   std::erase_if(groups, [](const auto& group) { return group.size() < 2; });
@@ -165,8 +166,9 @@ wire::AnalysisPlan PlanAnalysis(Metastore& metastore, const TableName& name,
     const TableRecord table = RequireTable(db, name);
     wire::AnalysisPlan plan;
     plan.table = table.table;
-    if (const auto location = DataLocation(table.table))
+    if (const auto location = DataLocation(table.table)) {
       plan.table.sd.location = location->ToString();
+    }
     for (const SparkField& column : DataColumns(table.table)) {
       wire::FieldSchema& field = plan.columns.emplace_back();
       field.name = column.name;

@@ -75,8 +75,9 @@ void RememberGroups(Parameters& parameters, const std::vector<std::vector<std::s
   for (const std::vector<std::string>& group : groups) {
     const std::string text = Lower(fmt::to_string(fmt::join(group, ",")));
     std::string& known = parameters[kGroupsParameter];
-    if (std::ranges::count(Split(known, ';'), text) == 0)
+    if (std::ranges::count(Split(known, ';'), text) == 0) {
       known += (known.empty() ? "" : ";") + text;
+    }
   }
 }
 

@@ -90,8 +90,9 @@ bool HasOnlyPoints(const RangeUnion& ranges) {
 
 // A NUL is followed by 0x02, and the key ends in NUL and 0x01, so that order is kept.
 std::string Joined(std::string prefix, std::string_view sort_key) {
-  for (const char byte : sort_key)
+  for (const char byte : sort_key) {
     prefix.append(byte == '\0' ? std::string_view("\0\2", 2) : std::string_view(&byte, 1));
+  }
   return prefix.append("\0\1", 2);
 }
 
@@ -118,8 +119,9 @@ void JoinLeadingKeys(std::vector<RangeUnion>& choices, size_t keys) {
     for (const std::string& prefix : std::exchange(prefixes, {})) {
       for (const KeyRange& range : *choice) {
         joined.push_back({position, Joined(prefix, range.low)});
-        if (range.high || key > 0)
+        if (range.high || key > 0) {
           joined.back().high = PastPrefix(range.high ? Joined(prefix, *range.high) : prefix);
+        }
         if (HasOnlyPoints(*choice)) prefixes.push_back(joined.back().low);
       }
     }
@@ -139,8 +141,9 @@ std::string LiteralPrefix(const std::string& pattern) {
 
 std::vector<std::string> IndexKeysOf(const PartitionKeys& keys, std::string_view partition_name) {
   std::vector<std::string> sort_keys = SortKeysOf(keys, partition_name);
-  if (keys.size() > 1)
+  if (keys.size() > 1) {
     sort_keys.push_back(std::accumulate(sort_keys.begin(), sort_keys.end(), std::string(), Joined));
+  }
   return sort_keys;
 }
 

@@ -134,8 +134,9 @@ void CheckPartitionLimit(const Metastore& metastore, const TableRecord& table, s
 
 Names NamesWithinLimit(const Metastore& metastore, Connection& db, const TableRecord& table,
                        const PartitionQuery& query) {
-  if (query.ChoosesAll() && !query.limit)
+  if (query.ChoosesAll() && !query.limit) {
     CheckPartitionLimit(metastore, table, storage::CountPartitions(db, table.id));
+  }
   Names names = StoredCandidates(db, table, query);
   CheckPartitionLimit(metastore, table, names.size());
   return names;

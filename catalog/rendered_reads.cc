@@ -50,8 +50,9 @@ std::optional<std::vector<Slot>> ChooseSlots(TableImage& image, const PartitionQ
   if (query.ChoosesAll() && names.size() < limit) return image.AllByName();
   std::vector<Slot> slots = image.Find(names);
   for (size_t i = 0; query.must_exist && i < names.size(); ++i) {
-    if (i == slots.size() || image.summary(slots[i]).name != names[i])
+    if (i == slots.size() || image.summary(slots[i]).name != names[i]) {
       ThrowNoSuchPartition(names[i]);
+    }
   }
   slots.resize(std::min(slots.size(), limit));
   return slots;
@@ -191,8 +192,9 @@ RenderedList RenderPartitionStatistics(Metastore& metastore, const StatsQuery& q
         begin(image.summary(slot).name, pieces.size(), list.bytes);
         for (const std::string* piece : pieces) list.bytes += *piece;
         // Partitions are much alike.
-        if (++list.count == 1)
+        if (++list.count == 1) {
           list.bytes.reserve(std::min(kMostReplyBytes, list.bytes.size() * slots.size() * 9 / 8));
+        }
       }
       CheckReplySize(list.bytes);
     });

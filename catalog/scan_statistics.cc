@@ -175,10 +175,9 @@ void ReadAnalyses(Connection& db, const TableRecord& table,
   if (with_synopsis) scan.synopsis = MergeSynopses(db, table, current, read.size());
 }
 
-ScanStats ReadScan(TableImage& image, const std::vector<std::string>& columns,
-                   const PartitionChoice& choose, bool with_synopsis) {
-  Connection& db = image.db();
-  const TableRecord& record = image.table();
+ScanStats ReadScan(Metastore& metastore, Connection& db, const TableRecord& record,
+                   const std::vector<std::string>& columns, const PartitionChoice& choose,
+                   bool with_synopsis) {
   std::vector<SparkField> wanted = DataColumns(record.table);
   std::erase_if(wanted, [&](const SparkField& column) {
     return std::ranges::find(columns, Lower(column.name)) == columns.end();
@@ -193,15 +192,17 @@ ScanStats ReadScan(TableImage& image, const std::vector<std::string>& columns,
 
   std::vector<PartitionSummary> all;
   std::vector<PartitionSummary> read;
-  SlotSet slots;
-  for (const Slot slot : image.AllByName()) {
-    if (!choose(all.emplace_back(image.summary(slot)))) continue;
-    read.push_back(all.back());
-    slots.Add(slot);
-  }
-  scan.partitions_total = std::ssize(all);
-  scan.partitions_read = std::ssize(read);
-  ReadPartitionColumns(image, wanted, slots, scan.rows, scan);
+  ReadImage(metastore, db, record, [&](TableImage& image) {
+    SlotSet slots;
+    for (const Slot slot : image.AllByName()) {
+      if (!choose(all.emplace_back(image.summary(slot)))) continue;
+      read.push_back(all.back());
+      slots.Add(slot);
+    }
+    scan.partitions_total = std::ssize(all);
+    scan.partitions_read = std::ssize(read);
+    ReadPartitionColumns(image, wanted, slots, scan.rows, scan);
+  });
   ReadPartitionRows(record, read, all, scan);
   ReadAnalyses(db, record, read, with_synopsis, scan);
   const PartitionKeys& keys = record.table.partitionKeys;
@@ -222,14 +223,12 @@ ScanStats ReadScan(TableImage& image, const std::vector<std::string>& columns,
 
 ScanStats ReadScanStats(Metastore& metastore, const TableName& table,
                         const std::vector<std::string>& columns, const PartitionPredicate& keep) {
-  ScanStats scan;
-  ReadImage(metastore, table, IfBusy::kWait, [&](TableImage& image) {
-    scan = ReadScan(
-        image, columns,
+  return metastore.pool.Read([&](Connection& db) {
+    return ReadScan(
+        metastore, db, RequireTable(db, table), columns,
         [&](const PartitionSummary& partition) { return !keep || Accepts(keep, partition); },
         !keep);
   });
-  return scan;
 }
 
 std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableName& table,
@@ -266,18 +265,17 @@ std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableN
 ScanStats DescribeScan(Metastore& metastore, const TableName& table,
                        const std::vector<std::string>& columns,
                        const std::vector<wire::PartitionTerm>& terms) {
-  ScanStats scan;
-  ReadImage(metastore, table, IfBusy::kWait, [&](TableImage& image) {
-    const auto names = terms.empty() ? std::vector<std::string>()
-                                     : NamesMatching(image.db(), image.table(), terms);
-    scan = ReadScan(
-        image, columns,
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord record = RequireTable(db, table);
+    const auto names =
+        terms.empty() ? std::vector<std::string>() : NamesMatching(db, record, terms);
+    return ReadScan(
+        metastore, db, record, columns,
         [&](const PartitionSummary& partition) {
           return terms.empty() || std::ranges::binary_search(names, partition.name);
         },
         true);
   });
-  return scan;
 }
 
 }  // namespace statstore::catalog

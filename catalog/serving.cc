@@ -35,8 +35,9 @@ HiveFacts PartitionTotals(TableImage& image) {
     // Most tables without totals show it at once.
     SizeTally first;
     for (const auto& partition :
-         storage::ListPartitionSummaries(image.db(), table.id, kPartitionsToProbe))
+         storage::ListPartitionSummaries(image.db(), table.id, kPartitionsToProbe)) {
       first.Count(partition, 1);
+    }
     if (!first.AllHaveRowsAfter(stale_through)) return {};
   }
   if (!image.Sizes().AllHaveRowsAfter(stale_through)) return {};
@@ -48,8 +49,9 @@ HiveFacts PartitionTotals(TableImage& image) {
     }
   }
   for (size_t position = 0; position < image.Keys().size(); ++position) {
-    if (auto stats = image.Keys()[position].Stats())
+    if (auto stats = image.Keys()[position].Stats()) {
       facts.columns[table.table.partitionKeys[position].name] = std::move(*stats);
+    }
   }
   return facts;
 }
@@ -80,9 +82,10 @@ std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, TableImage& 
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& db,
                                               const TableRecord& table) {
   std::shared_ptr<const wire::Table> served = metastore.cache.Find(table);
-  if (!served)
+  if (!served) {
     ReadImage(metastore, db, table,
               [&](TableImage& image) { served = ServeTable(metastore, image); });
+  }
   return served;
 }
 

@@ -103,8 +103,9 @@ void VisitServedStatistics(const Metastore& metastore, Connection& db, const Tab
   const auto finish_owner = [&] {
     const storage::PartitionSummary& owner = owners[next];
     StatsByColumn found = translated;
-    if (!found.empty() && owner.id != storage::kTableLevel)
+    if (!found.empty() && owner.id != storage::kTableLevel) {
       found = SharedColumns(metastore, table, std::move(found), owner);
+    }
     found.merge(std::exchange(stored, {}));
     visit(next++, InOrder(found, columns));
   };
@@ -133,8 +134,9 @@ StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& 
     StatsByPartition result;
     VisitServedStatistics(metastore, db, table, query, partitions,
                           [&](size_t owner, std::vector<NamedStats> columns) {
-                            if (!columns.empty())
+                            if (!columns.empty()) {
                               result[partitions[owner].name] = std::move(columns);
+                            }
                           });
     return result;
   });

@@ -59,8 +59,9 @@ bool VisitSynopses(Connection& db, const TableRecord& table,
     if (!synopsis || synopsis->rows != by_id.at(id)->size.rows) return;
     const auto cells = PartitionCells(keys, by_id.at(id)->name);
     for (size_t i = 0; i < keys.size(); ++i) {
-      if (ColumnType::Parse(keys[i].type))
+      if (ColumnType::Parse(keys[i].type)) {
         synopsis->AddConstant({keys[i].name, keys[i].type}, cells[i]);
+      }
     }
     visit(*synopsis);
     ++visited;
@@ -78,9 +79,7 @@ std::shared_ptr<const MergedSynopsis> MergeSynopses(Connection& db, const TableR
   const auto merged = std::make_shared<MergedSynopsis>();
   merged->complete = current.size() == partitions;
   Synopsis& synopsis = merged->synopsis;
-  std::vector<std::string> keys = SeparatingKeys(table, current);
-  merged->keys_separate = !keys.empty();
-  SynopsisMerger merger(TotalSize(current).rows.value_or(0), std::move(keys));
+  SynopsisMerger merger(TotalSize(current).rows.value_or(0), SeparatingKeys(table, current));
   const bool all_read = VisitSynopses(db, table, current, [&](Synopsis& part) {
     if (current.size() == 1) {
       synopsis = std::move(part);

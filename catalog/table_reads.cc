@@ -76,9 +76,10 @@ std::shared_ptr<const wire::Table> FindTable(Metastore& metastore, const TableNa
   if (!version) return nullptr;
   std::shared_ptr<const wire::Table> served = metastore.cache.Find(*version);
   try {
-    if (!served)
+    if (!served) {
       ReadImage(metastore, name, IfBusy::kWait,
                 [&](TableImage& image) { served = ServeTable(metastore, image); });
+    }
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kNotFound) throw;
   }

@@ -49,10 +49,12 @@ std::string FreshnessText(const wire::TableDescription& table, const Freshness& 
                         of_them(std::ssize(freshness.changed)),
                         freshness.changed[0].empty() ? "" : ", first " + freshness.changed[0]);
   }
-  if (!text.empty())
+  if (!text.empty()) {
     text += fmt::format("To refresh: statstore analyze {}.{}\n", table.database, table.table);
-  if (!freshness.unchecked.empty())
+  }
+  if (!freshness.unchecked.empty()) {
     text += fmt::format("The files were not checked: {}\n", freshness.unchecked);
+  }
   return text.empty() && freshness.partitions > 0 ? "Up to date with the files.\n" : text;
 }
 

@@ -39,14 +39,18 @@ Details ReadDetails(const Invocation& invocation, const TableRef& name,
     details.parameters = partition.parameters;
     descriptor = partition.sd;
     created = partition.createTime;
-    if (const auto count = ReadCount(partition.parameters, kNumFiles))
+    if (const auto count = ReadCount(partition.parameters, kNumFiles)) {
       details.totals.__set_files(*count);
-    if (const auto count = ReadCount(partition.parameters, kNumRows))
+    }
+    if (const auto count = ReadCount(partition.parameters, kNumRows)) {
       details.totals.__set_rows(*count);
-    if (const auto count = ReadCount(partition.parameters, kTotalSize))
+    }
+    if (const auto count = ReadCount(partition.parameters, kTotalSize)) {
       details.totals.__set_bytes(*count);
-    if (const auto count = ReadCount(partition.parameters, kRawDataSize))
+    }
+    if (const auto count = ReadCount(partition.parameters, kRawDataSize)) {
       details.totals.__set_raw_bytes(*count);
+    }
   } else {
     details.facts.push_back({"Owner", table.owner});
     details.facts.push_back({"Table Type", table.tableType});
@@ -61,8 +65,9 @@ Details ReadDetails(const Invocation& invocation, const TableRef& name,
                         {"Location", descriptor.location},
                         {"SerDe Library", descriptor.serdeInfo.serializationLib},
                         {"InputFormat", descriptor.inputFormat}});
-  for (const char* key : {kNumFiles, kNumRows, kTotalSize, kRawDataSize})
+  for (const char* key : {kNumFiles, kNumRows, kTotalSize, kRawDataSize}) {
     details.parameters.erase(key);
+  }
   // Spark's own records are long, and repeat what is shown elsewhere.
   std::erase_if(details.parameters, [](const auto& entry) {
     return entry.first.starts_with("spark.sql.statistics.") ||
@@ -91,8 +96,9 @@ std::string JoinPairs(const Lines& lines, std::string_view mark) {
 
 void PrintFields(std::string_view heading, const std::vector<wire::FieldSchema>& fields) {
   Lines lines{{"# col_name", "data_type", "comment"}};
-  for (const wire::FieldSchema& field : fields)
+  for (const wire::FieldSchema& field : fields) {
     lines.push_back({field.name, field.type, field.comment});
+  }
   if (!fields.empty()) fmt::print("{}{}", heading, FormatTable(lines));
 }
 

@@ -49,9 +49,10 @@ void AddWorkloadGroups(const Invocation& invocation, const std::string& path,
     std::string cause;
     for (const std::string& database : databases) {
       try {
-        if (!found)
+        if (!found) {
           found =
               estimator::FindColumnGroups(*estimator::ParseQuery(queries[i]), schemas, database);
+        }
       } catch (const Error& error) {
         if (error.code() == ErrorCode::kUnavailable) throw;
         if (cause.empty()) cause = error.what();

@@ -25,6 +25,9 @@ enum class Question { kRows, kKeys };
 // Trying every order by the synopses takes too long for more.
 constexpr size_t kMostSampledOrderInputs = 6;
 
+// The sample says nothing of partitions that were written since it was drawn.
+constexpr double kLeastCurrentShare = 0.8;
+
 // What is known of one operator's result.
 struct Walked {
   Relation relation;
@@ -71,7 +74,8 @@ class PlanWalker {
 
   UniqueKeys Keys() && {
     EstimateNode unused;
-    UniqueKeys result{OutputKeys(Walk(query_.root, unused).relation.keys, query_.outputs, columns_)};
+    UniqueKeys result{
+        OutputKeys(Walk(query_.root, unused).relation.keys, query_.outputs, columns_)};
     if (result.keys.empty() && !missing_row_count_.empty()) {
       throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
     }
@@ -92,12 +96,15 @@ class PlanWalker {
     if (plan.op == Op::kFilter && plan.inputs[0].op == Op::kScan) return PrunedScan(plan, node);
     std::vector<Walked> inputs;
     node.children.resize(plan.inputs.size());
-    for (size_t i = 0; i < plan.inputs.size(); ++i) inputs.push_back(Walk(plan.inputs[i], node.children[i]));
+    for (size_t i = 0; i < plan.inputs.size(); ++i) {
+      inputs.push_back(Walk(plan.inputs[i], node.children[i]));
+    }
     return Apply(plan, inputs, node);
   }
 
   // Not inlined, so that its large frame is not part of every level of the recursion.
-  [[gnu::noinline]] Walked Apply(const BoundPlan& plan, std::vector<Walked>& inputs, EstimateNode& node) {
+  [[gnu::noinline]] Walked Apply(const BoundPlan& plan, std::vector<Walked>& inputs,
+                                 EstimateNode& node) {
     if (plan.op == Op::kFilter) return Filter(plan.conditions, std::move(inputs[0]), node);
     if (plan.op == Op::kJoin) return Join(plan, std::move(inputs[0]), std::move(inputs[1]), node);
     Walked result{.name = "(values)"};
@@ -105,14 +112,17 @@ class PlanWalker {
       result = std::move(inputs[0]);
       result.relation = plain_.Project(plan, std::move(result.relation), node);
     } else if (plan.op == Op::kAggregate) {
-      result = {.relation = Aggregate(plan, inputs[0], node), .name = "(groups of " + inputs[0].name + ")"};
+      result = {.relation = Aggregate(plan, inputs[0], node),
+                .name = "(groups of " + inputs[0].name + ")"};
     } else if (plan.op == Op::kLimit) {
-      result = {.relation = plain_.Limit(plan, std::move(inputs[0].relation), node), .name = inputs[0].name};
+      result = {.relation = plain_.Limit(plan, std::move(inputs[0].relation), node),
+                .name = inputs[0].name};
     } else if (plan.op == Op::kUnion) {
       std::vector<Relation> relations;
       relations.reserve(inputs.size());
       for (Walked& input : inputs) relations.push_back(std::move(input.relation));
-      result = {.relation = plain_.Union(plan, relations, node), .name = "(union with " + inputs[0].name + ")"};
+      result = {.relation = plain_.Union(plan, relations, node),
+                .name = "(union with " + inputs[0].name + ")"};
     } else {
       result.relation = plain_.Values(plan, node);
     }
@@ -123,7 +133,8 @@ class PlanWalker {
   void Settle(Relation& relation, EstimateNode& node) {
     NormalizeKeys(relation.keys, columns_);
     node.upper_bound = relation.upper_bound;
-    node.rows = relation.rows = std::min(relation.rows, is_hive() ? kMaxRows : relation.upper_bound.value_or(kMaxRows));
+    node.rows = relation.rows =
+        std::min(relation.rows, is_hive() ? kMaxRows : relation.upper_bound.value_or(kMaxRows));
   }
 
   // No sample shows that there is no row at all. Only a bound can.
@@ -156,12 +167,15 @@ class PlanWalker {
       if (question_ == Question::kRows) throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
       notes_.push_back(missing_row_count_);
     }
-    const SynopsisIndex* index = is_hive() ? nullptr : synopses_.emplace_back(source_.ReadSynopsis(table)).get();
-    const bool exact = stats.exact && !options_.changed_tables.contains({table.database, table.name});
+    const SynopsisIndex* index =
+        is_hive() ? nullptr : synopses_.emplace_back(source_.ReadSynopsis(table)).get();
+    const bool exact =
+        stats.exact && !options_.changed_tables.contains({table.database, table.name});
     Walked result{.name = scan.alias.empty() ? table.name : scan.alias,
                   .exact = exact && index != nullptr && index->merged().complete};
     Relation& relation = result.relation;
-    relation = ScanRelation(scan, positions, {stats, index, result.exact}, options_.model, columns_, notes_);
+    relation = ScanRelation(scan, positions, {stats, index, result.exact}, options_.model, columns_,
+                            notes_);
     if (!is_hive()) ShortenKeys(relation, FixedColumns(pruning.used, columns_), columns_);
     if (exact) {
       exact_tables_.emplace(table.database, table.name);
@@ -169,22 +183,30 @@ class PlanWalker {
     }
     Settle(relation, node);
     ExplainScan(scan, stats, pruning, node);
-    if (question_ == Question::kRows && index != nullptr && !index->synopsis().weights.empty() && relation.rows > 0) {
+    if (question_ == Question::kRows && index != nullptr && !index->synopsis().weights.empty() &&
+        relation.rows > 0 &&
+        static_cast<double>(stats.partitions_current) >=
+            kLeastCurrentShare * static_cast<double>(stats.partitions_read)) {
       result.sampled = sampled_.Scan(scan, *index, pruning.used, relation.rows);
-      if (!index->merged().complete) node.reasoning.Cite("the synopsis lacks partitions that have changed since analyze");
+      if (!index->merged().complete) {
+        node.reasoning.Cite("the synopsis lacks partitions that have changed since analyze");
+      }
     }
     return result;
   }
 
   Walked Filter(const std::vector<Expr>& conjuncts, Walked result, EstimateNode& node) {
     Reasoning why;
-    if (result.sampled) result.sampled = sampled_.Filter(std::move(*result.sampled), conjuncts, why);
+    if (result.sampled) {
+      result.sampled = sampled_.Filter(std::move(*result.sampled), conjuncts, why);
+    }
     Relation& relation = result.relation;
     relation = plain_.Filter(conjuncts, std::move(relation), node, SampledRows(result.sampled));
     if (result.sampled) {
       node.reasoning = std::move(why);
       if (result.exact && relation.upper_bound && result.sampled->blocks.size() == 1) {
-        relation.upper_bound = std::min(*relation.upper_bound, result.sampled->blocks[0].tables[0]->most_rows);
+        relation.upper_bound =
+            std::min(*relation.upper_bound, result.sampled->blocks[0].tables[0]->most_rows);
       }
     }
     Settle(relation, node);
@@ -194,16 +216,22 @@ class PlanWalker {
   Walked Join(const BoundPlan& plan, Walked left, Walked right, EstimateNode& node) {
     const BySide<JoinNest> nests = {left.AsNest(), right.AsNest()};
     const BySide<Relation> inputs = {std::move(left.relation), std::move(right.relation)};
-    const JoinCondition condition = JoinCondition::Sort(plan.conditions, inputs[kLeftSide], columns_);
+    const JoinCondition condition =
+        JoinCondition::Sort(plan.conditions, inputs[kLeftSide], columns_);
     if (!ReturnsLeftOnly(plan.join_type)) WarnOfJoin(condition, inputs, columns_, warnings_);
     // One NULL in its subquery empties a NOT IN, which the plain rule knows.
-    const bool may_be_emptied = plan.is_not_in && std::ranges::any_of(condition.equalities, [&](const JoinEquality& equality) {
-      return columns_.Describe(*equality.operands[kRightSide]).null_share != 0;
-    });
-    Walked result{.name = ReturnsLeftOnly(plan.join_type) ? left.name : "(join of " + nests[kLeftSide].inputs[0].name + ")"};
+    const bool may_be_emptied =
+        plan.is_not_in &&
+        std::ranges::any_of(condition.equalities, [&](const JoinEquality& equality) {
+          return columns_.Describe(*equality.operands[kRightSide]).null_share != 0;
+        });
+    Walked result{.name = ReturnsLeftOnly(plan.join_type)
+                              ? left.name
+                              : "(join of " + nests[kLeftSide].inputs[0].name + ")"};
     Reasoning why;
     if (left.sampled && right.sampled && !may_be_emptied) {
-      result.sampled = sampled_.Join(plan, *left.sampled, *right.sampled, {&inputs[kLeftSide], &inputs[kRightSide]}, why);
+      result.sampled = sampled_.Join(plan, *left.sampled, *right.sampled,
+                                     {&inputs[kLeftSide], &inputs[kRightSide]}, why);
     }
     result.relation = plain_.Join(plan, condition, inputs, node, SampledRows(result.sampled));
     Settle(result.relation, node);
@@ -212,14 +240,17 @@ class PlanWalker {
     } else {
       // One side's tables can still be joined key by key with those to come.
       if (!PadsLeft(plan.join_type)) result.sampled = std::move(left.sampled);
-      if (!result.sampled && !PadsRight(plan.join_type) && !ReturnsLeftOnly(plan.join_type)) result.sampled = std::move(right.sampled);
+      if (!result.sampled && !PadsRight(plan.join_type) && !ReturnsLeftOnly(plan.join_type)) {
+        result.sampled = std::move(right.sampled);
+      }
       if (result.sampled && !sampled_.Scale(*result.sampled, node.rows)) result.sampled.reset();
     }
     if (plan.IsInnerJoin()) {
       const double pairs = inputs[kLeftSide].rows * inputs[kRightSide].rows;
-      result.nest = JoinNest::Join(nests[kLeftSide], nests[kRightSide], plan.conditions, pairs > 0 ? node.rows / pairs : 0);
+      result.nest = JoinNest::Join(nests[kLeftSide], nests[kRightSide], plan.conditions,
+                                   pairs > 0 ? node.rows / pairs : 0);
       const size_t size = result.nest.inputs.size();
-      if (size > std::max<size_t>(2, largest_join_.nest.inputs.size()) && size <= kMostOrderedInputs) {
+      if (size > std::max<size_t>(2, largest_join_.nest.inputs.size())) {
         largest_join_ = {.sampled = result.sampled, .nest = result.nest};
       }
     }
@@ -231,25 +262,33 @@ class PlanWalker {
     groups.reserve(plan.groups.size());
     for (const ComputedColumn& group : plan.groups) groups.push_back(group.id);
     std::optional<double> rows;
-    if (input.sampled && !groups.empty()) rows = CountSampledGroups(sampled_, *input.sampled, groups);
+    if (input.sampled && !groups.empty()) {
+      rows = CountSampledGroups(sampled_, *input.sampled, groups);
+    }
     if (rows) rows = std::min(std::max(*rows, 1.0), input.relation.rows);
     Relation relation = plain_.Aggregate(plan, input.relation, node, rows);
-    if (rows) node.reasoning.rule = "counted values, and how often groups repeat among the sampled rows";
+    if (rows) {
+      node.reasoning.rule = "counted values, and how often groups repeat among the sampled rows";
+    }
     return relation;
   }
 
   std::vector<std::string> BestJoinOrder() {
     const JoinNest& nest = largest_join_.nest;
-    if (nest.inputs.empty()) return {};
+    if (nest.inputs.empty() || nest.inputs.size() > kMostOrderedInputs) return {};
     const std::optional<SampledRelation>& sampled = largest_join_.sampled;
-    const JoinBlock* block = sampled && sampled->blocks.size() == 1 ? sampled->blocks.data() : nullptr;
+    const JoinBlock* block =
+        sampled && sampled->blocks.size() == 1 ? sampled->blocks.data() : nullptr;
     const auto is_table = [](const JoinNest::Input& input, const FilteredTable::Ptr& table) {
       return std::ranges::any_of(input.columns, [&](ColumnId id) { return table->Has(id); });
     };
-    if (block == nullptr || nest.inputs.size() > kMostSampledOrderInputs || !std::ranges::equal(nest.inputs, block->tables, is_table)) {
+    if (block == nullptr || nest.inputs.size() > kMostSampledOrderInputs ||
+        !std::ranges::equal(nest.inputs, block->tables, is_table)) {
       return nest.BestOrder([&](TableSet within) { return nest.Rows(within); });
     }
-    return nest.BestOrder([&](TableSet within) { return block->Rows(sampled_.joiner(), within, KeyJoiner::Effort::kQuick); });
+    return nest.BestOrder([&](TableSet within) {
+      return block->Rows(sampled_.joiner(), within, KeyJoiner::Effort::kQuick);
+    });
   }
 
   StatsSource& source_;

@@ -52,8 +52,9 @@ ColumnEstimate ColumnTable::Describe(const Expr& expr) const {
       result.distribution = Distribution::Uniform(*value.kind, value.number, value.number, true);
     }
   } else if (expr.op == ExprOp::kAggregate) {
-    if (expr.name == "count")
+    if (expr.name == "count") {
       result = {.kind = ValueKind::kInteger, .null_share = 0, .nullable = false};
+    }
   } else if (expr.op == ExprOp::kCall || expr.op == ExprOp::kCast) {
     result = DescribeCall(expr);
   } else if ((expr.op >= ExprOp::kAnd && expr.op <= ExprOp::kIsNull) ||
@@ -134,7 +135,9 @@ ColumnId ColumnTable::Representative(ColumnId column) const {
 bool ColumnTable::AreAlike(ColumnId a, ColumnId b) const {
   const auto first = columns_[a].kind;
   const auto second = columns_[b].kind;
-  return !first || !second || first == second || (IsNumeric(first) && IsNumeric(second)) ||
+  // Several large integers or decimals equal one double.
+  const auto is_exact = [](auto kind) { return IsNumeric(kind) && kind != ValueKind::kFloating; };
+  return !first || !second || first == second || (is_exact(first) && is_exact(second)) ||
          (IsTemporal(first) && IsTemporal(second));
 }
 

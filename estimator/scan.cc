@@ -86,6 +86,8 @@ class ScanReader {
           std::clamp(static_cast<double>(*stats.nulls) / column.origin->rows, 0.0, 1.0);
     }
     if (stats.nulls == 0 && known.complete) column.nullable = false;
+    // Nothing enforces a constraint.
+    if (HasKnownNulls(column)) column.nullable = true;
 
     const auto hive_distinct = known.largest_partition_distinct && !is_partition_key
                                    ? known.largest_partition_distinct
@@ -93,7 +95,10 @@ class ScanReader {
     if (model_ == Model::kDefault) {
       const auto distinct = UsableDistinct(stats, column.origin->rows * column.NonNullShare());
       if (distinct) column.distinct = DistinctCounts::Of(*distinct);
-      const auto make = [&] { return stats.kind == column.kind ? Distribution::From(known, distinct.value_or(1)) : nullptr; };
+      const auto make = [&] {
+        return stats.kind == column.kind ? Distribution::From(known, distinct.value_or(1))
+                                         : nullptr;
+      };
       const bool is_whole = synopsis_ != nullptr && stats_.synopsis.get() == &synopsis_->merged();
       column.distribution = is_whole ? synopsis_->DistributionOf(position, make) : make();
     } else if (hive_distinct) {
@@ -119,17 +124,26 @@ class ScanReader {
     }
   }
 
+  bool HasKnownNulls(const ColumnEstimate& column) const {
+    return stats_.exact && column.origin && column.origin->stats != nullptr &&
+           column.origin->stats->nulls > 0;
+  }
+
   // Whether `analyze` has settled if the column is unique in the rows that are read.
   bool WasChecked(size_t position) const {
-    const ColumnSynopsis* found = synopsis_ != nullptr ? synopsis_->synopsis().Find(table_.columns[position].name) : nullptr;
+    const ColumnSynopsis* found =
+        synopsis_ != nullptr ? synopsis_->synopsis().Find(table_.columns[position].name) : nullptr;
     if (found == nullptr || !synopsis_->merged().complete) return false;
-    return found->uniqueness == Uniqueness::kProved || (found->uniqueness == Uniqueness::kRepeats && stats_.partitions_read == stats_.partitions_total);
+    return found->uniqueness == Uniqueness::kProved ||
+           (found->uniqueness == Uniqueness::kRepeats &&
+            stats_.partitions_read == stats_.partitions_total);
   }
 
   void ReadCheckedKey(const SynopsisIndex::Facts& facts) {
     const ColumnSynopsis& checked = *facts.stats;
     const int64_t values = synopsis_->synopsis().rows - checked.nulls;
-    Key key{.evidence = is_exact_ ? Evidence::kProved : Evidence::kLikely, .requested = checked.is_group()};
+    Key key{.evidence = is_exact_ ? Evidence::kProved : Evidence::kLikely,
+            .requested = checked.is_group()};
     std::vector<std::string_view> names;
     for (const size_t position : facts.positions) {
       if (!relation_.Has(scan_.first_column + position)) return;
@@ -137,27 +151,27 @@ class ScanReader {
       names.push_back(table_.columns[position].name);
     }
     const ColumnEstimate& first = columns_[key.columns[0]];
-    if (checked.uniqueness == Uniqueness::kRepeats && stats_.partitions_read == stats_.partitions_total && synopsis_->merged().complete) {
+    if (checked.uniqueness == Uniqueness::kRepeats &&
+        stats_.partitions_read == stats_.partitions_total && synopsis_->merged().complete) {
       repeating_.push_back(key.columns);
     }
     if (checked.uniqueness < Uniqueness::kWithinPartitions || values == 0 || !first.origin) return;
     key.population = std::max(1.0, first.origin->rows * first.NonNullShare());
-    const std::string subject = fmt::format("analyze found no duplicate of {}({})", table_.name, fmt::join(names, ", "));
+    const std::string subject =
+        fmt::format("analyze found no duplicate of {}({})", table_.name, fmt::join(names, ", "));
     const std::string_view doubt = is_exact_ ? "" : ", but the data has changed since";
     if (checked.uniqueness == Uniqueness::kProved || stats_.partitions_read == 1) {
-      key.reason = fmt::format("{} in {} rows{}", subject, FormatFigure(checked.uniqueness == Uniqueness::kProved ? static_cast<double>(values) : key.population), doubt);
+      key.reason = fmt::format(
+          "{} in {} rows{}", subject,
+          FormatFigure(checked.uniqueness == Uniqueness::kProved ? static_cast<double>(values)
+                                                                 : key.population),
+          doubt);
       relation_.keys.push_back(std::move(key));
       return;
     }
-    key.reason = fmt::format("{} within any partition{}", subject, doubt);
-    if (checked.is_group()) {
-      relation_.keys.push_back({key.columns, Evidence::kLikely, key.reason + ", nor among sampled values", key.population, true});
-    }
-    for (size_t position = table_.columns.size() - table_.partition_key_count; position < table_.columns.size(); ++position) {
-      if (!synopsis_->merged().keys_separate || !relation_.Has(scan_.first_column + position)) return;
-      key.columns.push_back(scan_.first_column + position);
-    }
-    key.requested = false;
+    if (!checked.is_group()) return;
+    key.evidence = Evidence::kLikely;
+    key.reason = fmt::format("{} within any partition, nor among sampled values{}", subject, doubt);
     relation_.keys.push_back(std::move(key));
   }
 
@@ -171,7 +185,7 @@ class ScanReader {
       const auto column = std::ranges::find(table_.columns, name, &TableSchema::Column::name);
       const ColumnId id = scan_.first_column + (column - table_.columns.begin());
       if (!relation_.Has(id)) continue;
-      if (declared.primary) columns_[id].nullable = false;
+      if (declared.primary) columns_[id].nullable = HasKnownNulls(columns_[id]);
       nullable |= !declared.primary && !column->not_null;
       key.columns.push_back(id);
       key.population =
@@ -181,11 +195,14 @@ class ScanReader {
     if (model_ == Model::kHive && (!declared.rely || nullable)) return;
 
     const ColumnEstimate& first = columns_[key.columns[0]];
-    const auto is_this_key = [&](const auto& ids) { return std::ranges::is_permutation(ids, key.columns); };
+    const auto is_this_key = [&](const auto& ids) {
+      return std::ranges::is_permutation(ids, key.columns);
+    };
     if (std::ranges::any_of(repeating_, is_this_key)) {
-      notes_.push_back(fmt::format("{}({}) is declared unique, but analyze found a duplicate", table_.name, fmt::join(declared.columns, ", ")));
+      notes_.push_back(fmt::format("{}({}) is declared unique, but analyze found a duplicate",
+                                   table_.name, fmt::join(declared.columns, ", ")));
     } else if (key.columns.size() == 1 && model_ == Model::kDefault && first.distinct &&
-        first.distinct->base < 0.8 * key.population) {
+               first.distinct->base < 0.8 * key.population) {
       notes_.push_back(fmt::format(
           "{} is declared unique, but has about {} distinct values in {} rows", first.name,
           FormatFigure(first.distinct->base), FormatFigure(key.population)));
@@ -222,20 +239,20 @@ Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& position
   return ScanReader(scan, inputs, model, columns, notes).Read(positions);
 }
 
-void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& pruning, EstimateNode& node) {
+void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& pruning,
+                 EstimateNode& node) {
   const TableSchema& table = *scan.table;
-    node.operation = fmt::format("Scan {}.{}", table.database, table.name);
-    if (!scan.alias.empty() && scan.alias != table.name) node.operation += " as " + scan.alias;
-    Reasoning& why = node.reasoning;
-    why.rule =
-        pruning.keep ? "the row count of the partitions that remain" : "the stored row count";
-    why.Cite(fmt::format("{} rows ({})", FormatFigure(node.rows), stats.rows_source));
-    if (table.partition_key_count > 0) {
-      why.Cite(
-          fmt::format("{} of {} partitions{}", stats.partitions_read, stats.partitions_total,
-                      pruning.keep ? ", where " + FormatExpressions(pruning.used, " AND ") : ""));
-    }
-    if (!stats.rows_complete) why.Guess("not every partition has a row count of its own");
+  node.operation = fmt::format("Scan {}.{}", table.database, table.name);
+  if (!scan.alias.empty() && scan.alias != table.name) node.operation += " as " + scan.alias;
+  Reasoning& why = node.reasoning;
+  why.rule = pruning.keep ? "the row count of the partitions that remain" : "the stored row count";
+  why.Cite(fmt::format("{} rows ({})", FormatFigure(node.rows), stats.rows_source));
+  if (table.partition_key_count > 0) {
+    why.Cite(
+        fmt::format("{} of {} partitions{}", stats.partitions_read, stats.partitions_total,
+                    pruning.keep ? ", where " + FormatExpressions(pruning.used, " AND ") : ""));
+  }
+  if (!stats.rows_complete) why.Guess("not every partition has a row count of its own");
 }
 
 }  // namespace statstore::estimator

@@ -116,7 +116,7 @@ TEST_F(SelectivityTest, LabelsWhatItCannotEvaluate) {
   for (const auto& [condition, label] : cases) {
     const EstimateNode node = source.Explain("SELECT * FROM sales WHERE " + condition).root;
     EXPECT_TRUE(node.reasoning.guess) << condition;
-    EXPECT_THAT(RenderEstimate(node), testing::HasSubstr(label));
+    EXPECT_THAT(RenderEstimate({node}), testing::HasSubstr(label));
     EXPECT_GT(node.rows, 0);
     EXPECT_LT(node.rows, 100'000);
   }

@@ -57,12 +57,13 @@ constexpr size_t kBytesPerCachedColumn = 512;
 
 void CatalogStatsSource::LookUp(const estimator::TableNames& tables) {
   std::vector<TableName> names;
-  for (const auto& [database, table] : tables)
+  for (const auto& [database, table] : tables) {
     names.push_back(catalog::NameTable(database, table, catalog_));
-  // A database's name can carry a catalog of its own.
-  std::erase_if(names, [first = names.empty() ? "" : names[0].catalog](const TableName& name) {
-    return name.catalog != first;
-  });
+  }
+  for (const TableName& name : names) {
+    if (name.catalog == catalog::NameDatabase("", catalog_).catalog) continue;
+    throw Error(ErrorCode::kInvalidInput, "{} is not in the request's catalog", name.ToString());
+  }
   const auto versions = metastore_.pool.ReadOnce(
       [&](storage::Connection& db) { return storage::FindTableVersions(db, names); });
   for (size_t i = 0; i < names.size(); ++i) {
@@ -101,8 +102,9 @@ std::shared_ptr<const EstimatorCache::WholeTable> CatalogStatsSource::ReadWhole(
   read->stats = catalog::ReadScanStats(
       metastore_, catalog::NameTable(table.database, table.name, catalog_), names, {});
   size_t bytes = kBytesPerCachedColumn;
-  if (read->stats.synopsis)
+  if (read->stats.synopsis) {
     bytes += read->index.emplace(read->stats.synopsis, table).ApproximateBytes();
+  }
   for (const auto& [name, column] : read->stats.columns) {
     bytes += kBytesPerCachedColumn + column.stats.ndv_sketch.size() +
              column.stats.fine_ndv_sketch.size() + column.stats.kll_sketch.size();

@@ -145,8 +145,9 @@ PlanPtr RequestedPlan(const wire::EstimatorRequest& request) {
 
 estimator::Options RequestedOptions(const wire::EstimatorRequest& request, EstimatorCache& cache) {
   estimator::Options options{.alignments = &cache.alignments};
-  for (const wire::TableReference& changed : request.changed_tables)
+  for (const wire::TableReference& changed : request.changed_tables) {
     options.changed_tables.emplace(Lower(changed.database), Lower(changed.table));
+  }
   if (!request.database.empty()) options.database = Lower(request.database);
   if (request.model == wire::EstimationModel::HIVE) {
     options.model = estimator::Model::kHive;

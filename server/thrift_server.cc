@@ -110,8 +110,9 @@ class ThriftServer::Impl {
       const Outgoing outgoing = co_await Call(connection, scanner);
       Discard(connection, scanner.size());
       connection.deadline = Clock::now() + options_.transfer_timeout;
-      if (asio::buffer_size(outgoing.Rest()) > 0)
+      if (asio::buffer_size(outgoing.Rest()) > 0) {
         co_await asio::async_write(connection.socket, outgoing.Rest(), asio::use_awaitable);
+      }
       connection.busy = false;
       connection.deadline = Clock::time_point::max();
     }

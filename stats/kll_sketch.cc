@@ -201,8 +201,9 @@ void KllSketch::Compact() {
 
 size_t KllSketch::HeapBytes() const {
   size_t bytes = 0;
-  for (const std::vector<float>& level : levels_)
+  for (const std::vector<float>& level : levels_) {
     bytes += sizeof(std::vector<float>) + level.capacity() * sizeof(float);
+  }
   return bytes;
 }
 

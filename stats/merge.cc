@@ -61,8 +61,9 @@ StatsMerger::StatsMerger(const ColumnStats& part, std::optional<int64_t> rows)
   } else if (sketches.ndv) {
     largest_distinct_ = sketches.ndv->Estimate();
   }
-  if (ndv_complete_ || fine_complete_ || quantiles_complete_)
+  if (ndv_complete_ || fine_complete_ || quantiles_complete_) {
     sketches_ = std::make_shared<Sketches>(std::move(sketches));
+  }
   distinct_sum_ = static_cast<double>(largest_distinct_);
   if (distinct_known_ && low_ && high_) ranges_ = {*low_, *high_, kind_, largest_distinct_};
 }
@@ -72,10 +73,12 @@ void StatsMerger::Merge(const StatsMerger& other) {
   nulls_ = AddCounts(nulls_, other.nulls_);
   trues_ = AddCounts(trues_, other.trues_);
   falses_ = AddCounts(falses_, other.falses_);
-  if (other.analyzed_at_ && (!analyzed_at_ || other.analyzed_at_ < analyzed_at_))
+  if (other.analyzed_at_ && (!analyzed_at_ || other.analyzed_at_ < analyzed_at_)) {
     analyzed_at_ = other.analyzed_at_;
-  if (!other.max_length_ || (max_length_ && other.max_length_ > max_length_))
+  }
+  if (!other.max_length_ || (max_length_ && other.max_length_ > max_length_)) {
     max_length_ = other.max_length_;
+  }
   longest_average_ = std::max(longest_average_, other.longest_average_);
   weights_known_ &= other.weights_known_;
   length_sum_ += other.length_sum_;
@@ -155,8 +158,9 @@ ColumnStats StatsMerger::Finish(double scale) const {
     if (*count) *count = RoundCount(static_cast<long double>(**count) * scale);
   }
   if (weights_known_ && length_weight_ > 0) result.average_length = length_sum_ / length_weight_;
-  if (kind_ != ValueKind::kBoolean && kind_ != ValueKind::kBinary)
+  if (kind_ != ValueKind::kBoolean && kind_ != ValueKind::kBinary) {
     result.distinct = MergedDistinct();
+  }
   if (!sketches_) return result;
   if (ndv_complete_) result.ndv_sketch = sketches_->ndv.value().Serialize();
   if (fine_complete_) result.fine_ndv_sketch = sketches_->fine.value().Serialize();

@@ -20,8 +20,6 @@ struct MergedSynopsis {
   int64_t bytes = 0;
   // Whether it covers every partition. Only then are its counts and proofs those of the table.
   bool complete = false;
-  // Whether no two partitions have equal values for the keys, as "1" and "01" are for a number.
-  bool keys_separate = false;
 };
 
 // The statistics of a table, or of the partitions that a query reads.

@@ -26,6 +26,7 @@ class SynopsisMerger::Column {
         merged_{.fields = first.fields, .uniqueness = Uniqueness::kProved, .counts = KeyCounts()} {}
 
   const std::vector<SynopsisField>& fields() const { return merged_.fields; }
+  bool unique_in_each_part() const { return merged_.uniqueness == Uniqueness::kProved; }
 
   void Add(ColumnSynopsis& part, int64_t rows, const std::vector<size_t>& sampled_rows) {
     merged_.nulls += part.nulls;
@@ -197,12 +198,27 @@ Synopsis SynopsisMerger::Finish() && {
     merged.weights.push_back(sample_[row].weight);
     merged.outliers += sample_[row].priority < 0 ? 1 : 0;
   }
+  std::vector<SynopsisField> keys;
   for (const std::unique_ptr<Column>& column : columns_) {
-    const bool has_every_key =
-        !partition_keys_.empty() && std::ranges::all_of(partition_keys_, [&](const auto& key) {
-          return std::ranges::count(column->fields(), key, &SynopsisField::name) > 0;
-        });
-    merged.columns.push_back(std::move(*column).Finish(has_every_key, order));
+    const std::vector<SynopsisField>& fields = column->fields();
+    if (fields.size() == 1 && std::ranges::count(partition_keys_, fields[0].name) > 0) {
+      keys.push_back(fields[0]);
+    }
+  }
+  const bool keys_separate = !keys.empty() && keys.size() == partition_keys_.size();
+  for (const std::unique_ptr<Column>& column : columns_) {
+    ColumnSynopsis with_keys{.fields = column->fields(), .uniqueness = Uniqueness::kProved};
+    std::ranges::copy_if(keys, std::back_inserter(with_keys.fields), [&](const SynopsisField& key) {
+      return std::ranges::count(column->fields(), key) == 0;
+    });
+    const bool unique_with_keys = keys_separate && column->unique_in_each_part();
+    const bool has_every_key = keys_separate && with_keys.fields.size() == column->fields().size();
+    const ColumnSynopsis& finished =
+        merged.columns.emplace_back(std::move(*column).Finish(has_every_key, order));
+    with_keys.nulls = finished.nulls;
+    if (unique_with_keys && finished.uniqueness != Uniqueness::kProved) {
+      merged.columns.push_back(std::move(with_keys));
+    }
   }
   return merged;
 }

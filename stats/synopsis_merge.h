@@ -9,7 +9,8 @@
 namespace statstore {
 
 // Combines the synopses of a table's partitions, in memory that hardly grows with their number.
-// A column or group is in the result only if every partition that has rows has it.
+// A column or group is in the result only if every partition that has rows has it. One that is
+// unique only within each partition also gives a proved group, with the partition keys.
 class SynopsisMerger {
  public:
   // `rows` is the total of all the parts to come. Give the partition keys only if no two parts have

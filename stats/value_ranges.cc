@@ -59,8 +59,9 @@ ValueRanges::ValueRanges(const Bound& low, const Bound& high, ValueKind kind, in
 }
 
 long double ValueRanges::Width(const Piece& piece) const {
-  if (of_doubles_)
+  if (of_doubles_) {
     return static_cast<long double>(DecodeDouble(piece.end)) - DecodeDouble(piece.begin);
+  }
   return static_cast<long double>(piece.end) - static_cast<long double>(piece.begin);
 }
 

@@ -108,8 +108,9 @@ void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
   for (const StatisticsRecord& record : records) {
     const ColumnStats& stats = record.stats;
     partition_ids.Add(record.partition_id);
-    if (changed.empty() || changed.back() != record.partition_id)
+    if (changed.empty() || changed.back() != record.partition_id) {
       changed.push_back(record.partition_id);
+    }
     columns.Add(record.column);
     types.Add(record.type);
     kinds.Add(KindName(stats.kind));

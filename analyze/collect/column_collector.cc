@@ -137,8 +137,9 @@ bool ColumnCollector::MayBeUnique() const {
 
 CollectedColumn ColumnCollector::Finish(int64_t rows) && {
   Flush();
-  if (values_ > rows)
+  if (values_ > rows) {
     throw Error(ErrorCode::kFailed, "{} has more values than rows", fields_[0].name);
+  }
   CollectedColumn result{.stats = {.kind = type_.kind, .nulls = rows - values_},
                          .synopsis = {.fields = std::move(fields_), .nulls = rows - values_}};
   ColumnStats& stats = result.stats;

@@ -81,8 +81,9 @@ void PartitionCollector::AddTuples(const Batch& batch, Group& group) {
   std::string bytes;
   std::vector<size_t> starts{0};
   for (size_t row = 0; row < batch.rows; ++row) {
-    if (!std::ranges::all_of(cursors, [&](RowCursor& cursor) { return cursor.Seek(row); }))
+    if (!std::ranges::all_of(cursors, [&](RowCursor& cursor) { return cursor.Seek(row); })) {
       continue;
+    }
     auto cursor = cursors.begin();
     for (const auto& member : group.members) {
       if (const auto* constant = std::get_if<std::string>(&member)) {

@@ -100,8 +100,9 @@ void SetOpenXOptions(const Parameters& options, TextOptions& text) {
   AllowOnly(options, "dots.in.keys", {"false"});
   AllowOnly(options, "case.insensitive", {"true"});
   for (const auto& [key, value] : options) {
-    if (key.starts_with(kMapping))
+    if (key.starts_with(kMapping)) {
       text.json_keys[Lower(key.substr(kMapping.size()))] = Lower(value);
+    }
   }
 }
 

@@ -180,8 +180,9 @@ class OrcStripeReader {
           values ? values->num_rows() : std::min(batch_rows_, stripe.num_rows - done);
       std::vector<ColumnVector> vectors;
       vectors.reserve(builders_.size());
-      for (size_t i = 0; i < builders_.size(); ++i)
+      for (size_t i = 0; i < builders_.size(); ++i) {
         vectors.push_back(Convert(i, values.get(), rows));
+      }
       read_.consume({.position = static_cast<uint64_t>(stripe.first_row_id + done),
                      .rows = static_cast<size_t>(rows),
                      .columns = vectors});

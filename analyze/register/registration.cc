@@ -39,8 +39,9 @@ boost::json::value TakeSparkType(std::string_view& text) {
   };
   const std::string name(
       take(text.starts_with("decimal") ? text.find(')') + 1 : text.find_first_of("<,>")));
-  if (!text.starts_with('<'))
+  if (!text.starts_with('<')) {
     return boost::json::string(FindParameter(kSparkNames, name).value_or(name));
+  }
   boost::json::array parts;
   while (take(1) != ">" && !text.empty()) {
     if (name != "struct") {
@@ -53,8 +54,9 @@ boost::json::value TakeSparkType(std::string_view& text) {
     parts.push_back(SparkFieldJson(field, TakeSparkType(text)));
   }
   if (name == "struct") return {{"type", name}, {"fields", parts}};
-  if (name == "array")
+  if (name == "array") {
     return {{"type", name}, {"elementType", parts.at(0)}, {"containsNull", true}};
+  }
   return {{"type", name},
           {"keyType", parts.at(0)},
           {"valueType", parts.at(1)},

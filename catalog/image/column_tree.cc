@@ -32,7 +32,7 @@ const ColumnTotals* ColumnTree::Node(size_t level, size_t index) const {
 void ColumnTree::KeepNode(size_t level, size_t index, ColumnTotals totals) {
   auto& nodes = nodes_.at(level);
   nodes.resize(std::max(nodes.size(), index + 1));
-  node_bytes_ += totals.ApproximateBytes();
+  node_bytes_.at(level) += totals.ApproximateBytes();
   nodes[index] = std::make_unique<const ColumnTotals>(std::move(totals));
 }
 
@@ -58,8 +58,9 @@ void ColumnTree::MergeParts(size_t block, uint64_t bits, ColumnTotals& totals) c
   SlotSet::ForEachIn(0, bits & with_statistics_.Block(block), [&](Slot place) {
     const auto* ahead =
         reinterpret_cast<const char*>(&parts_[block][(place + kPartsAhead) % kBlockSize]);
-    for (size_t byte = 0; byte < sizeof(ColumnTotals); byte += kCacheLine)
+    for (size_t byte = 0; byte < sizeof(ColumnTotals); byte += kCacheLine) {
       __builtin_prefetch(ahead + byte);
+    }
     totals.Merge(parts_[block][place]);
   });
 }
@@ -70,13 +71,18 @@ void ColumnTree::DropParts() {
   part_bytes_ = 0;
 }
 
+void ColumnTree::DropLowestNodes() {
+  nodes_[0].clear();
+  node_bytes_[0] = 0;
+}
+
 void ColumnTree::Forget(Slot slot) {
   known_parts_.Remove(slot);
-  size_t index = slot / SlotSet::kBlockSize;
-  for (auto& nodes : nodes_) {
-    if (index < nodes.size() && nodes[index])
-      node_bytes_ -= std::exchange(nodes[index], nullptr)->ApproximateBytes();
-    index /= kFanOut;
+  for (size_t level = 0, index = slot / kBlockSize; level < kLevels; ++level, index /= kFanOut) {
+    if (const ColumnTotals* node = Node(level, index)) {
+      node_bytes_.at(level) -= node->ApproximateBytes();
+      nodes_.at(level)[index].reset();
+    }
   }
 }
 

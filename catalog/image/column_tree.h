@@ -46,7 +46,7 @@ class ColumnTree {
   ValueKind kind() const { return kind_; }
   // Those that have statistics, among the slots whose parts or nodes are known.
   const SlotSet& with_statistics() const { return with_statistics_; }
-  size_t node_bytes() const { return node_bytes_; }
+  size_t node_bytes(size_t level) const { return node_bytes_.at(level); }
   size_t part_bytes() const { return part_bytes_; }
 
   // Over all the partitions beneath it. Null unless it has been kept.
@@ -60,6 +60,7 @@ class ColumnTree {
   // The parts must be known.
   void MergeParts(size_t block, uint64_t bits, ColumnTotals& totals) const;
   void DropParts();
+  void DropLowestNodes();
 
   void Forget(Slot slot);
 
@@ -74,7 +75,7 @@ class ColumnTree {
   std::set<std::string> types_;
   SlotSet known_parts_;
   SlotSet with_statistics_;
-  size_t node_bytes_ = 0;
+  std::array<size_t, kLevels> node_bytes_{};
   size_t part_bytes_ = 0;
 };
 

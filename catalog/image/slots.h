@@ -23,8 +23,9 @@ class SlotSet {
   // Calls `visit` with each slot of the block whose bit is set.
   template <typename Visit>
   static void ForEachIn(size_t block, uint64_t bits, const Visit& visit) {
-    for (; bits != 0; bits &= bits - 1)
+    for (; bits != 0; bits &= bits - 1) {
       visit(static_cast<Slot>(block * kBlockSize + std::countr_zero(bits)));
+    }
   }
 
   template <typename Visit>

@@ -117,15 +117,17 @@ std::vector<Slot> TableImage::Find(const std::vector<std::string>& names) {
     slots.reserve(names.size());
     for (const std::string& name : names) {
       auto found = by_name_.find(name);
-      if (found == by_name_.end())
+      if (found == by_name_.end()) {
         found = by_name_.find(missing.emplace_back(NormalizePartitionName(name)));
+      }
       if (found != by_name_.end()) slots.push_back(found->second);
     }
   };
   look_up();
   if (slots.size() == names.size() || complete_) return slots;
-  for (PartitionSummary& found : storage::FindPartitionSummaries(db(), table_.id, missing))
+  for (PartitionSummary& found : storage::FindPartitionSummaries(db(), table_.id, missing)) {
     Add(std::move(found));
+  }
   missing.clear();
   look_up();
   return slots;
@@ -201,16 +203,22 @@ ColumnTree& TableImage::Tree(const std::string& engine, const std::string& colum
 
 size_t TableImage::SpareBytes() const {
   size_t bytes = 0;
-  for (const auto& [form, renderings] : renderings_)
+  for (const auto& [form, renderings] : renderings_) {
     bytes += kBytesPerForm + form.size() + renderings.bytes();
+  }
   for (const auto& [name, tree] : trees_) bytes += tree.part_bytes();
   return bytes;
 }
 
 void TableImage::ShedSpare() {
-  if (SpareBytes() <= spare_bytes_) return;
-  renderings_.clear();
-  for (auto& [name, tree] : trees_) tree.DropParts();
+  if (SpareBytes() > spare_bytes_) {
+    renderings_.clear();
+    for (auto& [name, tree] : trees_) tree.DropParts();
+  }
+  size_t lowest_bytes = 0;
+  for (const auto& [name, tree] : trees_) lowest_bytes += tree.node_bytes(0);
+  if (lowest_bytes <= spare_bytes_) return;
+  for (auto& [name, tree] : trees_) tree.DropLowestNodes();
 }
 
 size_t TableImage::ApproximateBytes() const {
@@ -219,8 +227,10 @@ size_t TableImage::ApproximateBytes() const {
       (table_.table.sd.cols.size() + table_.table.parameters.size()) * kBytesPerTableElement;
   if (index_) bytes += index_->ApproximateBytes();
   for (const KeyTally& key : keys_) bytes += key.ApproximateBytes();
-  for (const auto& [name, tree] : trees_)
-    bytes += kBytesPerForm + std::get<0>(name).size() + tree.node_bytes();
+  for (const auto& [name, tree] : trees_) {
+    bytes += kBytesPerForm + std::get<0>(name).size();
+    for (size_t level = 0; level < ColumnTree::kLevels; ++level) bytes += tree.node_bytes(level);
+  }
   return bytes;
 }
 

@@ -34,7 +34,8 @@ class TableImage {
     size_t bytes_ = 0;
   };
 
-  // Renderings and single partitions' statistics are dropped when they exceed `spare_bytes`.
+  // Renderings and single partitions' statistics are dropped when they exceed `spare_bytes`, and so
+  // are the trees' lowest nodes.
   TableImage(storage::TableRecord table, size_t spare_bytes)
       : table_(std::move(table)), spare_bytes_(spare_bytes) {}
 

@@ -21,16 +21,22 @@ constexpr double kRegionSignificance = 2;
 // The mean over a region's keys leans on that over all keys as if on this many.
 constexpr double kRegionPriorKeys = 10;
 
-double SumOf(std::span<const float> values) { return std::reduce(values.begin(), values.end(), 0.0); }
+double SumOf(std::span<const float> values) {
+  return std::reduce(values.begin(), values.end(), 0.0);
+}
 
 }  // namespace
 
 // The values of the passing sampled rows, added up.
 struct KeyRates::Sums {
-  Sums(const FilteredTable& table, const Alignment& alignment, const Alignment::Member& own, std::span<const float> values)
+  Sums(const FilteredTable& table, const Alignment& alignment, const Alignment::Member& own,
+       std::span<const float> values)
       : uniform(alignment.places()), outliers(alignment.places()) {
-    const size_t first_uniform = std::ranges::lower_bound(table.passing, table.synopsis().outliers) - table.passing.begin();
-    for (size_t i = 0; i < first_uniform; ++i) outliers[own.place_of_row[table.passing[i]]] += values[i];
+    const size_t first_uniform =
+        std::ranges::lower_bound(table.passing, table.synopsis().outliers) - table.passing.begin();
+    for (size_t i = 0; i < first_uniform; ++i) {
+      outliers[own.place_of_row[table.passing[i]]] += values[i];
+    }
     double squares = 0;
     int64_t nonzero = 0;
     for (size_t i = first_uniform; i < values.size(); ++i) {
@@ -41,7 +47,7 @@ struct KeyRates::Sums {
     }
     total = uniform_total + SumOf(values.first(first_uniform));
     if (squares <= 0) return;
-    unit = squares / uniform_total;
+    unit = std::max<double>(squares / uniform_total, 1 / kMostRowsPerKey);
     typical = std::max(1.0, uniform_total / static_cast<double>(nonzero));
   }
 
@@ -56,7 +62,8 @@ struct KeyRates::Sums {
   double typical = 1;
 };
 
-KeyRates::KeyRates(const FilteredTable& table, const std::vector<size_t>& positions, const Alignment& alignment, size_t member, const ColumnTable& columns)
+KeyRates::KeyRates(const FilteredTable& table, const std::vector<size_t>& positions,
+                   const Alignment& alignment, size_t member, const ColumnTable& columns)
     : table_(table),
       alignment_(alignment),
       own_(alignment.members[member]),
@@ -75,7 +82,9 @@ KeyRates::KeyRates(const FilteredTable& table, const std::vector<size_t>& positi
     const auto truths = TruthByRow(conjunct, find, alignment.size());
     if (!truths) continue;
     conjuncts.push_back(conjunct);
-    for (size_t key = 0; key < passes_.size(); ++key) passes_[key] *= (*truths)[key] == Truth::kTrue ? 1 : 0;
+    for (size_t key = 0; key < passes_.size(); ++key) {
+      passes_[key] *= (*truths)[key] == Truth::kTrue ? 1 : 0;
+    }
   }
   has_other_conditions_ = !table.chances.empty() || conjuncts.size() < table.evaluated.size();
   if (conjuncts.empty()) return;
@@ -86,7 +95,9 @@ KeyRates::KeyRates(const FilteredTable& table, const std::vector<size_t>& positi
   seen_ = static_cast<double>(narrowed.passing.size());
   std::ranges::fill(uniform_by_region_, 0);
   for (const uint32_t row : narrowed.passing) {
-    if (row >= table.synopsis().outliers) ++uniform_by_region_[alignment.region_of_place[own_.place_of_row[row]]];
+    if (row >= table.synopsis().outliers) {
+      ++uniform_by_region_[alignment.region_of_place[own_.place_of_row[row]]];
+    }
   }
 }
 
@@ -122,7 +133,9 @@ void KeyRates::MultiplyRows(std::vector<float> by_key, std::span<float> values) 
     const double mean = passing > 0 ? SumOf(joined) / passing : 0;
     const double prior_rows = kRegionPriorKeys * own_.mean_light_count;
     for (size_t region = 0; region < alignment_.regions; ++region) {
-      by_key[alignment_.UnsampledPlace(region)] = static_cast<float>(own_.matched_by_region[region] * (joined[region] + prior_rows * mean) / (rows[region] + prior_rows));
+      by_key[alignment_.UnsampledPlace(region)] =
+          static_cast<float>(own_.matched_by_region[region] * (joined[region] + prior_rows * mean) /
+                             (rows[region] + prior_rows));
     }
   }
   for (size_t i = 0; i < values.size(); ++i) {
@@ -135,7 +148,9 @@ void KeyRates::MultiplyRows(std::vector<float> by_key, std::span<float> values) 
 std::vector<float> KeyRates::RegionLifts(const Sums& sums) const {
   const size_t regions = alignment_.regions;
   std::vector<float> passed(regions + 1);
-  for (size_t place = 0; place < sums.uniform.size(); ++place) passed[alignment_.region_of_place[place]] += sums.uniform[place];
+  for (size_t place = 0; place < sums.uniform.size(); ++place) {
+    passed[alignment_.region_of_place[place]] += sums.uniform[place];
+  }
   std::vector<float> lifts(regions, 1);
   const double all_passed = SumOf(std::span(passed).first(regions)) / sums.unit;
   const size_t ranges = alignment_.ranges_per_column;
@@ -150,13 +165,17 @@ std::vector<float> KeyRates::RegionLifts(const Sums& sums) const {
     double excess = kRegionSignificance * (1 - rate);
     for (size_t range = 0; range < ranges; ++range) {
       const double mean = expected[range] *= rate;
-      if (mean > 0) excess += (observed[range] - mean) * (observed[range] - mean) / mean - kRegionSignificance * (1 - rate);
+      if (mean > 0) {
+        excess += (observed[range] - mean) * (observed[range] - mean) / mean -
+                  kRegionSignificance * (1 - rate);
+      }
     }
     if (excess <= 0) continue;
     const double strength = all_passed / excess;
     for (size_t region = 0; region < regions; ++region) {
       const size_t range = region / stride % ranges;
-      lifts[region] *= static_cast<float>((observed[range] + strength) / (expected[range] + strength));
+      lifts[region] *=
+          static_cast<float>((observed[range] + strength) / (expected[range] + strength));
     }
   }
   return lifts;
@@ -166,18 +185,25 @@ std::vector<float> KeyRates::RegionLifts(const Sums& sums) const {
 std::vector<float> KeyRates::PriorRates(const Sums& sums) const {
   const std::vector<float> lifts = RegionLifts(sums);
   std::vector<float> priors(alignment_.size());
-  for (size_t key = 0; key < priors.size(); ++key) priors[key] = passes_[key] * lifts[alignment_.region_of_place[key]];
+  for (size_t key = 0; key < priors.size(); ++key) {
+    priors[key] = passes_[key] * lifts[alignment_.region_of_place[key]];
+  }
   std::array<double, Alignment::kBands> passed{};
   std::array<double, Alignment::kBands> tried{};
   for (const auto& [band, begin, end] : alignment_.band_runs) {
     passed[band] += std::reduce(&sums.uniform[begin], &sums.uniform[end], 0.0F) / sums.unit;
-    tried[band] += std::transform_reduce(&priors[begin], priors.data() + end, &own_.uniform[begin], 0.0F);
+    tried[band] +=
+        std::transform_reduce(&priors[begin], priors.data() + end, &own_.uniform[begin], 0.0F);
   }
   const double overall = sums.uniform_total / sums.unit / SumOf(uniform_by_region_);
-  double rate = Shrink((sums.uniform_total - sums.uniform.back()) / sums.unit, std::inner_product(lifts.begin(), lifts.end(), uniform_by_region_.begin(), 0.0), overall, kBandPriorStrength);
+  double rate =
+      Shrink((sums.uniform_total - sums.uniform.back()) / sums.unit,
+             std::inner_product(lifts.begin(), lifts.end(), uniform_by_region_.begin(), 0.0),
+             overall, kBandPriorStrength);
   std::array<float, Alignment::kBands> rates{};
   for (size_t band = 0; band < rates.size(); ++band) {
-    rates[band] = static_cast<float>(rate = Shrink(passed[band], tried[band], rate, kBandPriorStrength));
+    rates[band] =
+        static_cast<float>(rate = Shrink(passed[band], tried[band], rate, kBandPriorStrength));
   }
   for (const auto& [band, begin, end] : alignment_.band_runs) {
     for (size_t key = begin; key < end; ++key) priors[key] *= rates[band];
@@ -185,7 +211,8 @@ std::vector<float> KeyRates::PriorRates(const Sums& sums) const {
   return priors;
 }
 
-// How many sampled rows a prior is worth. It is few where a key's rows tend to pass or fail together.
+// How many sampled rows a prior is worth. It is few where a key's rows tend to pass or fail
+// together.
 float KeyRates::PriorRows(const Sums& sums, const std::vector<float>& priors) const {
   const auto per_unit = static_cast<float>(1 / sums.unit);
   double excess = 0;
@@ -199,7 +226,8 @@ float KeyRates::PriorRows(const Sums& sums, const std::vector<float>& priors) co
   }
   const double overall = sums.uniform_total / sums.unit / SumOf(uniform_by_region_);
   const double usual = overall / (overall + kKeyPriorStrength);
-  const double correlation = std::clamp((excess + kKeyPriorEvidence * usual) / (room + kKeyPriorEvidence), usual / 10, 0.95);
+  const double correlation = std::clamp(
+      (excess + kKeyPriorEvidence * usual) / (room + kKeyPriorEvidence), usual / 10, 0.95);
   return static_cast<float>(1 / correlation - 1);
 }
 
@@ -207,17 +235,22 @@ KeyRows KeyRates::Spread(std::span<const float> values, double total, float most
   const Sums sums(table_, alignment_, own_, values);
   // The mean value of the rows that the sample has not seen.
   const double unseen_rows = std::max(1.0, rows_ - seen_);
-  double mean = std::max(total - sums.total, total * unseen_rows / std::max(1.0, rows_) / kMostRescaling) / unseen_rows;
+  double mean =
+      std::max(total - sums.total, total * unseen_rows / std::max(1.0, rows_) / kMostRescaling) /
+      unseen_rows;
   std::vector<float> means;
   if (sums.uniform_total > 0) {
     const double sampled_mean = sums.uniform_total / SumOf(uniform_by_region_);
-    if (most == kMostRowsPerKey) mean = std::clamp(mean, sampled_mean / kMostRescaling, sampled_mean * kMostRescaling);
+    if (most == kMostRowsPerKey) {
+      mean = std::clamp(mean, sampled_mean / kMostRescaling, sampled_mean * kMostRescaling);
+    }
     means = PriorRates(sums);
     const float prior_rows = PriorRows(sums, means);
     const auto prior_value = static_cast<float>(prior_rows * sums.unit);
     const auto rescaling = static_cast<float>(mean / sampled_mean);
     for (size_t key = 0; key < means.size(); ++key) {
-      means[key] = rescaling * (sums.uniform[key] + prior_value * means[key]) / (own_.uniform[key] + prior_rows);
+      means[key] = rescaling * (sums.uniform[key] + prior_value * means[key]) /
+                   (own_.uniform[key] + prior_rows);
     }
   } else {
     means.assign(alignment_.size(), static_cast<float>(mean));

@@ -153,8 +153,9 @@ class StatisticsHandlers : public virtual HandlerBase {
       const std::vector<catalog::NamedStats>& columns) {
     std::vector<wire::ColumnStatisticsObj> objects;
     objects.reserve(columns.size());
-    for (const catalog::NamedStats& column : columns)
+    for (const catalog::NamedStats& column : columns) {
       objects.push_back(StatsToWire(column, session().generation));
+    }
     return objects;
   }
 

@@ -170,6 +170,18 @@ def test_a_change_to_one_partition_does_not_read_the_others_again(url, tmp_path)
         assert merged.highValue == 9999 and merged.numNulls < 5000 + 64 * 1000
 
 
+def test_a_failed_read_leaves_no_wrong_count_behind(url, tmp_path):
+    with Server(tmp_path, f"--postgres={url}") as server:
+        client = server.connect(accelerated=True)
+        fill(client, 5000)
+        client.get_aggr_stats_for(request_for(range(5000)))
+        psql(url, "ALTER TABLE statstore.column_statistics RENAME TO away")
+        with pytest.raises(r.MetaException):
+            client.get_aggr_stats_for(request_for(range(9)))
+        psql(url, "ALTER TABLE statstore.away RENAME TO column_statistics")
+        assert client.get_aggr_stats_for(request_for(range(5000))).partsFound == 5000
+
+
 def test_a_list_too_long_to_keep_is_whole_and_in_order(server, db):
     client = server.connect(accelerated=True)
     client.create_table(table(db, "t", keys="p string", location=NOWHERE, external=True))

@@ -7,8 +7,9 @@ import pytest
 
 from statstore_thrift.estimator.ttypes import EstimatorRequest
 from statstore_thrift.objects import ttypes as o
-from support.objects import longs, statistics, table
-from support.warehouses import parquet_table
+from statstore_thrift.requests.ttypes import InvalidInputException
+from support.objects import longs, partition, statistics, table
+from support.warehouses import parquet_table, text_table
 
 # A few users place most orders, and they are the ones with a high score.
 SHOP = {
@@ -121,6 +122,43 @@ def test_the_suggested_order_starts_with_the_smallest_join(server, shop):
         assert (
             server.json(f"--database={shop}", "estimate", sql + condition)["join_order"][-1] == last
         )
+
+
+def test_a_star_of_many_tables_and_a_long_filter_are_estimated(server, client, db, tmp_path):
+    columns = ", ".join(f"(hash(i, {n}) % 100)::INT AS k{n}" for n in range(15))
+    parquet_table(server, db, "fact", tmp_path, f"SELECT {columns} FROM range(5000) t(i)")
+    parquet_table(server, db, "dim", tmp_path, "SELECT i::INT AS id FROM range(100) t(i)")
+    server.cli("analyze", db)
+    joins = " ".join(f"JOIN dim d{n} ON k{n} = d{n}.id" for n in range(15))
+    answer = client.estimate(EstimatorRequest(f"SELECT 1 FROM fact {joins}", database=db))
+    assert answer.rows == pytest.approx(5000, rel=0.05) and answer.join_order == []
+    guesses = " AND ".join(f"f{n}(k1)" for n in range(130))
+    sql = f"SELECT 1 FROM fact JOIN dim ON k0 = id WHERE k2 < 50 AND {guesses}"
+    assert client.estimate(EstimatorRequest(sql, database=db)).rows == 1
+
+
+def test_the_sample_is_not_used_for_a_partition_that_it_has_not_seen(server, client, db):
+    text_table(
+        client,
+        db,
+        "t",
+        "id int",
+        {(p,): [(p * 100 + i,) for i in range(100)] for p in range(9)},
+        "p int",
+    )
+    server.cli("analyze", db)
+    client.add_partition(partition(db, "t", 9, parameters={"numRows": "100", "totalSize": "400"}))
+    client.update_partition_column_statistics(
+        statistics(db, "t", [longs("id", 900, 999, 0, 100)], "p=9")
+    )
+    assert server.json("estimate", f"SELECT * FROM {db}.t WHERE p = 9 AND id >= 950")[
+        "rows"
+    ] == pytest.approx(50)
+
+
+def test_a_database_cannot_name_another_catalog_than_the_request(client):
+    with pytest.raises(InvalidInputException, match="catalog"):
+        client.estimate(EstimatorRequest("t", database="@spark#default"))
 
 
 def random_rows(chance, rows):

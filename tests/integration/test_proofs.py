@@ -89,6 +89,41 @@ def test_across_partitions_a_key_is_proved_only_if_that_follows(server, db, keys
     assert keys("SELECT mixed FROM t WHERE p = 2") == {"mixed": "proved"}
 
 
+def test_a_column_of_daily_snapshots_is_a_key_with_the_day(server, client, db, keys):
+    text_table(client, db, "t", "id int", {(day,): [(1,), (2,)] for day in (1, 2)}, "day int")
+    server.cli("analyze", db)
+    assert keys("t") == {"id,day": "proved"}
+    assert keys("SELECT id FROM t WHERE day = 2") == {"id": "proved"}
+
+
+def test_nulls_against_a_constraint_still_count(server, client, db, keys):
+    text_table(client, db, "t", "x int", [(None,)] * 10 + [(1,)])
+    client.add_primary_key(r.AddPrimaryKeyRequest([o.SQLPrimaryKey(db, "t", "x", 1, "pk")]))
+    server.cli("analyze", db)
+    assert keys("t") == {"x?": "proved"}
+    assert (
+        server.json("estimate", f"SELECT * FROM {db}.t a JOIN {db}.t b ON a.x <=> b.x")[
+            "upper_bound"
+        ]
+        >= 101
+    )
+
+
+def test_integers_that_equal_one_double_keep_no_key_of_its_side(server, client, db, keys):
+    text_table(client, db, "t", "n bigint; d double", [(2**53, 2**53), (2**53 + 1, 0)])
+    server.cli("analyze", db)
+    assert keys("SELECT b.n FROM t a JOIN t b ON a.n = b.d") == {}
+
+
+def test_a_change_counts_even_if_other_files_cannot_be_listed(server, client, db, tmp_path):
+    directory = text_table(client, db, "t", "id int", {(1,): [(1,)]}, "p int")
+    client.add_partition(partition(db, "t", 2, location=tmp_path / "outside"))
+    server.cli("analyze", db)
+    (tmp_path / "outside").rmdir()
+    write_rows(directory / "p=1", [(2,)], "more")
+    assert server.json("estimate", f"{db}.t")["upper_bound"] is None
+
+
 def test_keys_are_declared_only_on_request(server, client, db, people):
     def declared():
         found = client.get_unique_constraints(r.UniqueConstraintsRequest("hive", db, "t"))
