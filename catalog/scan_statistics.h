@@ -16,8 +16,10 @@ ScanStats ReadScanStats(Metastore& metastore, const TableName& table,
 
 // Visits the synopsis of each partition that `keep` accepts, and returns their names. Throws
 // kInvalidOperation unless all are current. `restart` is called before each attempt.
-std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableName& table, const PartitionPredicate& keep,
-                                              const std::function<void()>& restart, const std::function<void(Synopsis&)>& visit);
+std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableName& table,
+                                              const PartitionPredicate& keep,
+                                              const std::function<void()>& restart,
+                                              const std::function<void(Synopsis&)>& visit);
 
 // As ReadScanStats for the partitions that match `terms`, with a synopsis of those alone.
 ScanStats DescribeScan(Metastore& metastore, const TableName& table,

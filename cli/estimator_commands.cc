@@ -15,10 +15,13 @@ boost::json::object StepToJson(const wire::EstimateResult& result, size_t index)
   const wire::EstimateStep& step = result.steps.at(index);
   boost::json::array children;
   for (const int32_t child : step.children) children.push_back(StepToJson(result, child));
-  return {{"operation", step.operation}, {"rows", JsonNumber(step.rows)},
-{"upper_bound", OrNull(step.__isset.upper_bound, JsonNumber(step.upper_bound))},
-          {"rule", step.rule},           {"inputs", boost::json::value_from(step.inputs)},
-          {"guess", step.guess},         {"children", std::move(children)}};
+  return {{"operation", step.operation},
+          {"rows", JsonNumber(step.rows)},
+          {"upper_bound", OrNull(step.__isset.upper_bound, JsonNumber(step.upper_bound))},
+          {"rule", step.rule},
+          {"inputs", boost::json::value_from(step.inputs)},
+          {"guess", step.guess},
+          {"children", std::move(children)}};
 }
 
 void PrintEstimate(const Invocation& invocation, FileCheck& files, const std::string& query) {
@@ -37,19 +40,33 @@ void PrintEstimate(const Invocation& invocation, FileCheck& files, const std::st
 }
 
 // Returns the names of the constraints that it added.
-std::vector<std::string> DeclareProvedKeys(const Invocation& invocation, const std::string& name, const wire::UniqueKeysResult& result, const FileCheck& files) {
+std::vector<std::string> DeclareProvedKeys(const Invocation& invocation, const std::string& name,
+                                           const wire::UniqueKeysResult& result,
+                                           const FileCheck& files) {
   const TableRef table = ParseTableName(invocation, Lower(Trim(name)));
-  if (!files.notes().empty()) throw Error(ErrorCode::kInvalidOperation, "nothing was declared: {}", files.notes()[0]);
-  const bool is_table = result.exact_tables.size() == 1 && result.exact_tables[0].database == Lower(table.database) && result.exact_tables[0].table == table.table;
-  if (!is_table || std::ranges::count(result.keys, wire::KeyEvidence::PROVED, &wire::UniqueKey::evidence) == 0) {
-    throw Error(ErrorCode::kInvalidOperation, "nothing was declared: {} has no proved key; statstore analyze proves them", name);
+  if (!files.notes().empty()) {
+    throw Error(ErrorCode::kInvalidOperation, "nothing was declared: {}", files.notes()[0]);
   }
-  const std::vector<std::vector<std::string>> declared = invocation.client.DeclaredKeys(table.catalog, table.database, table.table);
+  const bool is_table = result.exact_tables.size() == 1 &&
+                        result.exact_tables[0].database == Lower(table.database) &&
+                        result.exact_tables[0].table == table.table;
+  if (!is_table ||
+      std::ranges::count(result.keys, wire::KeyEvidence::PROVED, &wire::UniqueKey::evidence) == 0) {
+    throw Error(ErrorCode::kInvalidOperation,
+                "nothing was declared: {} has no proved key; statstore analyze proves them", name);
+  }
+  const std::vector<std::vector<std::string>> declared =
+      invocation.client.DeclaredKeys(table.catalog, table.database, table.table);
   std::vector<std::string> names;
   std::vector<wire::SQLUniqueConstraint> rows;
   for (const wire::UniqueKey& key : result.keys) {
-    const auto is_same = [&](const auto& columns) { return std::ranges::is_permutation(columns, key.columns); };
-    if (key.evidence != wire::KeyEvidence::PROVED || key.columns.empty() || std::ranges::any_of(declared, is_same)) continue;
+    const auto is_same = [&](const auto& columns) {
+      return std::ranges::is_permutation(columns, key.columns);
+    };
+    if (key.evidence != wire::KeyEvidence::PROVED || key.columns.empty() ||
+        std::ranges::any_of(declared, is_same)) {
+      continue;
+    }
     names.push_back(fmt::format("{}_{}_key", table.table, fmt::join(key.columns, "_")));
     for (size_t i = 0; i < key.columns.size(); ++i) {
       wire::SQLUniqueConstraint& row = rows.emplace_back();
@@ -84,7 +101,9 @@ void Keys(const Invocation& invocation, const std::string& table_or_query) {
   FileCheck files(invocation);
   wire::UniqueKeysResult result = files.Ask(&Client::UniqueKeys, table_or_query);
   result.notes.insert(result.notes.end(), files.notes().begin(), files.notes().end());
-  const std::vector<std::string> declared = invocation.declare ? DeclareProvedKeys(invocation, table_or_query, result, files) : std::vector<std::string>();
+  const std::vector<std::string> declared =
+      invocation.declare ? DeclareProvedKeys(invocation, table_or_query, result, files)
+                         : std::vector<std::string>();
   boost::json::array keys;
   std::vector<std::vector<std::string>> rows{{"key", "evidence", "nullable", "because"}};
   for (const wire::UniqueKey& key : result.keys) {
@@ -98,13 +117,19 @@ void Keys(const Invocation& invocation, const std::string& table_or_query) {
                     evidence, key.nullable ? "yes" : "no", key.reason});
   }
   if (invocation.json) {
-    PrintJson({{"keys", std::move(keys)}, {"notes", boost::json::value_from(result.notes)}, {"declared", boost::json::value_from(declared)}});
+    PrintJson({{"keys", std::move(keys)},
+               {"notes", boost::json::value_from(result.notes)},
+               {"declared", boost::json::value_from(declared)}});
     return;
   }
   fmt::print("{}", result.keys.empty() ? "No unique key was found.\n" : FormatTable(rows));
   for (const std::string& note : result.notes) fmt::print("note: {}\n", Printable(note));
-  for (const std::string& name : declared) fmt::print("Declared the unique constraint {}\n", Printable(name));
-  if (invocation.declare && declared.empty()) fmt::print("Every proved key was declared already.\n");
+  for (const std::string& name : declared) {
+    fmt::print("Declared the unique constraint {}\n", Printable(name));
+  }
+  if (invocation.declare && declared.empty()) {
+    fmt::print("Every proved key was declared already.\n");
+  }
 }
 
 void Estimate(const Invocation& invocation, const std::string& query) {

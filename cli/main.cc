@@ -16,7 +16,8 @@ DEFINE_string(model, "default",
 DEFINE_string(file, "",
               "For estimate and sql: a UTF-8 file of statements, or - for standard input.");
 DEFINE_bool(declare, false, "For keys: publish the table's proved keys as constraints.");
-DEFINE_bool(check_files, true, "For keys and estimate: list the files, to notice changes that void a proof or bound.");
+DEFINE_bool(check_files, true,
+            "For keys and estimate: list the files, to notice changes that void a proof or bound.");
 DEFINE_string(level, "full",
               "For analyze: full, or basic for only nulls, bounds, lengths and distinct counts.");
 DEFINE_bool(force, false, "For analyze: read partitions that have not changed too.");
@@ -134,7 +135,7 @@ void Run(const std::vector<std::string>& arguments) {
                                               : wire::EstimationModel::DEFAULT,
                .json = FLAGS_json,
                .declare = FLAGS_declare,
-.check_files = FLAGS_check_files,
+               .check_files = FLAGS_check_files,
                .analysis = analysis},
               {arguments.begin() + 1, arguments.end()});
   if (std::fflush(stdout) != 0) throw Error(ErrorCode::kFailed, "cannot write the answer");

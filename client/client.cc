@@ -127,16 +127,24 @@ wire::Partition Client::GetPartition(const std::string& catalog, const std::stri
   return result;
 }
 
-std::vector<std::vector<std::string>> Client::DeclaredKeys(const std::string& catalog, const std::string& database, const std::string& table) {
+std::vector<std::vector<std::string>> Client::DeclaredKeys(const std::string& catalog,
+                                                           const std::string& database,
+                                                           const std::string& table) {
   wire::AllTableConstraintsRequest request;
   request.catName = catalog;
   request.dbName = database;
   request.tblName = table;
   wire::AllTableConstraintsResponse response;
-  Call([&](wire::StatStoreClient& service) { service.get_all_table_constraints(response, request); });
+  Call([&](wire::StatStoreClient& service) {
+    service.get_all_table_constraints(response, request);
+  });
   std::map<std::string, std::vector<std::string>> by_name;
-  for (const auto& row : response.allTableConstraints.primaryKeys) by_name[row.pk_name].push_back(row.column_name);
-  for (const auto& row : response.allTableConstraints.uniqueConstraints) by_name[row.uk_name].push_back(row.column_name);
+  for (const auto& row : response.allTableConstraints.primaryKeys) {
+    by_name[row.pk_name].push_back(row.column_name);
+  }
+  for (const auto& row : response.allTableConstraints.uniqueConstraints) {
+    by_name[row.uk_name].push_back(row.column_name);
+  }
   std::vector<std::vector<std::string>> keys;
   keys.reserve(by_name.size());
   for (auto& [name, columns] : by_name) keys.push_back(std::move(columns));

@@ -39,7 +39,9 @@ class Client {
   wire::Partition GetPartition(const std::string& catalog, const std::string& database,
                                const std::string& table, const std::string& name);
   // The columns of the primary key and of each unique constraint.
-  std::vector<std::vector<std::string>> DeclaredKeys(const std::string& catalog, const std::string& database, const std::string& table);
+  std::vector<std::vector<std::string>> DeclaredKeys(const std::string& catalog,
+                                                     const std::string& database,
+                                                     const std::string& table);
   void AddUniqueConstraints(const std::vector<wire::SQLUniqueConstraint>& rows);
 
   wire::AnalysisPlan PlanAnalysis(const wire::AnalysisPlanRequest& request);

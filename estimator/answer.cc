@@ -14,8 +14,10 @@ void RenderNode(const EstimateNode& node, size_t depth, std::string& text) {
   const std::string indent(depth * 2, ' ');
   const std::string rows = FormatFigure(node.rows);
   const std::string bound = node.upper_bound ? FormatFigure(*node.upper_bound) : rows;
-  text += fmt::format("{}{}  [{} {}{}{}]\n", indent, node.operation, rows, rows == "1" ? "row" : "rows",
-                      bound != rows || (depth == 0 && node.upper_bound) ? ", at most " + bound : "", node.reasoning.guess ? ", guess" : "");
+  text +=
+      fmt::format("{}{}  [{} {}{}{}]\n", indent, node.operation, rows, rows == "1" ? "row" : "rows",
+                  bound != rows || (depth == 0 && node.upper_bound) ? ", at most " + bound : "",
+                  node.reasoning.guess ? ", guess" : "");
   text += fmt::format("{}  | rule: {}\n", indent, node.reasoning.rule);
   for (const std::string& input : node.reasoning.inputs) {
     text += fmt::format("{}  | {}\n", indent, input);
@@ -38,8 +40,12 @@ void Reasoning::Guess(const std::string& assumption) {
 std::string RenderEstimate(const Estimate& estimate) {
   std::string text;
   RenderNode(estimate.root, 0, text);
-  if (!estimate.join_order.empty()) text += fmt::format("best join order: {}\n", fmt::join(estimate.join_order, ", "));
-  for (const std::string& warning : estimate.warnings) text += fmt::format("warning: {}\n", warning);
+  if (!estimate.join_order.empty()) {
+    text += fmt::format("best join order: {}\n", fmt::join(estimate.join_order, ", "));
+  }
+  for (const std::string& warning : estimate.warnings) {
+    text += fmt::format("warning: {}\n", warning);
+  }
   return text;
 }
 

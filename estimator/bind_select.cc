@@ -30,7 +30,10 @@ Expr Binder::BindExpression(const Expr& expr, const Scope& scope) {
     return column;
   }
   Descend();
-  Expr bound{.op = expr.op, .name = expr.name, .subquery = expr.subquery, .is_plain_aggregate = expr.is_plain_aggregate};
+  Expr bound{.op = expr.op,
+             .name = expr.name,
+             .subquery = expr.subquery,
+             .is_plain_aggregate = expr.is_plain_aggregate};
   for (const Expr& arg : expr.args) bound.args.push_back(BindExpression(arg, scope));
   if (expr.subquery) BindPlan(*expr.subquery, &scope);
   --depth_;

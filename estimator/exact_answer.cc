@@ -18,7 +18,8 @@ namespace {
 
 }  // namespace
 
-ExactAnswer::ExactAnswer(const Plan& plan, SchemaSource& source, const std::string& default_database)
+ExactAnswer::ExactAnswer(const Plan& plan, SchemaSource& source,
+                         const std::string& default_database)
     : query_(Bind(plan, default_database, source)) {
   using Op = BoundPlan::Op;
   query_.root = PushDownFilters(std::move(query_.root));
@@ -29,10 +30,12 @@ ExactAnswer::ExactAnswer(const Plan& plan, SchemaSource& source, const std::stri
     scan_ = scan_->inputs.data();
   }
   if (scan_ == nullptr || scan_->op != Op::kScan) {
-    Refuse("only count, min and max over one table are known, without joins, grouping or arithmetic");
+    Refuse(
+        "only count, min and max over one table are known, without joins, grouping or arithmetic");
   }
   if (const Pruning pruning = PlanPruning(*scan_, conditions_); !pruning.remaining.empty()) {
-    Refuse(fmt::format("{} does not select whole partitions", FormatExpression(pruning.remaining[0])));
+    Refuse(
+        fmt::format("{} does not select whole partitions", FormatExpression(pruning.remaining[0])));
   }
   for (const ComputedColumn& computed : root.computed) ReadAggregate(computed);
 }
@@ -42,11 +45,16 @@ void ExactAnswer::ReadAggregate(const ComputedColumn& computed) {
   Aggregate& aggregate = aggregates_.emplace_back(computed.id, call.name);
   const bool counts = call.name == "count";
   if (call.is_plain_aggregate && counts &&
-      (call.args.empty() || (call.args.size() == 1 && call.args[0].is_literal() && !call.args[0].value.is_null()))) {
+      (call.args.empty() ||
+       (call.args.size() == 1 && call.args[0].is_literal() && !call.args[0].value.is_null()))) {
     return;
   }
-  if (!call.is_plain_aggregate || call.args.size() != 1 || !call.args[0].is_column() || (!counts && call.name != "min" && call.name != "max")) {
-    Refuse(fmt::format("{} needs the rows; only count, min and max of a column are known, without DISTINCT or FILTER", FormatExpression(call)));
+  if (!call.is_plain_aggregate || call.args.size() != 1 || !call.args[0].is_column() ||
+      (!counts && call.name != "min" && call.name != "max")) {
+    Refuse(
+        fmt::format("{} needs the rows; only count, min and max of a column are known, without "
+                    "DISTINCT or FILTER",
+                    FormatExpression(call)));
   }
   aggregate.column = &table().columns.at(call.args[0].column - scan_->first_column);
 }
@@ -60,7 +68,9 @@ PartitionPredicate ExactAnswer::Filter() const {
 }
 
 void ExactAnswer::Reset() {
-  for (Aggregate& aggregate : aggregates_) aggregate = {aggregate.id, aggregate.function, aggregate.column};
+  for (Aggregate& aggregate : aggregates_) {
+    aggregate = {aggregate.id, aggregate.function, aggregate.column};
+  }
 }
 
 void ExactAnswer::Add(const Synopsis& partition) {
@@ -76,8 +86,13 @@ void ExactAnswer::Add(const Synopsis& partition) {
     aggregate.count += partition.rows - column->nulls;
     if (aggregate.function == "count" || column->nulls == partition.rows) continue;
     const std::optional<Cell>& bound = aggregate.function == "min" ? column->low : column->high;
-    if (!bound) Refuse(fmt::format("the values of {} are kept out of the statistics", aggregate.column->name));
-    if (!aggregate.extreme || (aggregate.function == "min") == (bound < aggregate.extreme)) aggregate.extreme = bound;
+    if (!bound) {
+      Refuse(
+          fmt::format("the values of {} are kept out of the statistics", aggregate.column->name));
+    }
+    if (!aggregate.extreme || (aggregate.function == "min") == (bound < aggregate.extreme)) {
+      aggregate.extreme = bound;
+    }
   }
 }
 
@@ -88,15 +103,18 @@ std::vector<ExactAnswer::Field> ExactAnswer::Finish() const {
     if (aggregate == aggregates_.end()) Refuse("only count, min and max are known");
     Field& field = fields.emplace_back(output.name);
     if (output.name.starts_with("_c")) {
-      field.name = fmt::format("{}({})", aggregate->function, aggregate->column != nullptr ? aggregate->column->name : "*");
+      field.name = fmt::format("{}({})", aggregate->function,
+                               aggregate->column != nullptr ? aggregate->column->name : "*");
     }
     if (aggregate->function == "count") {
       field = {field.name, std::to_string(aggregate->count), true};
     } else if (const std::optional<Cell>& cell = aggregate->extreme) {
       const ColumnType type = ColumnType::Parse(aggregate->column->type).value();
       // Abbreviations that start alike are not in their values' order.
-      if (const auto* text = std::get_if<std::string>(&*cell); text != nullptr && text->size() >= kAbbreviatedPrefix) {
-        Refuse(fmt::format("the {} of {} is too long to be kept whole", aggregate->function, aggregate->column->name));
+      if (const auto* text = std::get_if<std::string>(&*cell);
+          text != nullptr && text->size() >= kAbbreviatedPrefix) {
+        Refuse(fmt::format("the {} of {} is too long to be kept whole", aggregate->function,
+                           aggregate->column->name));
       }
       field.text = FormatCell(*cell, type);
       field.is_number = IsNumeric(type.kind) && std::isfinite(CellToDouble(*cell, type));

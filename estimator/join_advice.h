@@ -24,7 +24,8 @@ struct JoinNest {
   };
 
   // `selectivity` is that of all the conditions together.
-  static JoinNest Join(const JoinNest& left, const JoinNest& right, const std::vector<Expr>& conditions, double selectivity);
+  static JoinNest Join(const JoinNest& left, const JoinNest& right,
+                       const std::vector<Expr>& conditions, double selectivity);
 
   // Takes the conditions as independent.
   double Rows(TableSet within) const;
@@ -40,6 +41,7 @@ struct JoinNest {
 inline constexpr size_t kMostOrderedInputs = 12;
 
 // Says so if keys repeat on both sides, and names keys that hold much of a table.
-void WarnOfJoin(const JoinCondition& condition, const BySide<Relation>& inputs, const ColumnTable& columns, std::vector<std::string>& warnings);
+void WarnOfJoin(const JoinCondition& condition, const BySide<Relation>& inputs,
+                const ColumnTable& columns, std::vector<std::string>& warnings);
 
 }  // namespace statstore::estimator

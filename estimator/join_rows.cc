@@ -322,7 +322,8 @@ class JoinEstimator {
 }  // namespace
 
 double ApplyJoin(const BoundPlan& join, const JoinCondition& condition,
-                 const BySide<Relation>& inputs, ColumnTable& columns, Reasoning& why, std::optional<double> known_rows) {
+                 const BySide<Relation>& inputs, ColumnTable& columns, Reasoning& why,
+                 std::optional<double> known_rows) {
   const double rows = JoinEstimator(join, condition, inputs, columns, why).Apply(known_rows);
   return known_rows.value_or(rows);
 }

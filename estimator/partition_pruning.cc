@@ -24,7 +24,9 @@ ColumnId FirstKey(const BoundPlan& scan) {
 
 std::vector<std::string> KeyTypes(const TableSchema& table) {
   std::vector<std::string> types;
-  for (const auto& key : std::span(table.columns).last(table.partition_key_count)) types.push_back(key.type);
+  for (const auto& key : std::span(table.columns).last(table.partition_key_count)) {
+    types.push_back(key.type);
+  }
   return types;
 }
 
@@ -49,12 +51,15 @@ Pruning PlanPruning(const BoundPlan& scan, const std::vector<Expr>& conjuncts) {
   }
   if (pruning.used.empty()) return pruning;
 
-  pruning.keep = [decide = DecidePartitions(scan, pruning.used)](auto texts) { return decide(texts).value_or(true); };
+  pruning.keep = [decide = DecidePartitions(scan, pruning.used)](auto texts) {
+    return decide(texts).value_or(true);
+  };
   return pruning;
 }
 
 PartitionDecider DecidePartitions(const BoundPlan& scan, const std::vector<Expr>& conjuncts) {
-  return [conjuncts, types = KeyTypes(*scan.table), first_key_id = FirstKey(scan)](auto texts) -> std::optional<bool> {
+  return [conjuncts, types = KeyTypes(*scan.table),
+          first_key_id = FirstKey(scan)](auto texts) -> std::optional<bool> {
     std::vector<std::optional<Value>> values(types.size());
     for (size_t i = 0; i < std::min(texts.size(), types.size()); ++i) {
       values[i] = ReadPartitionValue(texts[i], types[i]);

@@ -19,7 +19,8 @@ struct Pruning {
 Pruning PlanPruning(const BoundPlan& scan, const std::vector<Expr>& conjuncts);
 
 // Whether a partition passes conjuncts on the keys alone. Gives nothing where that cannot be told.
-using PartitionDecider = std::function<std::optional<bool>(std::span<const std::optional<std::string>>)>;
+using PartitionDecider =
+    std::function<std::optional<bool>(std::span<const std::optional<std::string>>)>;
 PartitionDecider DecidePartitions(const BoundPlan& scan, const std::vector<Expr>& conjuncts);
 
 }  // namespace statstore::estimator

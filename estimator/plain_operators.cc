@@ -47,7 +47,8 @@ Relation PlainOperators::Values(const BoundPlan& plan, EstimateNode& node) {
   return relation;
 }
 
-Relation PlainOperators::Filter(const std::vector<Expr>& conjuncts, Relation relation, EstimateNode& node, std::optional<double> known_rows) {
+Relation PlainOperators::Filter(const std::vector<Expr>& conjuncts, Relation relation,
+                                EstimateNode& node, std::optional<double> known_rows) {
   node.operation = "Filter " + FormatExpressions(conjuncts, " AND ");
   if (is_hive()) {
     ApplyHiveFilter(conjuncts, relation, columns_, node.reasoning);
@@ -74,14 +75,17 @@ Relation PlainOperators::Project(const BoundPlan& plan, Relation relation, Estim
   return relation;
 }
 
-Relation PlainOperators::Join(const BoundPlan& plan, const JoinCondition& condition, const BySide<Relation>& inputs, EstimateNode& node, std::optional<double> known_rows) {
+Relation PlainOperators::Join(const BoundPlan& plan, const JoinCondition& condition,
+                              const BySide<Relation>& inputs, EstimateNode& node,
+                              std::optional<double> known_rows) {
   node.operation = JoinLabel(plan);
   const auto& [left, right] = inputs;
   const JoinType type = plan.join_type;
   Relation relation;
   BoundJoin(type, condition, inputs, columns_, relation);
-  relation.rows = is_hive() ? ApplyHiveJoin(plan, condition, inputs, columns_, node.reasoning)
-                            : ApplyJoin(plan, condition, inputs, columns_, node.reasoning, known_rows);
+  relation.rows = is_hive()
+                      ? ApplyHiveJoin(plan, condition, inputs, columns_, node.reasoning)
+                      : ApplyJoin(plan, condition, inputs, columns_, node.reasoning, known_rows);
   const BySide<std::vector<ColumnId>> on = {condition.PlainColumns(kLeftSide),
                                             condition.PlainColumns(kRightSide)};
   relation.keys = JoinKeys(type, left, on[kLeftSide], right, on[kRightSide],
@@ -107,10 +111,10 @@ Relation PlainOperators::Join(const BoundPlan& plan, const JoinCondition& condit
   return relation;
 }
 
-Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node, std::optional<double> known_rows) {
+Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node,
+                                   std::optional<double> known_rows) {
   Relation relation{.rows = 1, .upper_bound = 1};
-  Key key{.evidence = Evidence::kProved,
-          .reason = "an aggregate without GROUP BY returns one row"};
+  Key key{.evidence = Evidence::kProved, .reason = "an aggregate without GROUP BY returns one row"};
   node.operation = plan.groups.empty() ? "Aggregate" : "Group by " + ListLabel(plan.groups);
   node.reasoning.rule = key.reason;
   for (const ComputedColumn& group : plan.groups) {
@@ -118,13 +122,13 @@ Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input,
     key.columns.push_back(group.id);
   }
   if (!plan.groups.empty()) {
-    relation.rows = is_hive() ? ApplyHiveGrouping(key.columns, input, columns_, node.reasoning)
-                              : ApplyGrouping(key.columns, input, columns_, node.reasoning, known_rows);
+    relation.rows = is_hive()
+                        ? ApplyHiveGrouping(key.columns, input, columns_, node.reasoning)
+                        : ApplyGrouping(key.columns, input, columns_, node.reasoning, known_rows);
     BoundGroups(key.columns, input, relation);
     key.reason = "the columns of a GROUP BY, DISTINCT or UNION";
     const auto& only = columns_[key.columns[0]].distinct;
-    key.population =
-        key.columns.size() == 1 && only ? only->domain : std::max(1.0, relation.rows);
+    key.population = key.columns.size() == 1 && only ? only->domain : std::max(1.0, relation.rows);
   }
   relation.columns = key.columns;
   relation.keys = {key};
@@ -141,7 +145,8 @@ Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input,
   return relation;
 }
 
-Relation PlainOperators::Union(const BoundPlan& plan, const std::vector<Relation>& inputs, EstimateNode& node) {
+Relation PlainOperators::Union(const BoundPlan& plan, const std::vector<Relation>& inputs,
+                               EstimateNode& node) {
   node.operation = "Union all";
   node.reasoning.rule = "the sum of the inputs' rows";
   Relation relation{.columns = plan.outputs, .upper_bound = 0};

@@ -16,9 +16,13 @@ class PlainOperators {
   PlainOperators(Model model, ColumnTable& columns) : model_(model), columns_(columns) {}
 
   // `known_rows` is an estimate from synopses, which takes the place of the operator's own.
-  Relation Filter(const std::vector<Expr>& conjuncts, Relation relation, EstimateNode& node, std::optional<double> known_rows);
-  Relation Join(const BoundPlan& plan, const JoinCondition& condition, const BySide<Relation>& inputs, EstimateNode& node, std::optional<double> known_rows);
-  Relation Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node, std::optional<double> known_rows);
+  Relation Filter(const std::vector<Expr>& conjuncts, Relation relation, EstimateNode& node,
+                  std::optional<double> known_rows);
+  Relation Join(const BoundPlan& plan, const JoinCondition& condition,
+                const BySide<Relation>& inputs, EstimateNode& node,
+                std::optional<double> known_rows);
+  Relation Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node,
+                     std::optional<double> known_rows);
 
   Relation Values(const BoundPlan& plan, EstimateNode& node);
   Relation Project(const BoundPlan& plan, Relation relation, EstimateNode& node);

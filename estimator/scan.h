@@ -26,6 +26,7 @@ Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& position
                       std::vector<std::string>& notes);
 
 // `node` has its rows.
-void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& pruning, EstimateNode& node);
+void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& pruning,
+                 EstimateNode& node);
 
 }  // namespace statstore::estimator

@@ -314,8 +314,10 @@ void ApplyFilter(const std::vector<Expr>& conjuncts, Relation& relation, ColumnT
   }
   why.Cite("selectivity " + FormatFigure(selectivity));
 
-  double rows = std::min(relation.rows, known_rows.value_or(AtLeastOneRow(relation.rows * selectivity)));
-  if (rows > 1 && !known_rows && !fixed.empty() && FindKeyWithin(relation.keys, fixed, columns) != nullptr) {
+  double rows =
+      std::min(relation.rows, known_rows.value_or(AtLeastOneRow(relation.rows * selectivity)));
+  if (rows > 1 && !known_rows && !fixed.empty() &&
+      FindKeyWithin(relation.keys, fixed, columns) != nullptr) {
     why.rule = "every column of a key is fixed, so at most one row";
     rows = 1;
   }

@@ -54,11 +54,14 @@ class SchemaSource {
 class StatsSource : public SchemaSource {
  public:
   // `columns` are those that the caller needs. An empty `keep` reads every partition.
-  virtual std::shared_ptr<const ScanStats> ReadStats(const TableSchema& table, const std::vector<std::string>& columns,
-                              const PartitionPredicate& keep) = 0;
+  virtual std::shared_ptr<const ScanStats> ReadStats(const TableSchema& table,
+                                                     const std::vector<std::string>& columns,
+                                                     const PartitionPredicate& keep) = 0;
 
   // Of the whole table. Null if it has none.
-  virtual std::shared_ptr<const SynopsisIndex> ReadSynopsis(const TableSchema& /*table*/) { return nullptr; }
+  virtual std::shared_ptr<const SynopsisIndex> ReadSynopsis(const TableSchema& /*table*/) {
+    return nullptr;
+  }
 };
 
 }  // namespace statstore::estimator

@@ -58,8 +58,9 @@ class TestSource : public StatsSource {
     return found->second.schema;
   }
 
-  std::shared_ptr<const ScanStats> ReadStats(const TableSchema& schema, const std::vector<std::string>& columns,
-                      const PartitionPredicate& keep) override {
+  std::shared_ptr<const ScanStats> ReadStats(const TableSchema& schema,
+                                             const std::vector<std::string>& columns,
+                                             const PartitionPredicate& keep) override {
     const Table& table = tables.at(schema.name);
     ScanStats stats = table.stats;
     std::erase_if(stats.columns,

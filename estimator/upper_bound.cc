@@ -25,7 +25,8 @@ Repetition RepetitionOf(const Relation& relation, const std::vector<ColumnId>& c
   Repetition bound;
   if (relation.upper_bound) bound = {*relation.upper_bound, *relation.upper_bound};
   for (const KeyFrequency& known : relation.frequencies) {
-    if (std::ranges::all_of(known.columns, [&](ColumnId id) { return std::ranges::count(columns, id) > 0; })) {
+    if (std::ranges::all_of(known.columns,
+                            [&](ColumnId id) { return std::ranges::count(columns, id) > 0; })) {
       bound = {std::min(bound.most, known.most), std::min(bound.norm, known.norm)};
     }
   }
@@ -44,9 +45,12 @@ const KeyFrequency* FrequencyOf(const Relation& relation, ColumnId id) {
 
 // Whether one value of a column can equal only one value of the other.
 bool MatchOneToOne(const KeyFrequency* a, const KeyFrequency* b) {
-  const auto is_exact_number = [](const ColumnType& type) { return type.kind == ValueKind::kInteger || type.kind == ValueKind::kDecimal; };
+  const auto is_exact_number = [](const ColumnType& type) {
+    return type.kind == ValueKind::kInteger || type.kind == ValueKind::kDecimal;
+  };
   return a != nullptr && b != nullptr && a->type && b->type && a->type->padded == b->type->padded &&
-         (a->type->kind == b->type->kind || (is_exact_number(*a->type) && is_exact_number(*b->type)));
+         (a->type->kind == b->type->kind ||
+          (is_exact_number(*a->type) && is_exact_number(*b->type)));
 }
 
 }  // namespace
@@ -55,38 +59,55 @@ void BoundScan(const BoundPlan& scan, double rows, const SynopsisIndex* index, R
   relation.upper_bound = rows;
   if (index == nullptr) return;
   for (const SynopsisIndex::Facts& facts : index->facts()) {
-    if (!std::ranges::all_of(facts.positions, [&](size_t position) { return relation.Has(scan.first_column + position); })) continue;
+    if (!std::ranges::all_of(facts.positions, [&](size_t position) {
+          return relation.Has(scan.first_column + position);
+        })) {
+      continue;
+    }
     KeyFrequency& known = relation.frequencies.emplace_back();
-    for (const size_t position : facts.positions) known.columns.push_back(scan.first_column + position);
+    for (const size_t position : facts.positions) {
+      known.columns.push_back(scan.first_column + position);
+    }
     known.most = facts.most_frequent;
     known.norm = facts.norm;
     const ColumnSynopsis& stats = *facts.stats;
     if (stats.is_group()) continue;
     known.type = stats.type();
-    if (stats.counts && stats.counts->complete()) known.values = static_cast<double>(stats.counts->keys.size());
+    if (stats.counts && stats.counts->complete()) {
+      known.values = static_cast<double>(stats.counts->keys.size());
+    }
   }
 }
 
 void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation) {
   std::vector<ColumnId> fixed;
   for (const Expr& conjunct : conjuncts) {
-    if (conjunct.op != ExprOp::kEqual || !conjunct.args[0].is_column() || !conjunct.args[1].is_literal()) continue;
+    if (conjunct.op != ExprOp::kEqual || !conjunct.args[0].is_column() ||
+        !conjunct.args[1].is_literal()) {
+      continue;
+    }
     const KeyFrequency* known = FrequencyOf(relation, conjunct.args[0].column);
     const Value& literal = conjunct.args[1].value;
     if (known == nullptr || !known->type) continue;
-    if (literal.kind == known->type->kind || (literal.exact && known->type->kind == ValueKind::kDecimal)) {
+    if (literal.kind == known->type->kind ||
+        (literal.exact && known->type->kind == ValueKind::kDecimal)) {
       fixed.push_back(conjunct.args[0].column);
     }
   }
   if (!fixed.empty()) Tighten(relation.upper_bound, RepetitionOf(relation, fixed).most);
 }
 
-void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relation>& inputs, const ColumnTable& columns, Relation& relation) {
+void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relation>& inputs,
+               const ColumnTable& columns, Relation& relation) {
   BySide<std::vector<ColumnId>> on;
   for (const JoinEquality& equality : condition.equalities) {
     if (!equality.is_plain) continue;
-    const BySide<ColumnId> ids = {equality.operands[kLeftSide]->column, equality.operands[kRightSide]->column};
-    if (!MatchOneToOne(FrequencyOf(inputs[kLeftSide], ids[kLeftSide]), FrequencyOf(inputs[kRightSide], ids[kRightSide]))) continue;
+    const BySide<ColumnId> ids = {equality.operands[kLeftSide]->column,
+                                  equality.operands[kRightSide]->column};
+    if (!MatchOneToOne(FrequencyOf(inputs[kLeftSide], ids[kLeftSide]),
+                       FrequencyOf(inputs[kRightSide], ids[kRightSide]))) {
+      continue;
+    }
     for (const size_t side : {kLeftSide, kRightSide}) on[side].push_back(ids[side]);
   }
   BySide<double> rows{};
@@ -101,15 +122,18 @@ void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relat
     }
   }
   // The last is the Cauchy-Schwarz inequality over the keys' counts.
-  const double pairs = std::min({Times(rows[kLeftSide], repeats[kRightSide].most), Times(rows[kRightSide], repeats[kLeftSide].most),
+  const double pairs = std::min({Times(rows[kLeftSide], repeats[kRightSide].most),
+                                 Times(rows[kRightSide], repeats[kLeftSide].most),
                                  Times(repeats[kLeftSide].norm, repeats[kRightSide].norm)});
   if (ReturnsLeftOnly(type)) {
     relation.frequencies = inputs[kLeftSide].frequencies;
-    Tighten(relation.upper_bound, std::min(rows[kLeftSide], type == JoinType::kSemi ? pairs : HUGE_VAL));
+    Tighten(relation.upper_bound,
+            std::min(rows[kLeftSide], type == JoinType::kSemi ? pairs : HUGE_VAL));
     return;
   }
   const BySide<bool> preserved = {PadsRight(type), PadsLeft(type)};
-  const BySide<double> unmatched = {preserved[kLeftSide] ? rows[kLeftSide] : 0, preserved[kRightSide] ? rows[kRightSide] : 0};
+  const BySide<double> unmatched = {preserved[kLeftSide] ? rows[kLeftSide] : 0,
+                                    preserved[kRightSide] ? rows[kRightSide] : 0};
   Tighten(relation.upper_bound, pairs + unmatched[kLeftSide] + unmatched[kRightSide]);
   for (const size_t side : {kLeftSide, kRightSide}) {
     const double copies = std::max(repeats[1 - side].most, preserved[side] ? 1.0 : 0.0);

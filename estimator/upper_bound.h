@@ -10,13 +10,15 @@
 
 namespace statstore::estimator {
 
-// For a scan of exactly `rows` rows. `index` describes all the present rows of the table, or is null.
+// For a scan of exactly `rows` rows. `index` describes all the present rows of the table, or is
+// null.
 void BoundScan(const BoundPlan& scan, double rows, const SynopsisIndex* index, Relation& relation);
 
 // For after a filter has fixed some columns to one value each.
 void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation);
 
-void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relation>& inputs, const ColumnTable& columns, Relation& relation);
+void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relation>& inputs,
+               const ColumnTable& columns, Relation& relation);
 
 void BoundGroups(const std::vector<ColumnId>& groups, const Relation& input, Relation& relation);
 

@@ -6,8 +6,11 @@
 
 namespace statstore::server {
 
-wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request);
-wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request);
-wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache, const wire::EstimatorRequest& request);
+wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache,
+                                 const wire::EstimatorRequest& request);
+wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCache& cache,
+                                     const wire::EstimatorRequest& request);
+wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache,
+                            const wire::EstimatorRequest& request);
 
 }  // namespace statstore::server

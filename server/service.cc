@@ -24,7 +24,9 @@ class Service final : public AnalysisHandlers,
                       public TableHandlers {
  public:
   Service(catalog::Metastore& metastore, ServiceOptions options)
-      : metastore_(metastore), options_(std::move(options)), estimator_cache_(options_.synopsis_cache_bytes) {}
+      : metastore_(metastore),
+        options_(std::move(options)),
+        estimator_cache_(options_.synopsis_cache_bytes) {}
 
   void estimate(wire::EstimateResult& out, const wire::EstimatorRequest& request) override {
     out = RunEstimate(metastore_, estimator_cache_, request);

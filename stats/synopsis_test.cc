@@ -14,13 +14,17 @@ namespace {
 
 // With every row in the sample.
 Synopsis SynopsisOfNumbers(const std::vector<int64_t>& values, KeyLimits limits) {
-  ColumnSynopsis column{.fields = {{"a", "bigint"}}, .low = std::ranges::min(values), .high = std::ranges::max(values), .counts = KeyCounts()};
+  ColumnSynopsis column{.fields = {{"a", "bigint"}},
+                        .low = std::ranges::min(values),
+                        .high = std::ranges::max(values),
+                        .counts = KeyCounts()};
   for (const int64_t value : values) {
     column.counts->keys.push_back({value, HashCell(value), 1});
     column.quantiles.push_back({value, 1});
   }
   column.counts->Normalize();
-  column.uniqueness = column.counts->keys.size() == values.size() ? Uniqueness::kProved : Uniqueness::kRepeats;
+  column.uniqueness =
+      column.counts->keys.size() == values.size() ? Uniqueness::kProved : Uniqueness::kRepeats;
   column.counts->Trim(limits);
   ReduceQuantiles(column.quantiles, 64, values.size());
   column.sample = SampleColumn::Of({values.begin(), values.end()});
@@ -54,7 +58,9 @@ TEST(Synopsis, MergedCountsKeepWithinTheirStatedErrors) {
     std::map<int64_t, int64_t> truth;
     std::vector<std::vector<int64_t>> parts(2 + seed * 3, std::vector<int64_t>(500));
     for (auto& part : parts) {
-      for (int64_t& value : part) ++truth[value = static_cast<int64_t>(random() % (1 + random() % (1 + random() % 2'000)))];
+      for (int64_t& value : part) {
+        ++truth[value = static_cast<int64_t>(random() % (1 + random() % (1 + random() % 2'000)))];
+      }
     }
     const KeyCounts counts = MergeNumbers(parts, {10, 40}).counts.value();
     for (const KeyCount& key : counts.keys) {

@@ -6,7 +6,6 @@
 #include <numeric>
 #include <random>
 
-
 namespace statstore::analyze {
 namespace {
 
@@ -14,9 +13,13 @@ namespace {
 CollectedColumn CollectNumbers(std::span<const int64_t> values, size_t capacity) {
   std::vector<ColumnCollector> collectors;
   collectors.reserve(3);
-  for (int i = 0; i < 3; ++i) collectors.emplace_back(std::vector<SynopsisField>{{"a", "bigint"}}, SynopsisBudget(100), capacity);
+  for (int i = 0; i < 3; ++i) {
+    collectors.emplace_back(std::vector<SynopsisField>{{"a", "bigint"}}, SynopsisBudget(100),
+                            capacity);
+  }
   for (size_t at = 0; at < values.size(); at += 1'000) {
-    collectors[at / 1'000 % 3].Add({.cells = {.numbers = values.subspan(at, std::min<size_t>(1'000, values.size() - at))}});
+    collectors[at / 1'000 % 3].Add(
+        {.cells = {.numbers = values.subspan(at, std::min<size_t>(1'000, values.size() - at))}});
   }
   collectors[0].Merge(std::move(collectors[1]));
   collectors[0].Merge(std::move(collectors[2]));
@@ -37,10 +40,13 @@ TEST(ColumnCollector, DistinctCountsHaveAStandardErrorUnderOnePercent) {
     const auto truth = static_cast<double>(values.size());
     // Repeats keep the number of rows from capping the estimate.
     values.resize(values.size() * 2, values[0]);
-    squares += std::pow(static_cast<double>(CollectNumbers(values, 0).stats.distinct.value()) / truth - 1, 2);
+    squares += std::pow(
+        static_cast<double>(CollectNumbers(values, 0).stats.distinct.value()) / truth - 1, 2);
   }
   EXPECT_LT(std::sqrt(squares / kTrials), 0.01);
-  for (const int64_t few : {1, 7, 100}) EXPECT_EQ(CollectNumbers(Counting(few), 0).stats.distinct, few);
+  for (const int64_t few : {1, 7, 100}) {
+    EXPECT_EQ(CollectNumbers(Counting(few), 0).stats.distinct, few);
+  }
 }
 
 TEST(ColumnCollector, FindsOneDuplicateAmongValuesThatDoNotFitInMemory) {
@@ -48,7 +54,8 @@ TEST(ColumnCollector, FindsOneDuplicateAmongValuesThatDoNotFitInMemory) {
   for (int trial = 0; trial < 10; ++trial) {
     std::vector<int64_t> values = Counting(200'000);
     if (trial > 0) values[random() % 100'000] = values[100'000 + random() % 100'000];
-    EXPECT_EQ(CollectNumbers(values, 4'096).synopsis.uniqueness, trial > 0 ? Uniqueness::kRepeats : Uniqueness::kProved);
+    EXPECT_EQ(CollectNumbers(values, 4'096).synopsis.uniqueness,
+              trial > 0 ? Uniqueness::kRepeats : Uniqueness::kProved);
   }
 }
 
@@ -56,7 +63,9 @@ TEST(ColumnCollector, CountsAndRanksKeepWithinTheirErrors) {
   std::mt19937 random(2);
   std::vector<int64_t> values(300'000);
   std::map<int64_t, int64_t> truth;
-  for (int64_t& value : values) ++truth[value = static_cast<int64_t>(random() % (1 + random() % (1 + random() % 200'000)))];
+  for (int64_t& value : values) {
+    ++truth[value = static_cast<int64_t>(random() % (1 + random() % (1 + random() % 200'000)))];
+  }
   const ColumnSynopsis found = CollectNumbers(values, 4'096).synopsis;
   const KeyCounts& counts = found.counts.value();
   EXPECT_EQ(counts.Top(1).at(0).value, Cell(int64_t{0}));
@@ -68,7 +77,8 @@ TEST(ColumnCollector, CountsAndRanksKeepWithinTheirErrors) {
   for (const auto& [value, count] : truth) ASSERT_LE(count, counts.MostUnlisted());
   std::ranges::sort(values);
   for (const double share : {0.1, 0.5, 0.9}) {
-    const auto rank = std::ranges::lower_bound(values, QuantileAt(found.quantiles, share)) - values.begin();
+    const auto rank =
+        std::ranges::lower_bound(values, QuantileAt(found.quantiles, share)) - values.begin();
     EXPECT_NEAR(static_cast<double>(rank) / 300'000, share, 0.015);
   }
 }

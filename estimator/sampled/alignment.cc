@@ -23,7 +23,9 @@ constexpr double kMatchPriorDraws = 2;
 constexpr double kUnknownCount = -1;
 
 size_t BandOf(double rows, double ratio) {
-  return std::min<size_t>(static_cast<size_t>(std::log(std::max(rows, 1.0)) / std::log(ratio) + 1e-9), Alignment::kBands - 1);
+  return std::min<size_t>(
+      static_cast<size_t>(std::log(std::max(rows, 1.0)) / std::log(ratio) + 1e-9),
+      Alignment::kBands - 1);
 }
 
 class Aligner {
@@ -62,7 +64,9 @@ class Aligner {
     std::vector<Side> sides;
     std::optional<uint32_t> place;
 
-    bool IsLive() const { return std::ranges::all_of(sides, [](const Side& side) { return side.count > 0; }); }
+    bool IsLive() const {
+      return std::ranges::all_of(sides, [](const Side& side) { return side.count > 0; });
+    }
     size_t Band() const {
       double rows = 1;
       for (const Side& side : sides) rows *= side.count / side.presence;
@@ -90,19 +94,26 @@ class Aligner {
     std::ranges::stable_sort(listed, {}, [](const auto& entry) { return entry.first->hash; });
     for (const auto& [counted, member] : listed) {
       if (keys_.empty() || keys_.back().listed->hash != counted->hash) {
-        keys_.push_back({counted, threshold_ == KeyCounts::kEveryHash, std::vector<Side>(tables_.size())});
+        keys_.push_back(
+            {counted, threshold_ == KeyCounts::kEveryHash, std::vector<Side>(tables_.size())});
       }
       keys_.back().sides[member].known = static_cast<double>(counted->count);
       keys_.back().heavy |= counted->count > CountsOf(member).cutoff;
     }
-    std::erase_if(keys_, [&](const Key& key) { return !key.heavy && key.listed->hash > threshold_; });
+    std::erase_if(keys_,
+                  [&](const Key& key) { return !key.heavy && key.listed->hash > threshold_; });
     for (size_t member = 0; member < tables_.size(); ++member) {
       const auto& rows = tables_[member].key->RowsByHash();
       auto row = rows.begin();
       for (Key& key : keys_) {
         Side& side = key.sides[member];
-        for (; row != rows.end() && row->hash <= key.listed->hash; ++row) side.seen += row->hash == key.listed->hash ? 1 : 0;
-        if (side.known < 0 && (key.listed->hash <= CountsOf(member).threshold || !IsInRange(key, member))) side.known = 0;
+        for (; row != rows.end() && row->hash <= key.listed->hash; ++row) {
+          side.seen += row->hash == key.listed->hash ? 1 : 0;
+        }
+        if (side.known < 0 &&
+            (key.listed->hash <= CountsOf(member).threshold || !IsInRange(key, member))) {
+          side.known = 0;
+        }
       }
     }
   }
@@ -133,13 +144,17 @@ class Aligner {
     std::array<Band, Alignment::kBands> bands{};
     for (const Key& key : keys_) {
       const double known = key.sides[member].known;
-      if (key.listed->hash > counts.threshold || known > static_cast<double>(counts.cutoff) || !IsInRange(key, member)) continue;
+      if (key.listed->hash > counts.threshold || known > static_cast<double>(counts.cutoff) ||
+          !IsInRange(key, member)) {
+        continue;
+      }
       Band& band = bands[ImputationBand(key, member)];
       band = {band.keys + 1, band.present + (known > 0 ? 1 : 0), band.rows + known};
     }
     // Without evidence, keys are taken to match.
     double presence = 1;
-    double count = std::min(index.rows() / index.distinct(), std::max(1.0, static_cast<double>(counts.cutoff)));
+    double count = std::min(index.rows() / index.distinct(),
+                            std::max(1.0, static_cast<double>(counts.cutoff)));
     double strength = 1 / kImputationPriorKeys;
     for (Band& band : std::span(bands).subspan(1)) {
       presence = (band.present + strength * presence) / (band.keys + strength);
@@ -148,7 +163,8 @@ class Aligner {
       band = {1, presence, count};
     }
     const Synopsis& synopsis = tables_[member].index->synopsis();
-    const double unsampled = 1 - static_cast<double>(synopsis.weights.size()) / static_cast<double>(synopsis.rows);
+    const double unsampled =
+        1 - static_cast<double>(synopsis.weights.size()) / static_cast<double>(synopsis.rows);
     for (Key& key : keys_) {
       Side& side = key.sides[member];
       const Band& band = bands[std::max<size_t>(1, ImputationBand(key, member))];
@@ -156,7 +172,11 @@ class Aligner {
         side.count = std::max(side.known, side.seen);
         side.presence = side.count > 0 ? 1 : 0;
       } else if (side.seen > 0) {
-        side.count = index.unique() ? side.seen : std::min(side.seen + band.rows * unsampled, std::max(side.seen, static_cast<double>(counts.MostUnlisted())));
+        side.count =
+            index.unique()
+                ? side.seen
+                : std::min(side.seen + band.rows * unsampled,
+                           std::max(side.seen, static_cast<double>(counts.MostUnlisted())));
         side.presence = 1;
       } else {
         // Not being in the row sample makes it a little less likely to be there at all.
@@ -189,7 +209,10 @@ class Aligner {
         joined += side.count * chance;
       }
       result_.members[member].light_rows = std::max(light_rows, 0.0);
-      if (CountsOf(member).threshold < threshold_ || sampled <= 0 || joined / sampled <= best_coverage) continue;
+      if (CountsOf(member).threshold < threshold_ || sampled <= 0 ||
+          joined / sampled <= best_coverage) {
+        continue;
+      }
       best_coverage = joined / sampled;
       correction = std::pow(std::clamp(light_rows / (sampled * plain), 0.5, 2.0), best_coverage);
     }
@@ -200,7 +223,9 @@ class Aligner {
     key.place = result_.size();
     result_.weights.push_back(static_cast<float>(weight));
     result_.heavy += key.heavy ? 1 : 0;
-    if (result_.band_runs.empty() || result_.band_runs.back().band != band) result_.band_runs.push_back({band, *key.place, 0});
+    if (result_.band_runs.empty() || result_.band_runs.back().band != band) {
+      result_.band_runs.push_back({band, *key.place, 0});
+    }
     result_.band_runs.back().end = result_.size();
     for (size_t member = 0; member < tables_.size(); ++member) {
       const Side& side = key.sides[member];
@@ -227,7 +252,9 @@ class Aligner {
       }
       result_.regions *= ranges;
     }
-    for (size_t place = 0; place < 2 * result_.regions; ++place) result_.region_of_place.push_back(place % result_.regions);
+    for (size_t place = 0; place < 2 * result_.regions; ++place) {
+      result_.region_of_place.push_back(place % result_.regions);
+    }
     result_.region_of_place.push_back(result_.regions);
   }
 
@@ -238,7 +265,10 @@ class Aligner {
       const IndexedColumn& column = *tables_[member].key->columns()[i];
       std::vector<uint16_t> by_code(column.dictionary.size() + 1);
       for (size_t code = 0, range = 0; code < column.dictionary.size(); ++code) {
-        while (range < range_starts_[i].size() && *range_starts_[i][range] <= *column.dictionary[code]) ++range;
+        while (range < range_starts_[i].size() &&
+               *range_starts_[i][range] <= *column.dictionary[code]) {
+          ++range;
+        }
         by_code[code] = range * stride;
       }
       for (size_t row = 0; row < regions.size(); ++row) regions[row] += by_code[column.codes[row]];
@@ -258,7 +288,8 @@ class Aligner {
       if (key != keys_.end() && key->listed->hash == hash) {
         out.place_of_row[row] = key->place.value_or(unmatched);
       } else {
-        out.place_of_row[row] = hash <= threshold_ ? unmatched : result_.UnsampledPlace(regions[row]);
+        out.place_of_row[row] =
+            hash <= threshold_ ? unmatched : result_.UnsampledPlace(regions[row]);
       }
     }
     out.uniform.resize(result_.places());
@@ -268,7 +299,8 @@ class Aligner {
       if (++out.uniform[place] == 2 && place < result_.size()) out.keys_seen_twice.push_back(place);
     }
     std::ranges::sort(out.keys_seen_twice);
-    MeasureMatches(out, static_cast<double>(synopsis.rows) / static_cast<double>(synopsis.weights.size()));
+    MeasureMatches(
+        out, static_cast<double>(synopsis.rows) / static_cast<double>(synopsis.weights.size()));
   }
 
   // Compares each region's light rows by the sample of keys, which holds only those that may join,
@@ -283,11 +315,15 @@ class Aligner {
     }
     const double total = std::reduce(matched.begin(), matched.end());
     if (total <= 0 || member.light_rows <= 0) return;
-    member.mean_light_count = total / result_.weights.back() / static_cast<double>(result_.size() - result_.heavy);
+    member.mean_light_count =
+        total / result_.weights.back() / static_cast<double>(result_.size() - result_.heavy);
     const double share = std::min(1.0, total / member.light_rows);
-    const double noise = kMatchPriorDraws * (rows_per_sampled + member.mean_light_count * result_.weights.back()) / std::max(1e-3, share * (1 - share));
+    const double noise = kMatchPriorDraws *
+                         (rows_per_sampled + member.mean_light_count * result_.weights.back()) /
+                         std::max(1e-3, share * (1 - share));
     for (size_t region = 0; region < result_.regions; ++region) {
-      member.matched_by_region.push_back(static_cast<float>(std::min(1.0, (matched[region] + noise * share) / (all[region] + noise))));
+      member.matched_by_region.push_back(static_cast<float>(
+          std::min(1.0, (matched[region] + noise * share) / (all[region] + noise))));
     }
   }
 
@@ -301,7 +337,9 @@ class Aligner {
         continue;
       }
       ByteReader tuple(std::get<std::string>(key.listed->value));
-      for (size_t i = 0; i < members.size(); ++i) values[i][*key.place] = ReadMember(tuple, members[i]->type);
+      for (size_t i = 0; i < members.size(); ++i) {
+        values[i][*key.place] = ReadMember(tuple, members[i]->type);
+      }
     }
     result_.columns.resize(members.size());
     for (size_t i = 0; i < members.size(); ++i) {
@@ -327,11 +365,14 @@ class Aligner {
 
 size_t Alignment::ApproximateBytes() const {
   size_t bytes = sizeof(Alignment) + size() * (8 + columns.size() * 2 * sizeof(Cell));
-  for (const Member& member : members) bytes += sizeof(float) * (4 * size() + member.place_of_row.size());
+  for (const Member& member : members) {
+    bytes += sizeof(float) * (4 * size() + member.place_of_row.size());
+  }
   return bytes;
 }
 
-std::shared_ptr<const Alignment> Align(const std::vector<AlignedTable>& tables, AlignmentCache* cache) {
+std::shared_ptr<const Alignment> Align(const std::vector<AlignedTable>& tables,
+                                       AlignmentCache* cache) {
   std::string name;
   for (const AlignedTable& table : tables) {
     AppendVarint(name, table.index->id());

@@ -44,7 +44,8 @@ IndexedColumn::Mass PassingMass(const Test& test) {
 // For `column = literal` and IN, on a column of which only some keys are counted.
 std::optional<double> RowsOfListedValues(const Test& test, double sampled_share) {
   const Expr& list = test.conjuncts[0];
-  if (test.conjuncts.size() > 1 || (list.op != ExprOp::kEqual && list.op != ExprOp::kIn) || !list.args[0].is_column()) {
+  if (test.conjuncts.size() > 1 || (list.op != ExprOp::kEqual && list.op != ExprOp::kIn) ||
+      !list.args[0].is_column()) {
     return std::nullopt;
   }
   const IndexedColumn& column = *test.column;
@@ -60,10 +61,13 @@ std::optional<double> RowsOfListedValues(const Test& test, double sampled_share)
     const IndexedColumn::Mass& from = column.before[equal->first];
     const IndexedColumn::Mass& to = column.before[equal->second];
     // People mostly ask for values that occur, and more often for frequent ones.
-    const double unlisted = (to.evidence - from.evidence + 1) / (sampled_share + 1 / column.typical_light_count);
-    rows += to.listed > from.listed
-                ? to.listed - from.listed
-                : std::clamp(unlisted, 1.0, std::max(1.0, static_cast<double>(stats.counts.value().MostUnlisted())));
+    const double unlisted =
+        (to.evidence - from.evidence + 1) / (sampled_share + 1 / column.typical_light_count);
+    rows +=
+        to.listed > from.listed
+            ? to.listed - from.listed
+            : std::clamp(unlisted, 1.0,
+                         std::max(1.0, static_cast<double>(stats.counts.value().MostUnlisted())));
   }
   return rows;
 }
@@ -71,7 +75,8 @@ std::optional<double> RowsOfListedValues(const Test& test, double sampled_share)
 // Whether every engine would pass and fail the same values as the test does.
 bool IsCertain(const Test& test) {
   const ColumnType& type = test.column->type;
-  if (type.kind == ValueKind::kFloating || type.kind == ValueKind::kBinary || type.padded || test.column->has_abbreviations) {
+  if (type.kind == ValueKind::kFloating || type.kind == ValueKind::kBinary || type.padded ||
+      test.column->has_abbreviations) {
     return false;
   }
   return std::ranges::none_of(test.conjuncts, [&](const Expr& conjunct) {
@@ -79,7 +84,8 @@ bool IsCertain(const Test& test) {
       if (!part.is_literal()) return part.op > ExprOp::kIsNull || part.op == ExprOp::kLike;
       const auto kind = part.value.kind;
       const bool both_exact = part.value.exact && IsNumeric(type.kind);
-      const bool date_as_text = kind == ValueKind::kString && type.kind == ValueKind::kDate && Coerce(part.value, type.kind);
+      const bool date_as_text = kind == ValueKind::kString && type.kind == ValueKind::kDate &&
+                                Coerce(part.value, type.kind);
       return (kind != type.kind && !both_exact && !date_as_text) || part.value.text.size() > 50;
     });
   });
@@ -88,7 +94,11 @@ bool IsCertain(const Test& test) {
 class TableFilter {
  public:
   TableFilter(FilteredTable& table, const ColumnTable& columns, Reasoning& why)
-      : table_(table), synopsis_(table.synopsis()), total_(static_cast<double>(synopsis_.rows)), columns_(columns), why_(why) {}
+      : table_(table),
+        synopsis_(table.synopsis()),
+        total_(static_cast<double>(synopsis_.rows)),
+        columns_(columns),
+        why_(why) {}
 
   void Apply(const std::vector<Expr>& conjuncts) {
     bool fresh = table_.evaluated.empty() && table_.chances.empty();
@@ -100,23 +110,25 @@ class TableFilter {
     std::ranges::stable_sort(tests_, {}, &Test::rows);
     for (const Test& test : tests_) Narrow(test, std::exchange(fresh, false));
     if (!tests_.empty()) {
-      why_.Cite(fmt::format("{} of {} sampled rows pass", FormatFigure(static_cast<double>(table_.passing.size())),
+      why_.Cite(fmt::format("{} of {} sampled rows pass",
+                            FormatFigure(static_cast<double>(table_.passing.size())),
                             FormatFigure(static_cast<double>(synopsis_.weights.size()))));
     }
     if (others.empty()) return;
     const double share = Selectivity(others, columns_, why_);
-    why_.Cite(fmt::format("by plain statistics, {} keeps {}", FormatExpressions(others, " AND "), FormatFigure(share)));
+    why_.Cite(fmt::format("by plain statistics, {} keeps {}", FormatExpressions(others, " AND "),
+                          FormatFigure(share)));
     table_.scale *= share;
     table_.rows *= share;
   }
 
  private:
   // Of the sampled rows that pass so far.
-    struct Tally {
-      double seen = 0;
-      double uniform = 0;
-      double weight = 0;
-    };
+  struct Tally {
+    double seen = 0;
+    double uniform = 0;
+    double weight = 0;
+  };
 
   bool Read(const Expr& conjunct) {
     const std::vector<ColumnId> ids = ColumnsOf(conjunct);
@@ -125,7 +137,8 @@ class TableFilter {
       const IndexedColumn* found = table_.Column(id);
       return found != nullptr ? std::optional(found->Sample()) : std::nullopt;
     };
-    auto truths = column != nullptr ? TruthByCode(conjunct, column->Sample()) : TruthByRow(conjunct, find, synopsis_.weights.size());
+    auto truths = column != nullptr ? TruthByCode(conjunct, column->Sample())
+                                    : TruthByRow(conjunct, find, synopsis_.weights.size());
     if (!truths) return false;
     const auto earlier = std::ranges::find(tests_, column, &Test::column);
     if (column == nullptr || earlier == tests_.end()) {
@@ -133,7 +146,8 @@ class TableFilter {
       return true;
     }
     earlier->conjuncts.push_back(conjunct);
-    std::ranges::transform(earlier->truths, *truths, earlier->truths.begin(), [](Truth a, Truth b) { return std::min(a, b); });
+    std::ranges::transform(earlier->truths, *truths, earlier->truths.begin(),
+                           [](Truth a, Truth b) { return std::min(a, b); });
     return true;
   }
 
@@ -146,9 +160,14 @@ class TableFilter {
     const auto sampled = static_cast<double>(synopsis_.weights.size());
     if (test.column == nullptr) {
       double weight = 0;
-      for (size_t row = 0; row < test.truths.size(); ++row) weight += test.truths[row] == Truth::kTrue ? synopsis_.weights[row] : 0;
+      for (size_t row = 0; row < test.truths.size(); ++row) {
+        weight += test.truths[row] == Truth::kTrue ? synopsis_.weights[row] : 0;
+      }
       const double passed = weight / total_ * sampled;
-      test.rows = passed >= kEnoughEvidence || sampled == total_ ? weight : total_ * Shrink(passed, sampled, PlainShare(test), kFilterPriorStrength / 2);
+      test.rows =
+          passed >= kEnoughEvidence || sampled == total_
+              ? weight
+              : total_ * Shrink(passed, sampled, PlainShare(test), kFilterPriorStrength / 2);
       return;
     }
     const IndexedColumn& column = *test.column;
@@ -157,7 +176,8 @@ class TableFilter {
     const auto nulls = static_cast<double>(column.stats->nulls);
     const double passing_nulls = test.truths.back() == Truth::kTrue ? nulls : 0;
     if (IsCertain(test)) {
-      table_.most_rows = std::min(table_.most_rows, total_ - (all.listed - mass.listed) - (nulls - passing_nulls));
+      table_.most_rows =
+          std::min(table_.most_rows, total_ - (all.listed - mass.listed) - (nulls - passing_nulls));
     }
     test.rows = mass.heavy + passing_nulls;
     if (column.light_rows <= 0 || test.conjuncts[0].op == ExprOp::kIsNull) return;
@@ -166,8 +186,10 @@ class TableFilter {
     } else if (mass.evidence >= kEnoughEvidence) {
       test.rows += column.light_rows * mass.evidence / all.evidence;
     } else {
-      const double prior = std::clamp((PlainShare(test) * total_ - test.rows) / column.light_rows, 0.0, 1.0);
-      test.rows += column.light_rows * Shrink(mass.evidence, all.evidence, prior, kFilterPriorStrength);
+      const double prior =
+          std::clamp((PlainShare(test) * total_ - test.rows) / column.light_rows, 0.0, 1.0);
+      test.rows +=
+          column.light_rows * Shrink(mass.evidence, all.evidence, prior, kFilterPriorStrength);
     }
   }
 
@@ -175,7 +197,8 @@ class TableFilter {
   // share of the remaining sampled rows that pass it.
   void Narrow(const Test& test, bool first) {
     const auto tally = [&] {
-      const auto outliers = std::ranges::lower_bound(table_.passing, synopsis_.outliers) - table_.passing.begin();
+      const auto outliers =
+          std::ranges::lower_bound(table_.passing, synopsis_.outliers) - table_.passing.begin();
       Tally sum;
       for (size_t i = 0; i < table_.passing.size(); ++i) {
         const double chance = table_.Chance(i);
@@ -206,10 +229,12 @@ class TableFilter {
     const double had = table_.rows / table_.scale;
     const double share = test.rows / total_;
     const double passed = before->weight > 0 ? before->uniform * after.weight / before->weight : 0;
-    const double rate = Shrink(passed, before->uniform, std::pow(share, kDependentExponent), kFilterPriorStrength);
+    const double rate =
+        Shrink(passed, before->uniform, std::pow(share, kDependentExponent), kFilterPriorStrength);
     const double rows = after.seen + std::max(0.0, had - before->seen) * rate;
     // No more can fail than do in the whole table.
-    table_.rows = table_.scale * std::min({std::max(rows, had - (total_ - test.rows)), had, test.rows});
+    table_.rows =
+        table_.scale * std::min({std::max(rows, had - (total_ - test.rows)), had, test.rows});
   }
 
   FilteredTable& table_;
@@ -223,7 +248,8 @@ class TableFilter {
 
 }  // namespace
 
-FilteredTable::FilteredTable(const SynopsisIndex& index, const TableSchema& schema, ColumnId first_column)
+FilteredTable::FilteredTable(const SynopsisIndex& index, const TableSchema& schema,
+                             ColumnId first_column)
     : index(&index),
       schema(&schema),
       first_column(first_column),
@@ -233,7 +259,8 @@ FilteredTable::FilteredTable(const SynopsisIndex& index, const TableSchema& sche
   std::iota(passing.begin(), passing.end(), 0);
 }
 
-void FilteredTable::Filter(const std::vector<Expr>& conjuncts, const ColumnTable& columns, Reasoning& why) {
+void FilteredTable::Filter(const std::vector<Expr>& conjuncts, const ColumnTable& columns,
+                           Reasoning& why) {
   TableFilter(*this, columns, why).Apply(conjuncts);
 }
 

@@ -15,8 +15,12 @@ struct FilteredTable {
 
   FilteredTable(const SynopsisIndex& index, const TableSchema& schema, ColumnId first_column);
 
-  bool Has(ColumnId id) const { return id >= first_column && id - first_column < schema->columns.size(); }
-  const IndexedColumn* Column(ColumnId id) const { return Has(id) ? index->Column(id - first_column) : nullptr; }
+  bool Has(ColumnId id) const {
+    return id >= first_column && id - first_column < schema->columns.size();
+  }
+  const IndexedColumn* Column(ColumnId id) const {
+    return Has(id) ? index->Column(id - first_column) : nullptr;
+  }
   const Synopsis& synopsis() const { return index->synopsis(); }
   float Chance(size_t place) const { return chances.empty() ? 1 : chances[place]; }
 

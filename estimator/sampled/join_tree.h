@@ -31,7 +31,8 @@ struct JoinTree {
 
   // Takes the equalities with the most distinct keys that form no cycle among the tables `within`.
   // The tables must outlive the tree.
-  JoinTree(const std::vector<FilteredTable::Ptr>& tables, const std::vector<ColumnEquality>& equalities, TableSet within);
+  JoinTree(const std::vector<FilteredTable::Ptr>& tables,
+           const std::vector<ColumnEquality>& equalities, TableSet within);
 
   // Those of `within` that can be reached from `table` without going through `barred`.
   TableSet Reach(size_t table, TableSet within, const Variable* barred = nullptr) const;

@@ -53,10 +53,13 @@ class KeyJoiner {
     std::vector<std::pair<size_t, float>> discounts;
   };
 
-  std::vector<Meeting> MeetingsOf(const JoinTree& tree, TableSet tables, std::optional<size_t> only_of = std::nullopt);
+  std::vector<Meeting> MeetingsOf(const JoinTree& tree, TableSet tables,
+                                  std::optional<size_t> only_of = std::nullopt);
   const KeyRates& RatesOf(const JoinTree& tree, const Meeting& meeting, size_t member);
-  const KeyRows& Message(const JoinTree& tree, TableSet tables, const Meeting& meeting, size_t member, Effort effort);
-  KeyRows ComputeMessage(const JoinTree& tree, TableSet beneath, const Meeting& meeting, size_t member, Effort effort);
+  const KeyRows& Message(const JoinTree& tree, TableSet tables, const Meeting& meeting,
+                         size_t member, Effort effort);
+  KeyRows ComputeMessage(const JoinTree& tree, TableSet beneath, const Meeting& meeting,
+                         size_t member, Effort effort);
   const KeySum& SumAt(const JoinTree& tree, TableSet tables, const Meeting& root, Effort effort);
 
   const ColumnTable& columns_;

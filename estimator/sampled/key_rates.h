@@ -24,13 +24,16 @@ struct KeyRows {
 class KeyRates {
  public:
   // The arguments must outlive it. `positions` are those of the key's columns in the table.
-  KeyRates(const FilteredTable& table, const std::vector<size_t>& positions, const Alignment& alignment, size_t member, const ColumnTable& columns);
+  KeyRates(const FilteredTable& table, const std::vector<size_t>& positions,
+           const Alignment& alignment, size_t member, const ColumnTable& columns);
 
   // For the table alone.
   KeyRows OwnRows() const;
   // For the table joined with others. `values` has what each passing sampled row joins, and `total`
   // is the rows of that join.
-  KeyRows JoinedRows(std::span<const float> values, double total) const { return Spread(values, total, kMostRowsPerKey); }
+  KeyRows JoinedRows(std::span<const float> values, double total) const {
+    return Spread(values, total, kMostRowsPerKey);
+  }
 
   // For each passing sampled row: the chance that it has passed what the sample cannot show.
   std::vector<float> RowValues() const;

@@ -33,7 +33,10 @@ std::vector<WalkStep> PlanWalk(const JoinTree& tree, TableSet wanted, TableSet w
   while ((wanted & ~reached) != 0) {
     size_t start = std::countr_zero(wanted & ~reached);
     for (size_t table = 0; table < tree.tables.size(); ++table) {
-      if (Holds(wanted & ~reached, table) && tree.tables[table]->passing.size() < tree.tables[start]->passing.size()) start = table;
+      if (Holds(wanted & ~reached, table) &&
+          tree.tables[table]->passing.size() < tree.tables[start]->passing.size()) {
+        start = table;
+      }
     }
     reached |= TableSet{1} << start;
     steps.push_back({start});
@@ -49,7 +52,9 @@ std::vector<WalkStep> PlanWalk(const JoinTree& tree, TableSet wanted, TableSet w
     }
   }
   for (size_t i = steps.size(); i-- > 0;) {
-    if (Holds(wanted, steps[i].table) && steps[i].key != nullptr) wanted |= TableSet{1} << steps[i].from;
+    if (Holds(wanted, steps[i].table) && steps[i].key != nullptr) {
+      wanted |= TableSet{1} << steps[i].from;
+    }
   }
   std::erase_if(steps, [&](const WalkStep& step) { return !Holds(wanted, step.table); });
   return steps;
@@ -58,7 +63,8 @@ std::vector<WalkStep> PlanWalk(const JoinTree& tree, TableSet wanted, TableSet w
 // Weighted combinations of one sampled row from each of some tables.
 class Combinations {
  public:
-  Combinations(const JoinTree& tree, const std::vector<WalkStep>& steps, bool filtered) : tree_(tree), weights_{1} {
+  Combinations(const JoinTree& tree, const std::vector<WalkStep>& steps, bool filtered)
+      : tree_(tree), weights_{1} {
     for (const WalkStep& step : steps) Extend(step, filtered);
   }
 
@@ -70,7 +76,8 @@ class Combinations {
         const IndexedColumn* column = tree_.tables[table]->Column(id);
         if (column == nullptr) continue;
         std::vector<uint32_t>& codes = gathered.emplace_back(rows.size());
-        std::ranges::transform(rows, codes.begin(), [&](uint32_t row) { return column->codes[row]; });
+        std::ranges::transform(rows, codes.begin(),
+                               [&](uint32_t row) { return column->codes[row]; });
         return CodedColumn{column->type, column->dictionary, codes};
       }
       return std::nullopt;
@@ -89,7 +96,8 @@ class Combinations {
         weights_[i] = 0;
       }
     }
-    return squares > 0 ? std::pair(passed * tried / squares, tried * tried / squares) : std::pair(0.0, 0.0);
+    return squares > 0 ? std::pair(passed * tried / squares, tried * tried / squares)
+                       : std::pair(0.0, 0.0);
   }
 
  private:
@@ -97,18 +105,23 @@ class Combinations {
     const FilteredTable& table = *tree_.tables[step.table];
     const std::vector<float>& row_weights = table.synopsis().weights;
     std::vector<float> chances(row_weights.size(), filtered ? 0 : 1);
-    for (size_t i = 0; filtered && i < table.passing.size(); ++i) chances[table.passing[i]] = table.Chance(i);
+    for (size_t i = 0; filtered && i < table.passing.size(); ++i) {
+      chances[table.passing[i]] = table.Chance(i);
+    }
     std::vector<KeyIndex::HashedRow> candidates;
     if (step.key != nullptr) {
-      std::ranges::copy_if(step.key->RowsByHash(), std::back_inserter(candidates), [&](auto& one) { return chances[one.row] > 0; });
+      std::ranges::copy_if(step.key->RowsByHash(), std::back_inserter(candidates),
+                           [&](auto& one) { return chances[one.row] > 0; });
     } else {
       for (uint32_t row = 0; row < chances.size(); ++row) {
         if (chances[row] > 0) candidates.push_back({0, row});
       }
     }
 
-    const size_t each = std::max<size_t>(1, kMostCombinations / std::max<size_t>(1, weights_.size()));
-    const size_t most = step.key != nullptr ? std::clamp<size_t>(each, 2, kMostPartnersPerRow) : each;
+    const size_t each =
+        std::max<size_t>(1, kMostCombinations / std::max<size_t>(1, weights_.size()));
+    const size_t most =
+        step.key != nullptr ? std::clamp<size_t>(each, 2, kMostPartnersPerRow) : each;
     std::map<size_t, std::vector<uint32_t>> rows;
     std::vector<size_t> parents;
     std::vector<double> weights;
@@ -129,7 +142,8 @@ class Combinations {
         });
         added.push_back(row);
         parents.push_back(i);
-        weights.push_back(weights_[i] * chances[row] * (repeated ? 1 : row_weights[row]) * static_cast<double>(partners.size()) / static_cast<double>(taken));
+        weights.push_back(weights_[i] * chances[row] * (repeated ? 1 : row_weights[row]) *
+                          static_cast<double>(partners.size()) / static_cast<double>(taken));
       }
     }
     for (const auto& [earlier, old_rows] : rows_) {
@@ -158,7 +172,8 @@ TableSet TablesRead(const JoinTree& tree, const Expr& condition) {
   return read;
 }
 
-double ResidualShare(const JoinTree& tree, const std::vector<Residual>& residuals, TableSet tables) {
+double ResidualShare(const JoinTree& tree, const std::vector<Residual>& residuals,
+                     TableSet tables) {
   std::map<TableSet, std::vector<const Residual*>> by_tables;
   for (const auto* list : {&tree.left_over, &residuals}) {
     for (const Residual& residual : *list) {
@@ -177,9 +192,12 @@ double ResidualShare(const JoinTree& tree, const std::vector<Residual>& residual
       const auto outcome = filtered.Try(conditions[i]->condition);
       if (outcome && outcome->first < kEnoughPasses && !unfiltered) {
         unfiltered.emplace(tree, steps, false);
-        for (size_t earlier = 0; earlier < i; ++earlier) unfiltered->Try(conditions[earlier]->condition);
+        for (size_t earlier = 0; earlier < i; ++earlier) {
+          unfiltered->Try(conditions[earlier]->condition);
+        }
       }
-      for (const auto& tried : {unfiltered ? unfiltered->Try(conditions[i]->condition) : std::nullopt, outcome}) {
+      for (const auto& tried :
+           {unfiltered ? unfiltered->Try(conditions[i]->condition) : std::nullopt, outcome}) {
         if (tried) rate = Shrink(tried->first, tried->second, rate, kResidualPriorStrength);
       }
       share *= rate;

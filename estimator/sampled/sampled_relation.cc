@@ -43,7 +43,9 @@ bool KnowsEqualities(const JoinBlock& block, const std::vector<Expr>& conditions
   return std::ranges::all_of(conditions, [&](const Expr& condition) {
     if (condition.op != ExprOp::kEqual && condition.op != ExprOp::kNullSafeEqual) return true;
     const std::vector<ColumnId> ids = ColumnsOf(condition);
-    if (ids.size() < 2 || std::ranges::any_of(ids, [&](ColumnId id) { return std::ranges::binary_search(block.padded, id); })) {
+    if (ids.size() < 2 || std::ranges::any_of(ids, [&](ColumnId id) {
+          return std::ranges::binary_search(block.padded, id);
+        })) {
       return true;
     }
     return std::ranges::all_of(ids, [&](ColumnId id) { return block.Column(id) != nullptr; });
@@ -56,7 +58,8 @@ void RenameColumn(Expr& expr, ColumnId to) {
 }
 
 size_t OwnerOf(const JoinBlock& block, ColumnId id) {
-  return std::ranges::find_if(block.tables, [&](const auto& one) { return one->Has(id); }) - block.tables.begin();
+  return std::ranges::find_if(block.tables, [&](const auto& one) { return one->Has(id); }) -
+         block.tables.begin();
 }
 
 // The conditions on `from` alone, restated for an equal column that does not have them yet.
@@ -64,10 +67,15 @@ std::vector<Expr> ImpliedConditions(const JoinBlock& block, ColumnId from, Colum
   std::vector<Expr> implied;
   const std::vector<Expr>& known = block.tables[OwnerOf(block, to)]->evaluated;
   for (const Expr& condition : block.tables[OwnerOf(block, from)]->evaluated) {
-    if (AnyPart(condition, [&](const Expr& part) { return part.is_column() && part.column != from; })) continue;
+    if (AnyPart(condition,
+                [&](const Expr& part) { return part.is_column() && part.column != from; })) {
+      continue;
+    }
     Expr copy = condition;
     RenameColumn(copy, to);
-    if (std::ranges::none_of(known, std::bind_front(SameExpression, std::cref(copy)))) implied.push_back(std::move(copy));
+    if (std::ranges::none_of(known, std::bind_front(SameExpression, std::cref(copy)))) {
+      implied.push_back(std::move(copy));
+    }
   }
   return implied;
 }
@@ -117,16 +125,21 @@ double SampledOperators::Rows(const SampledRelation& relation) {
 bool SampledOperators::Scale(SampledRelation& relation, double rows) {
   const double before = Rows(relation);
   if (before <= 0) return false;
-  for (JoinBlock& block : relation.blocks) block.factor = std::min(block.factor * (rows / before), kMaxRows);
+  for (JoinBlock& block : relation.blocks) {
+    block.factor = std::min(block.factor * (rows / before), kMaxRows);
+  }
   return true;
 }
 
-SampledRelation SampledOperators::Scan(const BoundPlan& scan, const SynopsisIndex& index, const std::vector<Expr>& pruning, double rows) {
+SampledRelation SampledOperators::Scan(const BoundPlan& scan, const SynopsisIndex& index,
+                                       const std::vector<Expr>& pruning, double rows) {
   FilteredTable table(index, *scan.table, scan.first_column);
   Reasoning unused;
   if (!pruning.empty()) table.Filter(pruning, columns_, unused);
   // The synopsis may lack the newest partitions, or the sample may not follow the pruning.
-  if ((!index.merged().complete || table.scale != 1) && table.rows > 0) table.scale *= rows / table.rows;
+  if ((!index.merged().complete || table.scale != 1) && table.rows > 0) {
+    table.scale *= rows / table.rows;
+  }
   table.rows = rows;
   return {{{.tables = {joiner_.Keep(std::move(table))}}}};
 }
@@ -135,7 +148,9 @@ bool SampledOperators::Apply(JoinBlock& block, const std::vector<Expr>& conjunct
   block.unscaled_rows.reset();
   std::map<size_t, std::vector<Expr>> by_table;
   for (const Expr& written : conjuncts) {
-    if (std::ranges::any_of(ColumnsOf(written), [&](ColumnId id) { return std::ranges::binary_search(block.padded, id) && RejectsNull(written, id); })) {
+    if (std::ranges::any_of(ColumnsOf(written), [&](ColumnId id) {
+          return std::ranges::binary_search(block.padded, id) && RejectsNull(written, id);
+        })) {
       return false;
     }
     Expr conjunct = written;
@@ -148,14 +163,17 @@ bool SampledOperators::Apply(JoinBlock& block, const std::vector<Expr>& conjunct
     const auto owner = std::ranges::find_if(block.tables, [&](const FilteredTable::Ptr& table) {
       return !ids.empty() && table->Has(ids.front()) && table->Has(ids.back());
     });
-    const bool is_tried = !ids.empty() && block.equalities.size() + block.residuals.size() < kMostBlockConditions &&
-                          std::ranges::all_of(ids, [&](ColumnId id) { return block.Column(id) != nullptr; }) &&
-                          !AnyPart(conjunct, [](const Expr& part) { return !IsEvaluableStep(part); });
+    const bool is_tried =
+        !ids.empty() && block.equalities.size() + block.residuals.size() < kMostBlockConditions &&
+        std::ranges::all_of(
+            ids, [&](ColumnId id) { return block.Column(id) != nullptr; }) &&
+        !AnyPart(conjunct, [](const Expr& part) { return !IsEvaluableStep(part); });
     if (owner != block.tables.end()) {
       by_table[owner - block.tables.begin()].push_back(std::move(conjunct));
     } else if (!is_tried) {
       block.factor *= Selectivity({written}, columns_, why);
-    } else if (conjunct.op == ExprOp::kEqual && std::ranges::all_of(conjunct.args, &Expr::is_column) &&
+    } else if (conjunct.op == ExprOp::kEqual &&
+               std::ranges::all_of(conjunct.args, &Expr::is_column) &&
                HaveSameCells(block.Column(ids[0])->type, block.Column(ids[1])->type)) {
       block.equalities.emplace_back(ids[0], ids[1]);
     } else {
@@ -169,7 +187,8 @@ bool SampledOperators::Apply(JoinBlock& block, const std::vector<Expr>& conjunct
   return true;
 }
 
-void SampledOperators::Narrow(JoinBlock& block, size_t index, const std::vector<Expr>& conjuncts, Reasoning& why) {
+void SampledOperators::Narrow(JoinBlock& block, size_t index, const std::vector<Expr>& conjuncts,
+                              Reasoning& why) {
   FilteredTable table = *block.tables[index];
   table.Filter(conjuncts, columns_, why);
   block.tables[index] = joiner_.Keep(std::move(table));
@@ -189,7 +208,8 @@ void SampledOperators::SpreadConditions(JoinBlock& block) {
   }
 }
 
-SampledRelation SampledOperators::Filter(SampledRelation input, const std::vector<Expr>& conjuncts, Reasoning& why) {
+SampledRelation SampledOperators::Filter(SampledRelation input, const std::vector<Expr>& conjuncts,
+                                         Reasoning& why) {
   why.rule = "counted values of each column, combined by the row sample";
   SampledRelation result;
   for (JoinBlock& block : input.blocks) {
@@ -198,7 +218,8 @@ SampledRelation SampledOperators::Filter(SampledRelation input, const std::vecto
   return result;
 }
 
-bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join, bool matching, Reasoning& why) {
+bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join,
+                                   bool matching, Reasoning& why) {
   JoinBlock joined = CrossBlocks(kept, other);
   if (!Apply(joined, join.conditions, why)) {
     if (matching) kept.factor = 0;
@@ -214,7 +235,8 @@ bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, cons
 
     // Whatever the tree leaves out thins the pairs that it finds.
     const double pairs = joiner_.Rows(tree, connected);
-    double chance = joined.Rows(joiner_, within) * (kept.factor > 0 ? joined.factor / kept.factor : 0) / std::max(pairs, 1e-9);
+    double chance = joined.Rows(joiner_, within) *
+                    (kept.factor > 0 ? joined.factor / kept.factor : 0) / std::max(pairs, 1e-9);
     for (const Residual& residual : std::span(joined.residuals).subspan(kept.residuals.size())) {
       if ((TablesRead(tree, residual.condition) & ~within) != 0) chance *= residual.prior;
     }
@@ -224,7 +246,8 @@ bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, cons
     FilteredTable table = *kept.tables[host];
     const FilteredTable& narrowed = *joined.tables[host];
     const double own_scale = table.scale > 0 ? narrowed.scale / table.scale : 0;
-    const double matched = table.rows > 0 ? std::min(1.0, matches.share * narrowed.rows / table.rows) : 0;
+    const double matched =
+        table.rows > 0 ? std::min(1.0, matches.share * narrowed.rows / table.rows) : 0;
     std::vector<float> factors(table.passing.size(), matching ? 0 : 1);
     for (size_t i = 0, j = 0; i < factors.size() && j < narrowed.passing.size(); ++i) {
       if (table.passing[i] != narrowed.passing[j]) continue;
@@ -232,8 +255,9 @@ bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, cons
       factors[i] = matching ? found : 1 - found;
     }
     // The sum over keys is better for a small share, but one less than it is not.
-    const double share = matched < 0.5 ? (matching ? matched : 1 - matched)
-                                       : WeightedShare(table, factors).value_or(matching ? matched : 1 - matched);
+    const double share =
+        matched < 0.5 ? (matching ? matched : 1 - matched)
+                      : WeightedShare(table, factors).value_or(matching ? matched : 1 - matched);
     for (size_t i = 0; i < factors.size(); ++i) factors[i] *= table.Chance(i);
     table.chances = std::move(factors);
     table.rows *= share;
@@ -244,16 +268,23 @@ bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, cons
   return false;
 }
 
-std::optional<SampledRelation> SampledOperators::Join(const BoundPlan& join, const SampledRelation& left, const SampledRelation& right,
-                                                      const BySide<const Relation*>& inputs, Reasoning& why) {
+std::optional<SampledRelation> SampledOperators::Join(const BoundPlan& join,
+                                                      const SampledRelation& left,
+                                                      const SampledRelation& right,
+                                                      const BySide<const Relation*>& inputs,
+                                                      Reasoning& why) {
   const JoinType type = join.join_type;
   if (type == JoinType::kSemi && right.blocks.size() != 1) return std::nullopt;
   SampledRelation result;
   for (const JoinBlock& a : left.blocks) {
     for (const JoinBlock& b : right.blocks) {
       JoinBlock joined = CrossBlocks(a, b);
-      if (joined.tables.size() > kMostJoinedTables || !KnowsEqualities(joined, join.conditions)) return std::nullopt;
-      if (!ReturnsLeftOnly(type) && Apply(joined, join.conditions, why)) result.blocks.push_back(std::move(joined));
+      if (joined.tables.size() > kMostJoinedTables || !KnowsEqualities(joined, join.conditions)) {
+        return std::nullopt;
+      }
+      if (!ReturnsLeftOnly(type) && Apply(joined, join.conditions, why)) {
+        result.blocks.push_back(std::move(joined));
+      }
     }
   }
   const BySide<bool> keeps = {PadsRight(type) || ReturnsLeftOnly(type), PadsLeft(type)};
@@ -266,15 +297,17 @@ std::optional<SampledRelation> SampledOperators::Join(const BoundPlan& join, con
       }
       if (!ReturnsLeftOnly(type)) {
         AddPadding(block, inputs[1 - side]->columns);
-        why.Cite(fmt::format("{} {} rows have no match", FormatFigure(Rows(block)), side == kLeftSide ? "left" : "right"));
+        why.Cite(fmt::format("{} {} rows have no match", FormatFigure(Rows(block)),
+                             side == kLeftSide ? "left" : "right"));
       }
       result.blocks.push_back(std::move(block));
     }
   }
   if (result.blocks.size() > kMostBlocks) return std::nullopt;
-  why.rule = type == JoinType::kSemi   ? "left rows that have a match, key by key"
-             : type == JoinType::kAnti ? "left rows that have no match, key by key"
-                                       : "summed over heavy and hash-sampled keys, with pass rates from the row samples";
+  why.rule = type == JoinType::kSemi ? "left rows that have a match, key by key"
+             : type == JoinType::kAnti
+                 ? "left rows that have no match, key by key"
+                 : "summed over heavy and hash-sampled keys, with pass rates from the row samples";
   return result;
 }
 

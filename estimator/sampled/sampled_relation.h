@@ -16,7 +16,8 @@ struct JoinBlock {
   TableSet AllTables() const { return (TableSet{1} << tables.size()) - 1; }
 
   // Of the join of `within` alone, without the factor.
-  double Rows(KeyJoiner& joiner, TableSet within, KeyJoiner::Effort effort = KeyJoiner::Effort::kCareful) const;
+  double Rows(KeyJoiner& joiner, TableSet within,
+              KeyJoiner::Effort effort = KeyJoiner::Effort::kCareful) const;
 
   std::vector<FilteredTable::Ptr> tables;
   std::vector<ColumnEquality> equalities;
@@ -38,15 +39,18 @@ struct SampledRelation {
 // changed them.
 class SampledOperators {
  public:
-  SampledOperators(const ColumnTable& columns, AlignmentCache* cache) : columns_(columns), joiner_(columns, cache) {}
+  SampledOperators(const ColumnTable& columns, AlignmentCache* cache)
+      : columns_(columns), joiner_(columns, cache) {}
 
   KeyJoiner& joiner() { return joiner_; }
 
   // The scan has `rows` rows, in the partitions that pass `pruning`.
-  SampledRelation Scan(const BoundPlan& scan, const SynopsisIndex& index, const std::vector<Expr>& pruning, double rows);
+  SampledRelation Scan(const BoundPlan& scan, const SynopsisIndex& index,
+                       const std::vector<Expr>& pruning, double rows);
   SampledRelation Filter(SampledRelation input, const std::vector<Expr>& conjuncts, Reasoning& why);
   // Nothing for a join that the synopses cannot describe.
-  std::optional<SampledRelation> Join(const BoundPlan& join, const SampledRelation& left, const SampledRelation& right,
+  std::optional<SampledRelation> Join(const BoundPlan& join, const SampledRelation& left,
+                                      const SampledRelation& right,
                                       const BySide<const Relation*>& inputs, Reasoning& why);
 
   double Rows(const JoinBlock& block);
@@ -62,7 +66,8 @@ class SampledOperators {
   // other keys as well.
   void SpreadConditions(JoinBlock& block);
   // The rows of `kept` that have a match in `other`, or that have none. False if it cannot tell.
-  bool KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join, bool matching, Reasoning& why);
+  bool KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join, bool matching,
+                   Reasoning& why);
 
   const ColumnTable& columns_;
   KeyJoiner joiner_;

@@ -20,7 +20,9 @@ std::unique_ptr<IndexedColumn> IndexColumn(const Synopsis& synopsis, const Colum
   auto column = std::make_unique<IndexedColumn>();
   column->stats = &stats;
   column->type = stats.type();
-  const auto is_heavy = [&](const KeyCount& key) { return counts.complete() || key.count > counts.cutoff; };
+  const auto is_heavy = [&](const KeyCount& key) {
+    return counts.complete() || key.count > counts.cutoff;
+  };
   std::vector<const KeyCount*> keys;
   double light_sum = 0;
   double light_squares = 0;
@@ -42,7 +44,8 @@ std::unique_ptr<IndexedColumn> IndexColumn(const Synopsis& synopsis, const Colum
   column->before.push_back(sum);
   auto key = keys.begin();
   for (size_t code = 0; code < recoded.size() || key != keys.end();) {
-    const bool sampled = code < recoded.size() && (key == keys.end() || sample.dictionary[code] <= (*key)->value);
+    const bool sampled =
+        code < recoded.size() && (key == keys.end() || sample.dictionary[code] <= (*key)->value);
     const Cell& value = sampled ? sample.dictionary[code] : (*key)->value;
     const KeyCount* counted = key != keys.end() && (*key)->value == value ? *key++ : nullptr;
     const double count = counted != nullptr ? static_cast<double>(counted->count) : 0;
@@ -61,12 +64,14 @@ std::unique_ptr<IndexedColumn> IndexColumn(const Synopsis& synopsis, const Colum
   column->light_rows = std::max(0.0, static_cast<double>(synopsis.rows - stats.nulls) - sum.heavy);
   column->codes.reserve(sample.codes.size());
   for (const int32_t code : sample.codes) {
-    column->codes.push_back(code == SampleColumn::kNull ? column->dictionary.size() : recoded[code]);
+    column->codes.push_back(code == SampleColumn::kNull ? column->dictionary.size()
+                                                        : recoded[code]);
   }
   return column;
 }
 
-SynopsisIndex::Facts FactsOf(const ColumnSynopsis& stats, std::vector<size_t> positions, int64_t table_rows) {
+SynopsisIndex::Facts FactsOf(const ColumnSynopsis& stats, std::vector<size_t> positions,
+                             int64_t table_rows) {
   const auto rows = static_cast<double>(table_rows - stats.nulls);
   SynopsisIndex::Facts facts{&stats, std::move(positions), rows, rows, nullptr};
   if (stats.uniqueness == Uniqueness::kProved) {
@@ -79,10 +84,13 @@ SynopsisIndex::Facts FactsOf(const ColumnSynopsis& stats, std::vector<size_t> po
     for (const KeyCount& key : counts.keys) {
       unlisted -= static_cast<double>(key.count);
       squares += std::pow(static_cast<double>(key.count + counts.ErrorOf(key)), 2);
-      if (key.count > (facts.heaviest != nullptr ? facts.heaviest->count : 1)) facts.heaviest = &key;
+      if (key.count > (facts.heaviest != nullptr ? facts.heaviest->count : 1)) {
+        facts.heaviest = &key;
+      }
     }
     facts.most_frequent = std::min(rows, static_cast<double>(counts.MostFrequent()));
-    facts.norm = std::sqrt(squares + std::max(unlisted, 0.0) * static_cast<double>(counts.MostUnlisted()));
+    facts.norm =
+        std::sqrt(squares + std::max(unlisted, 0.0) * static_cast<double>(counts.MostUnlisted()));
   }
   return facts;
 }
@@ -101,14 +109,18 @@ void KeyIndex::HashRows() const {
   row_hashes_.resize(columns_[0]->codes.size());
   std::string tuple;
   for (uint32_t row = 0; row < row_hashes_.size(); ++row) {
-    if (std::ranges::any_of(columns_, [&](auto* column) { return column->codes[row] == column->dictionary.size(); })) {
+    if (std::ranges::any_of(columns_, [&](auto* column) {
+          return column->codes[row] == column->dictionary.size();
+        })) {
       continue;
     }
     if (columns_.size() == 1) {
       row_hashes_[row] = HashCell(*columns_[0]->dictionary[columns_[0]->codes[row]]);
     } else {
       tuple.clear();
-      for (const IndexedColumn* column : columns_) AppendKeptMember(tuple, *column->dictionary[column->codes[row]]);
+      for (const IndexedColumn* column : columns_) {
+        AppendKeptMember(tuple, *column->dictionary[column->codes[row]]);
+      }
       EndTuple(tuple);
       row_hashes_[row] = HashKept(tuple);
     }
@@ -128,12 +140,18 @@ const std::vector<uint64_t>& KeyIndex::RowHashes() const {
 }
 
 SynopsisIndex::SynopsisIndex(std::shared_ptr<const MergedSynopsis> merged, const TableSchema& table)
-    : id_(NextIndexId()), merged_(std::move(merged)), columns_(table.columns.size()), distributions_(table.columns.size()) {
+    : id_(NextIndexId()),
+      merged_(std::move(merged)),
+      columns_(table.columns.size()),
+      distributions_(table.columns.size()) {
   for (const ColumnSynopsis& stats : synopsis().columns) {
     std::vector<size_t> positions;
     for (const SynopsisField& field : stats.fields) {
       const auto found = std::ranges::find(table.columns, field.name, &TableSchema::Column::name);
-      if (found == table.columns.end() || ColumnType::Parse(found->type) != ColumnType::Parse(field.type)) break;
+      if (found == table.columns.end() ||
+          ColumnType::Parse(found->type) != ColumnType::Parse(field.type)) {
+        break;
+      }
       positions.push_back(found - table.columns.begin());
     }
     if (positions.size() < stats.fields.size()) continue;
@@ -152,7 +170,8 @@ SynopsisIndex::SynopsisIndex(std::shared_ptr<const MergedSynopsis> merged, const
   }
 }
 
-Distribution::Ptr SynopsisIndex::DistributionOf(size_t position, const std::function<Distribution::Ptr()>& make) const {
+Distribution::Ptr SynopsisIndex::DistributionOf(
+    size_t position, const std::function<Distribution::Ptr()>& make) const {
   auto& entry = distributions_.at(position);
   std::call_once(entry.first, [&] { entry.second = make(); });
   return entry.second;
@@ -171,10 +190,14 @@ size_t SynopsisIndex::ApproximateBytes() const {
     bytes += sizeof column + column.quantiles.size() * sizeof(QuantilePoint) +
              synopsis().weights.size() * kBytesPerSampledCell;
     if (column.counts) {
-      for (const KeyCount& key : column.counts->keys) bytes += sizeof key + heap_bytes(key.value) + kIndexBytesPerValue;
+      for (const KeyCount& key : column.counts->keys) {
+        bytes += sizeof key + heap_bytes(key.value) + kIndexBytesPerValue;
+      }
     }
     if (column.sample) {
-      for (const Cell& cell : column.sample->dictionary) bytes += sizeof cell + heap_bytes(cell) + kIndexBytesPerValue;
+      for (const Cell& cell : column.sample->dictionary) {
+        bytes += sizeof cell + heap_bytes(cell) + kIndexBytesPerValue;
+      }
     }
   }
   return bytes;

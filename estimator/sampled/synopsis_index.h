@@ -114,7 +114,8 @@ class SynopsisIndex {
   const std::deque<KeyIndex>& keys() const { return keys_; }
   // Keeps what `make` first gave for the column, which must follow from the statistics that were
   // read together with this synopsis.
-  Distribution::Ptr DistributionOf(size_t position, const std::function<Distribution::Ptr()>& make) const;
+  Distribution::Ptr DistributionOf(size_t position,
+                                   const std::function<Distribution::Ptr()>& make) const;
 
  private:
   uint64_t id_;

@@ -51,14 +51,17 @@ std::optional<Truths> EvaluateEach(const Expr& condition, size_t count, const Re
 }
 
 Value ValueOfCode(const CodedColumn& column, size_t code) {
-  return code == column.dictionary.size() ? Value() : CellToValue(*column.dictionary[code], column.type);
+  return code == column.dictionary.size() ? Value()
+                                          : CellToValue(*column.dictionary[code], column.type);
 }
 
 void Connect(ExprOp op, Truths& truths, const Truths& others) {
   if (op == ExprOp::kAnd) {
-    std::ranges::transform(truths, others, truths.begin(), [](Truth a, Truth b) { return std::min(a, b); });
+    std::ranges::transform(truths, others, truths.begin(),
+                           [](Truth a, Truth b) { return std::min(a, b); });
   } else {
-    std::ranges::transform(truths, others, truths.begin(), [](Truth a, Truth b) { return std::max(a, b); });
+    std::ranges::transform(truths, others, truths.begin(),
+                           [](Truth a, Truth b) { return std::max(a, b); });
   }
 }
 
@@ -78,7 +81,9 @@ std::optional<Truths> ConnectAll(const Expr& condition, const Operand& truths_of
   return truths;
 }
 
-bool IsConnective(ExprOp op) { return op == ExprOp::kAnd || op == ExprOp::kOr || op == ExprOp::kNot; }
+bool IsConnective(ExprOp op) {
+  return op == ExprOp::kAnd || op == ExprOp::kOr || op == ExprOp::kNot;
+}
 
 std::optional<Truths> CompareCodes(ExprOp op, const CodedColumn& column, const Value& literal) {
   const size_t size = column.dictionary.size();
@@ -86,7 +91,8 @@ std::optional<Truths> CompareCodes(ExprOp op, const CodedColumn& column, const V
   if (!equal) return std::nullopt;
   Truths truths(size + 1, op == ExprOp::kNullSafeEqual ? Truth::kFalse : Truth::kNull);
   FillTruth(truths, 0, equal->first, TruthOf(HoldsFor(op, std::strong_ordering::less)));
-  FillTruth(truths, equal->first, equal->second, TruthOf(HoldsFor(op, std::strong_ordering::equal)));
+  FillTruth(truths, equal->first, equal->second,
+            TruthOf(HoldsFor(op, std::strong_ordering::equal)));
   FillTruth(truths, equal->second, size, TruthOf(HoldsFor(op, std::strong_ordering::greater)));
   return truths;
 }
@@ -97,7 +103,8 @@ std::optional<Truths> SearchCodes(const Expr& condition, const CodedColumn& colu
   if (IsComparison(condition.op) && args[0].is_literal() && args[1].is_column()) {
     return CompareCodes(Mirror(condition.op), column, args[0].value);
   }
-  if (args.empty() || !args[0].is_column() || !std::all_of(args.begin() + 1, args.end(), std::mem_fn(&Expr::is_literal))) {
+  if (args.empty() || !args[0].is_column() ||
+      !std::all_of(args.begin() + 1, args.end(), std::mem_fn(&Expr::is_literal))) {
     return std::nullopt;
   }
   if (IsComparison(condition.op)) return CompareCodes(condition.op, column, args[1].value);
@@ -119,15 +126,22 @@ std::optional<Truths> SearchCodes(const Expr& condition, const CodedColumn& colu
     }
     return truths;
   }
-  if (condition.op != ExprOp::kLike || column.type.kind != ValueKind::kString || args[1].value.kind != ValueKind::kString) {
+  if (condition.op != ExprOp::kLike || column.type.kind != ValueKind::kString ||
+      args[1].value.kind != ValueKind::kString) {
     return std::nullopt;
   }
   const std::string_view pattern = args[1].value.text;
-  if (pattern.find('\\') != std::string::npos || pattern.size() > kLongestWholeValue) return std::nullopt;
+  if (pattern.find('\\') != std::string::npos || pattern.size() > kLongestWholeValue) {
+    return std::nullopt;
+  }
   const std::string_view prefix = pattern.substr(0, pattern.find_first_of("%_"));
-  const auto text_of = [](const Cell* cell) -> std::string_view { return std::get<std::string>(*cell); };
-  for (size_t code = std::ranges::lower_bound(column.dictionary, prefix, {}, text_of) - column.dictionary.begin();
-       code < column.dictionary.size() && text_of(column.dictionary[code]).starts_with(prefix); ++code) {
+  const auto text_of = [](const Cell* cell) -> std::string_view {
+    return std::get<std::string>(*cell);
+  };
+  for (size_t code = std::ranges::lower_bound(column.dictionary, prefix, {}, text_of) -
+                     column.dictionary.begin();
+       code < column.dictionary.size() && text_of(column.dictionary[code]).starts_with(prefix);
+       ++code) {
     truths[code] = TruthOf(MatchesLike(text_of(column.dictionary[code]), pattern));
   }
   return truths;
@@ -137,7 +151,8 @@ Truths CompareColumns(ExprOp op, const CodedColumn& a, const CodedColumn& b) {
   Truths truths(a.codes.size(), Truth::kNull);
   for (size_t row = 0; row < truths.size(); ++row) {
     if (a.codes[row] == a.dictionary.size() || b.codes[row] == b.dictionary.size()) continue;
-    truths[row] = TruthOf(HoldsFor(op, *a.dictionary[a.codes[row]] <=> *b.dictionary[b.codes[row]]));
+    truths[row] =
+        TruthOf(HoldsFor(op, *a.dictionary[a.codes[row]] <=> *b.dictionary[b.codes[row]]));
   }
   return truths;
 }
@@ -154,24 +169,34 @@ Value CellToValue(const Cell& cell, const ColumnType& type) {
   if (type.kind == ValueKind::kInteger) return Value::Integer(number);
   auto position = static_cast<long double>(number);
   if (type.kind == ValueKind::kTimestamp) position /= kMicrosPerSecond;
-  if (type.kind == ValueKind::kFloating) position = number == kNanCell ? HUGE_VAL : DecodeDouble(number);
+  if (type.kind == ValueKind::kFloating) {
+    position = number == kNanCell ? HUGE_VAL : DecodeDouble(number);
+  }
   return {type.kind, FormatCell(cell, type), position};
 }
 
-std::optional<std::pair<size_t, size_t>> FindEqual(const CodedColumn& column, const Value& literal) {
+std::optional<std::pair<size_t, size_t>> FindEqual(const CodedColumn& column,
+                                                   const Value& literal) {
   const ColumnType& type = column.type;
-  const std::optional<Value> value = Coerce(literal, type.kind == ValueKind::kBinary ? ValueKind::kString : type.kind);
+  const std::optional<Value> value =
+      Coerce(literal, type.kind == ValueKind::kBinary ? ValueKind::kString : type.kind);
   if (!value || value->is_null()) return std::nullopt;
   const auto& dictionary = column.dictionary;
   std::optional<Cell> cell = ParseCell(value->text, type);
-  if (cell && type.has_bytes() && !type.is_wide_decimal()) cell = Abbreviate(std::get<std::string>(*cell));
+  if (cell && type.has_bytes() && !type.is_wide_decimal()) {
+    cell = Abbreviate(std::get<std::string>(*cell));
+  }
   if (cell && (value->kind == type.kind || IsNumeric(type.kind) || type.has_bytes())) {
-    const auto found = std::ranges::equal_range(dictionary, *cell, {}, [](const Cell* entry) -> const Cell& { return *entry; });
-    return std::pair<size_t, size_t>(found.begin() - dictionary.begin(), found.end() - dictionary.begin());
+    const auto found = std::ranges::equal_range(
+        dictionary, *cell, {}, [](const Cell* entry) -> const Cell& { return *entry; });
+    return std::pair<size_t, size_t>(found.begin() - dictionary.begin(),
+                                     found.end() - dictionary.begin());
   }
   const auto order = [&](const Cell* entry) { return Compare(CellToValue(*entry, type), *value); };
-  const auto first = std::ranges::partition_point(dictionary, [&](auto* entry) { return order(entry) < 0; });
-  const auto end = std::partition_point(first, dictionary.end(), [&](auto* entry) { return order(entry) <= 0; });
+  const auto first =
+      std::ranges::partition_point(dictionary, [&](auto* entry) { return order(entry) < 0; });
+  const auto end =
+      std::partition_point(first, dictionary.end(), [&](auto* entry) { return order(entry) <= 0; });
   return std::pair<size_t, size_t>(first - dictionary.begin(), end - dictionary.begin());
 }
 
@@ -196,11 +221,13 @@ std::optional<Truths> TruthByRow(const Expr& condition, const ColumnFinder& find
     const auto by_code = TruthByCode(condition, column);
     if (!by_code) return std::nullopt;
     Truths truths(rows, by_code->back());
-    std::ranges::transform(column.codes, truths.begin(), [&](uint32_t code) { return (*by_code)[code]; });
+    std::ranges::transform(column.codes, truths.begin(),
+                           [&](uint32_t code) { return (*by_code)[code]; });
     return truths;
   }
   if (IsConnective(condition.op)) {
-    return ConnectAll(condition, [&](const Expr& operand) { return TruthByRow(operand, find, rows); });
+    return ConnectAll(condition,
+                      [&](const Expr& operand) { return TruthByRow(operand, find, rows); });
   }
   if (IsComparison(condition.op) && condition.op != ExprOp::kNullSafeEqual &&
       std::ranges::all_of(condition.args, &Expr::is_column)) {

@@ -210,19 +210,3 @@ def test_values_can_be_kept_out_of_the_synopsis(server, client, db, parameter):
     assert "secret" not in server.cli("describe", f"{db}.t").stdout
     assert "kept out" in server.cli("sql", f"SELECT max(name) FROM {db}.t", status=1).stderr
     assert server.json("estimate", f"SELECT * FROM {db}.t WHERE name = 'x'")["rows"] == 50
-
-
-def test_the_sample_warehouse_leads_to_a_join_estimate(server, tmp_path):
-    server.cli("sample", cwd=tmp_path)
-    server.cli("analyze", "sample")
-    query = """SELECT * FROM sample.orders o JOIN sample.customers c ON o.customer_id = c.id
-        WHERE o.month = '2024-12' AND c.joined >= DATE '2021-01-01'"""
-    with duckdb.connect() as engine:
-        engine.sql("CREATE SCHEMA sample")
-        for name in ("orders", "customers"):
-            engine.sql(
-                f"CREATE VIEW sample.{name} AS FROM '{tmp_path}/sample-warehouse/{name}/**/*.parquet'"
-            )
-        (truth,) = engine.sql(f"SELECT count(*) FROM ({query})").fetchall()[0]
-    assert server.json("estimate", query)["rows"] == pytest.approx(truth, rel=0.25)
-    assert "█" in server.cli("describe", "sample.orders").stdout

@@ -32,7 +32,7 @@ def engine():
         yield connection
 
 
-@pytest.fixture(scope="module", params=["shop", "shop_by_week"])
+@pytest.fixture(scope="module", params=["whole", "by_week"])
 def shop(request, server, tmp_path_factory):
     client, db, folder = server.connect(), request.param, tmp_path_factory.mktemp("shop")
     client.create_database(o.Database(db))
@@ -43,7 +43,7 @@ def shop(request, server, tmp_path_factory):
             name,
             folder,
             query,
-            "week" if (db, name) == ("shop_by_week", "orders") else None,
+            "week" if (db, name) == ("by_week", "orders") else None,
         )
     view = table(db, "keen", "id int; score int; country string; joined date")
     view.tableType, view.viewExpandedText = "VIRTUAL_VIEW", "SELECT * FROM users WHERE score > 20"
@@ -116,8 +116,8 @@ def test_a_key_join_cannot_blow_up_and_a_many_to_many_one_is_pointed_out(server,
 def test_the_suggested_order_starts_with_the_smallest_join(server, shop):
     sql = f"SELECT * {JOINED} JOIN items i ON i.id = o.item WHERE "
     for condition, last in [
-        ("u.score = 1 AND i.id < 250", "i"),
-        ("u.score > 100 AND i.id < 30", "u"),
+        ("u.score = 1 AND i.country <> 'c1'", "i"),
+        ("u.score > 100 AND i.country = 'c1'", "u"),
     ]:
         assert (
             server.json(f"--database={shop}", "estimate", sql + condition)["join_order"][-1] == last

@@ -174,5 +174,6 @@ def test_partition_writes_read_few_rows_after_an_analyze_of_a_tiny_table(postgre
     reads = (
         "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'partitions'"
     )
-    assert int(psql(url, reads)[0][0]) < 2000
+    # The second filter counts and reads them all once, to index them in memory.
+    assert int(psql(url, reads)[0][0]) < 3 * len(parts)
     assert psql(url, "SELECT count(*) FROM statstore.storage_descriptors") == [["1"]]
