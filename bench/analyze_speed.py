@@ -4,6 +4,7 @@ import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -40,7 +41,7 @@ def spark_seconds(folder: Path, scratch: Path) -> list[float]:
     output = subprocess.run(
         [sys.executable, "-P", script, folder],
         env=spark_environment("4.1"),
-        cwd=scratch,
+        cwd=tempfile.mkdtemp(dir=scratch),
         check=True,
         capture_output=True,
     ).stdout
@@ -58,7 +59,7 @@ def measure(server: Server, table: str, folder: Path, with_spark: bool) -> dict[
     files = pyarrow.dataset.dataset(folder)
     arrow = median_seconds(lambda: sum(len(batch) for batch in files.to_batches()), 5)
     duck = median_seconds(lambda: duckdb.sql(f"SELECT {figures} FROM {source}").fetchall(), 5)
-    summarize = median_seconds(lambda: duckdb.sql(f"SUMMARIZE FROM {source}").fetchall(), 3)
+    summarize = median_seconds(lambda: duckdb.sql(f"SUMMARIZE FROM {source}").fetchall(), 1)
     basic = median_seconds(lambda: server.cli("analyze", "--force", "--level=basic", table), 5)
     full = median_seconds(lambda: server.cli("analyze", "--force", table), 5)
     results = {
@@ -69,11 +70,12 @@ def measure(server: Server, table: str, folder: Path, with_spark: bool) -> dict[
         "DuckDB SUMMARIZE": f"{summarize:.1f} s ({summarize / full:.1f}×)",
         "statstore's peak memory": f"{peak_mebibytes(server, table)} MiB",
     }
-    if with_spark:
+    changing = sorted(folder.glob("*=*/*.parquet"))
+    if with_spark and not changing:
         plain, histograms = spark_seconds(folder, server.folder)
         results["Spark"] = f"{plain:.1f} s ({plain / basic:.0f}× basic)"
         results["Spark with histograms"] = f"{histograms:.1f} s ({histograms / full:.0f}×)"
-    if changing := sorted(folder.glob("*=*/*.parquet")):
+    if changing:
 
         def after_one_change() -> None:
             changing[len(changing) // 2].touch()
@@ -92,5 +94,6 @@ def run(scratch: Path, with_spark: bool) -> None:
     }
     with Server(scratch) as server:
         results = [measure(server, name, folder, with_spark) for name, folder in tables.items()]
-    rows = [[work, *(result.get(work, "") for result in results)] for work in results[-1]]
+    works = dict.fromkeys(work for result in results for work in result)
+    rows = [[work, *(result.get(work, "") for result in results)] for work in works]
     print_table("ANALYZE, with each peer's time as a multiple of ours", [["", *tables], *rows])

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from support import DEPS
 
-CACHE = DEPS / "bench-data"
+CACHE: Path = DEPS / "bench-data"
 
 
 def cached(name: str, make: Callable[[Path], None]) -> Path:

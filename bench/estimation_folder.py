@@ -2,7 +2,7 @@
 
 import csv
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -131,7 +131,7 @@ def write_keys(data: DataSet, edges: list[Edge]) -> None:
 
 
 def default_folder() -> Path:
-    sources = {
+    sources: dict[str, Callable[[], Path]] = {
         "flights": datasets.flights,
         "lahman": datasets.lahman,
         "tpch": lambda: datasets.tpch(0.05),

@@ -35,7 +35,7 @@ class Call:
     def succeeded(self, reply: memoryview) -> bool:
         """Without decoding: a reply, and not an exception, whose result is in field 0."""
         field = 12 + len(self.method)
-        return reply[3] == 2 and (reply[field] == 0 or reply[field + 1 : field + 3] == b"\0\0")
+        return reply[3] == 2 and (reply[field] == 0 or not any(reply[field + 1 : field + 3]))
 
 
 class Connection:

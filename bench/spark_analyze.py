@@ -17,12 +17,12 @@ def main(folder: str) -> None:
     }
     spark = SparkSession.builder.master("local[*]").config(map=settings).getOrCreate()
     spark.catalog.createTable("t", path=folder, source="parquet")
+    spark.table("t").limit(200_000).write.saveAsTable("warm_up")
     seconds = []
-    # The first run only warms the JVM.
-    for histograms in (False, False, True):
+    for table, histograms in (("warm_up", True), ("t", False), ("t", True)):
         spark.conf.set("spark.sql.statistics.histogram.enabled", histograms)
         start = time.perf_counter()
-        spark.sql("ANALYZE TABLE t COMPUTE STATISTICS FOR ALL COLUMNS")
+        spark.sql(f"ANALYZE TABLE {table} COMPUTE STATISTICS FOR ALL COLUMNS")
         seconds.append(time.perf_counter() - start)
     spark.stop()
     print(json.dumps(seconds[1:]))

@@ -153,6 +153,7 @@ std::vector<std::string> NamesMatching(Connection& db, const TableRecord& table,
   std::vector<std::string> names = MatchingNames(db, table, filter, StringDefault::kText);
   if (names.empty() && !filter.operands.empty()) {
     std::vector<std::string> spec;
+    spec.reserve(filter.operands.size());
     for (const Filter& term : filter.operands) spec.push_back(term.key + "=" + term.literal.text);
     throw Error(ErrorCode::kNotFound, "no partition of {} matches ({})", table.name().ToString(),
                 fmt::join(spec, ", "));

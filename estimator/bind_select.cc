@@ -54,7 +54,9 @@ std::vector<ComputedColumn> Binder::BindGroups(const Plan::Select& select, const
                     written.value.text);
       }
       item = static_cast<size_t>(written.value.number) - 1;
-    } else if (written.is_column() && written.path.size() == 1 && !scope.Find(written.path)) {
+    } else if (written.is_column() && written.path.size() == 1 &&
+               std::ranges::count(scope.entries, written.path[0], &Scope::Entry::name) == 0) {
+      // An output's name goes before a column of an enclosing query.
       const auto named = std::ranges::find(names.entries, written.path[0], &Scope::Entry::name);
       if (named != names.entries.end()) item = named - names.entries.begin();
     }

@@ -95,6 +95,7 @@ class PlanWalker {
     if (plan.op == Op::kScan) return Scan(plan, {}, node);
     if (plan.op == Op::kFilter && plan.inputs[0].op == Op::kScan) return PrunedScan(plan, node);
     std::vector<Walked> inputs;
+    inputs.reserve(plan.inputs.size());
     node.children.resize(plan.inputs.size());
     for (size_t i = 0; i < plan.inputs.size(); ++i) {
       inputs.push_back(Walk(plan.inputs[i], node.children[i]));

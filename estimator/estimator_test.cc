@@ -151,5 +151,11 @@ TEST_F(EstimatorTest, JoinTypesStayInOrder) {
   }));
 }
 
+TEST_F(EstimatorTest, GroupByTakesAnOutputsNameBeforeAnOuterColumn) {
+  ExpectRows(
+      {{"SELECT * FROM regions WHERE EXISTS (SELECT region AS zone FROM customers GROUP BY zone)",
+        10}});
+}
+
 }  // namespace
 }  // namespace statstore::estimator

@@ -143,6 +143,7 @@ void WarnOfJoin(const JoinCondition& condition, const BySide<Relation>& inputs,
   if (Repeats(inputs[kLeftSide], on[kLeftSide], columns) &&
       Repeats(inputs[kRightSide], on[kRightSide], columns)) {
     std::vector<std::string> equalities;
+    equalities.reserve(condition.equalities.size());
     for (const JoinEquality& equality : condition.equalities) {
       equalities.push_back(FormatExpression(*equality.conjunct));
     }

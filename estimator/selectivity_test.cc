@@ -69,6 +69,7 @@ TEST_F(SelectivityTest, ReadsDatesInEveryForm) {
                {"day < TIMESTAMP '2020-01-10 12:00:00'", 1'000},
                {"day < date_add('2020-01-01', 10)", 1'000},
                {"day < DATE '2020-01-21' - INTERVAL 10 DAYS", 1'000},
+               {"day < DATE '2020-01-21' - INTERVAL '10' DAY (3)", 1'000},
                {"day < DATE '2020-01-01' + INTERVAL '1' MONTH", 3'100},
                {"year(day) = 2021", 33'333},
                {"EXTRACT(month FROM day) = 2", 8'333}});

@@ -176,7 +176,9 @@ class DialectTranslator {
           IsOneOf(Ahead(2 + sign), kIntervalUnits)) {
         Emit("interval");
         EmitQuoted(std::string(sign, '-') + count.text + ' ' + Ahead(2 + sign).text, '\'');
-        return 3 + sign;
+        // The standard's precision, as in DAY (3), changes no value.
+        const bool has_precision = Ahead(3 + sign).Is("(") && Ahead(5 + sign).Is(")");
+        return (has_precision ? 6 : 3) + sign;
       }
     }
     if (token.Is("limit") && next.kind == TokenKind::kNumber && Ahead(2).Is(",")) {

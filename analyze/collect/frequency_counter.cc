@@ -27,9 +27,8 @@ void FrequencyCounter::AddEach(std::span<const int64_t> cells) {
   for (size_t i = 0; i < cells.size();) {
     if (i + kLookAhead < cells.size()) table_.Prefetch(HiveHashInteger(cells[i + kLookAhead]));
     // A column that the rows are sorted by has runs.
-    const size_t first = i;
-    while (++i < cells.size() && cells[i] == cells[first]) {
-    }
+    const size_t first = i++;
+    while (i < cells.size() && cells[i] == cells[first]) ++i;
     Add(cells[first], static_cast<int64_t>(i - first));
   }
 }

@@ -20,6 +20,10 @@ constexpr double kNonEmptyExponent = 0.8;
 // Beyond this, starting from each variable would try too many subsets.
 constexpr int kMostTablesForCare = 6;
 
+void AppendAddress(std::string& name, const void* address) {
+  AppendLittle(name, reinterpret_cast<uintptr_t>(address));
+}
+
 // Equal for two joins of one query only if they are the same.
 std::string SignatureOf(const JoinTree& tree, TableSet tables) {
   std::vector<std::vector<const void*>> parts;
@@ -39,7 +43,7 @@ std::string SignatureOf(const JoinTree& tree, TableSet tables) {
   std::string signature;
   for (const auto& part : parts) {
     AppendVarint(signature, part.size());
-    for (const void* address : part) AppendLittle(signature, address);
+    for (const void* address : part) AppendAddress(signature, address);
   }
   return signature;
 }
@@ -114,7 +118,7 @@ const KeyRows& KeyJoiner::Message(const JoinTree& tree, TableSet tables, const M
                                   size_t member, Effort effort) {
   const TableSet beneath = tree.Reach(meeting.members[member].table, tables, meeting.variable);
   std::string name = SignatureOf(tree, beneath);
-  AppendLittle(name, &RatesOf(tree, meeting, member));
+  AppendAddress(name, &RatesOf(tree, meeting, member));
   auto found = messages_.find(name);
   if (found == messages_.end()) {
     found = messages_.emplace(name, ComputeMessage(tree, beneath, meeting, member, effort)).first;
@@ -125,7 +129,7 @@ const KeyRows& KeyJoiner::Message(const JoinTree& tree, TableSet tables, const M
 const KeyJoiner::KeySum& KeyJoiner::SumAt(const JoinTree& tree, TableSet tables,
                                           const Meeting& root, Effort effort) {
   std::string name = SignatureOf(tree, tables);
-  AppendLittle(name, &RatesOf(tree, root, 0));
+  AppendAddress(name, &RatesOf(tree, root, 0));
   if (const auto found = sums_.find(name); found != sums_.end()) return found->second;
   const std::vector<float>& weights = root.alignment->weights;
   // For each key: the chance that it joins at all, and its rows if it does.
