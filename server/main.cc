@@ -1,9 +1,11 @@
 #include <gflags/gflags.h>
 #include <glog/logging.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
 #include <filesystem>
+#include <thread>
 
 #include "catalog/databases.h"
 #include "common/flags.h"
@@ -129,6 +131,8 @@ void RaiseDescriptorLimit() {
 }
 
 void Serve() {
+  // With an arena for each worker, each would keep the memory of the largest call that it had run.
+  mallopt(M_ARENA_MAX, static_cast<int>(std::thread::hardware_concurrency()));
   Warehouse warehouse(WarehouseOptions());
   const ThriftServer::Options transport = TransportOptions();
   ThriftServer server(transport);
