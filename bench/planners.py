@@ -9,6 +9,7 @@ import psycopg
 from bench.estimation_folder import DataSet
 
 Planner = Callable[[str], float]
+POSTGRES_TYPES = {"DOUBLE": "DOUBLE PRECISION", "TIMESTAMP_NS": "TIMESTAMP", "TINYINT": "SMALLINT"}
 
 
 def postgres_planner(url: str, data: DataSet, scratch: Path) -> Planner:
@@ -16,7 +17,7 @@ def postgres_planner(url: str, data: DataSet, scratch: Path) -> Planner:
     connection = psycopg.connect(url, autocommit=True, prepare_threshold=None)
     for table in (path.name for path in data.tables):
         rows = data.duckdb.table(table)
-        types = ["DOUBLE PRECISION" if kind == "DOUBLE" else kind for kind in map(str, rows.types)]
+        types = [POSTGRES_TYPES.get(kind, kind) for kind in map(str, rows.types)]
         columns = ", ".join(
             f"{name} {kind}" for name, kind in zip(rows.columns, types, strict=True)
         )
