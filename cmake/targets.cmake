@@ -12,13 +12,16 @@ function(statstore_library name)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
 
   add_library(statstore_${name} STATIC ${sources})
-  target_include_directories(statstore_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(statstore_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_options(statstore_${name} PRIVATE ${STATSTORE_WARNINGS})
   target_link_libraries(statstore_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  # Most of a file's time goes into library headers, which a batch of files reads once.
+  set_target_properties(statstore_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 
   if(STATSTORE_TESTS AND tests)
     add_executable(${name}_test ${tests})
-    set_target_properties(${name}_test PROPERTIES
+    set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
     # Test code is compiled far more often than it is slow to run.
     target_compile_options(${name}_test PRIVATE ${STATSTORE_WARNINGS} -O0)

@@ -9,6 +9,7 @@ a folder.
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -27,14 +28,21 @@ class Unit:
     flags: dict[str, None] = field(default_factory=dict)
 
 
+def sources_of(compiled: Path) -> list[Path]:
+    """Our own files: the one that is compiled, or those of one of CMake's unity batches."""
+    if compiled.parent.name == "Unity":
+        return [Path(name) for name in re.findall(r'#include "(.*)"', compiled.read_text())]
+    return [compiled] if compiled.suffix == ".cc" else []
+
+
 def read_units(build: Path) -> dict[str, Unit]:
     units: dict[str, Unit] = defaultdict(Unit)
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        if source.suffix != ".cc":
+        sources = sources_of(Path(entry["file"]))
+        if not sources:
             continue
-        unit = units[source.relative_to(ROOT).parts[0]]
-        unit.sources.append(source)
+        unit = units[sources[0].relative_to(ROOT).parts[0]]
+        unit.sources += sources
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         unit.flags.update(dict.fromkeys(w for w in words if w.startswith(("-D", "-I", "-isystem"))))
     return units
