@@ -1,5 +1,5 @@
 statstore_library(analyze
-  PUBLIC statstore_stats statstore_warehouse statstore_client
+  PUBLIC statstore_stats statstore_warehouse statstore_client statstore_idl_tasks
   TEST_DEPS Arrow::arrow_shared
   PRIVATE Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson Boost::json
           PkgConfig::Re2 PkgConfig::XxHash Threads::Threads)

@@ -4,9 +4,8 @@
 
 #include "analyze/publisher.h"
 #include "analyze/result_queue.h"
-#include "analyze/survey.h"
+#include "analyze/targets.h"
 #include "common/text.h"
-#include "warehouse/path_names.h"
 
 namespace statstore::analyze {
 namespace {
@@ -30,17 +29,6 @@ struct RunContext {
   }
 };
 
-std::vector<std::optional<Cell>> KeyValuesOf(const Recipe& recipe, std::string_view partition) {
-  const std::vector<std::string_view> segments = Split(partition, '/');
-  std::vector<std::optional<Cell>> values(recipe.partition_keys.size());
-  for (size_t i = 0; i < values.size(); ++i) {
-    const std::string text = UnescapePathName(segments.at(i).substr(segments[i].find('=') + 1));
-    if (text == kDefaultPartition) continue;
-    values[i] = ParseCell(text, ColumnType::Parse(recipe.partition_keys[i].type).value());
-  }
-  return values;
-}
-
 // Analyzes the targets of one page of a plan.
 class PageRun {
  public:
@@ -51,15 +39,8 @@ class PageRun {
         table_(plan.table.dbName + "." + plan.table.tableName),
         surveyed_(Survey(run.file_systems, plan)),
         recipe_(Recipe::For(plan, request.level, request.columns, request.groups)),
-        columns_digest_(recipe_.ColumnsDigest()),
-        synopsis_digest_(recipe_.SynopsisDigest()) {
-    outgoing_.database = plan.table.dbName;
-    outgoing_.table = plan.table.tableName;
-    outgoing_.__set_catalog(plan.table.catName);
-    outgoing_.table_id = plan.table_id;
-    outgoing_.table_version = plan.table_version;
-    outgoing_.groups = request.groups;
-  }
+        digests_(recipe_.Digests()),
+        shares_(SharesOfTable(plan, surveyed_)) {}
 
   const Recipe& recipe() const { return recipe_; }
 
@@ -67,7 +48,6 @@ class PageRun {
     for (size_t i = 0; i < surveyed_.size(); ++i) Decide(i);
     Flush();
     if (jobs_.empty() || run_.ShouldStop()) return;
-    SetShares();
     Observer::Progress progress{.partitions = std::ssize(jobs_)};
     for (const ScanJob& job : jobs_) progress.bytes += job.listing.TotalBytes();
 
@@ -102,20 +82,18 @@ class PageRun {
   };
 
   wire::AnalysisResult ResultFor(size_t target, Outcome::type outcome) const {
-    const Listing& listing = surveyed_[target].listing.value();
-    wire::AnalysisResult result;
-    result.name = plan_.targets[target].name;
-    result.outcome = outcome;
-    result.digests.files = surveyed_[target].digest;
-    result.files = std::ssize(listing.files);
-    result.bytes = listing.TotalBytes();
-    return result;
+    return ListedResult(plan_.targets[target].name, surveyed_[target], outcome);
+  }
+
+  bool IsBeingWritten(const Listing& listing) const {
+    const auto age = std::chrono::system_clock::now().time_since_epoch() -
+                     std::chrono::nanoseconds(listing.LastModified());
+    return std::chrono::abs(age) < request_.settle;
   }
 
   void Decide(size_t index) {
     const wire::AnalysisTarget& target = plan_.targets[index];
     const SurveyedTarget& found = surveyed_[index];
-    const wire::AnalysisDigests& analyzed = target.analyzed;
     if (found.failure) {
       Fail(target.name, *found.failure);
     } else if (recipe_.level == Level::kListing) {
@@ -125,28 +103,15 @@ class PageRun {
         throw Error(ErrorCode::kUnsupported, "{}", found.unreadable_format);
       }
       Fail(target.name, found.unreadable_format);
-    } else if (!request_.force && analyzed.files == found.digest &&
-               analyzed.columns == columns_digest_ &&
-               (synopsis_digest_.empty() || analyzed.synopsis == synopsis_digest_)) {
+    } else if (!request_.force && IsAnalyzedAlready(target, found, digests_)) {
       ++run_.report.skipped;
-      if (!target.current) outgoing_.results.push_back(ResultFor(index, Outcome::UNCHANGED));
+      if (!target.current) outgoing_.push_back(ResultFor(index, Outcome::UNCHANGED));
+    } else if (IsBeingWritten(found.listing.value())) {
+      ++run_.report.postponed;
     } else {
-      jobs_.push_back({found.layout, found.listing.value(), KeyValuesOf(recipe_, target.name)});
+      jobs_.push_back(
+          {found.layout, found.listing.value(), KeyValuesOf(recipe_, target.name), shares_[index]});
       target_of_job_.push_back(index);
-    }
-  }
-
-  // The partitions outside this page are taken to be like those in it.
-  void SetShares() {
-    double bytes = 1;
-    for (const SurveyedTarget& target : surveyed_) {
-      if (target.listing) bytes += static_cast<double>(target.listing->TotalBytes());
-    }
-    const auto partitions = static_cast<double>(std::max<int64_t>(plan_.partition_count, 1));
-    const double mean = bytes / static_cast<double>(surveyed_.size());
-    for (ScanJob& job : jobs_) {
-      const double size = std::max(static_cast<double>(job.listing.TotalBytes()) / mean, 1.0);
-      job.share = std::min(size / partitions, 1.0);
     }
   }
 
@@ -155,15 +120,7 @@ class PageRun {
     const size_t target = target_of_job_[job];
     if (scan.failure) return {ResultFor(target, Outcome::UNREADABLE), scan.failure};
     wire::AnalysisResult result = ResultFor(target, Outcome::SCANNED);
-    result.digests.columns = columns_digest_;
-    result.digests.synopsis = synopsis_digest_;
-    result.rows = scan.totals.rows;
-    result.raw_bytes = scan.totals.raw_bytes;
-    for (size_t i = 0; i < recipe_.fields.size(); ++i) {
-      result.columns.push_back(
-          ColumnToWire(recipe_.fields[i], std::move(scan.collected.columns[i])));
-    }
-    result.synopsis = scan.collected.synopsis.SerializeWithinLimit();
+    AddScan(recipe_, digests_, std::move(scan), result);
     result.partial = recipe_.level == Level::kRows || !request_.columns.empty();
     result.unsettled = FilesChanged(run_.file_systems, surveyed_[target]);
     return {std::move(result)};
@@ -181,13 +138,12 @@ class PageRun {
       ++run_.report.scanned;
       run_.report.rows += item.result.rows;
     }
-    outgoing_.results.push_back(std::move(item.result));
+    outgoing_.push_back(std::move(item.result));
   }
 
   void Flush() {
-    std::ranges::sort(outgoing_.results, {}, &wire::AnalysisResult::name);
-    run_.publisher.Publish(outgoing_);
-    outgoing_.results.clear();
+    std::ranges::sort(outgoing_, {}, &wire::AnalysisResult::name);
+    run_.publisher.Publish(plan_, request_.groups, std::exchange(outgoing_, {}));
   }
 
   const RunContext& run_;
@@ -196,23 +152,26 @@ class PageRun {
   const std::string table_;
   const std::vector<SurveyedTarget> surveyed_;
   const Recipe recipe_;
-  const std::string columns_digest_;
-  const std::string synopsis_digest_;
+  const RecipeDigests digests_;
+  const std::vector<double> shares_;
   std::vector<ScanJob> jobs_;
   std::vector<size_t> target_of_job_;
-  wire::PublishRequest outgoing_;
+  std::vector<wire::AnalysisResult> outgoing_;
 };
 
 void AnalyzeTable(const RunContext& run, const TableRequest& request, const std::string& name) {
   const int64_t failed_before = run.report.failed;
   bool first_page = true;
   bool partitioned = false;
-  ForEachPlanPage(run.client, request.plan, [&](const wire::AnalysisPlan& plan) {
+  ForEachPlanPage(run.client, request.plan, [&](wire::AnalysisPlan plan) {
+    const bool has_targets = !plan.targets.empty();
+    if (request.only_written)
+      std::erase_if(plan.targets, std::mem_fn(&wire::AnalysisTarget::current));
     PageRun page(run, request, plan);
     partitioned = !plan.table.partitionKeys.empty();
     if (std::exchange(first_page, false)) {
       for (const std::string& note : page.recipe().notes) run.observer.Noted(name, "", note);
-      if (plan.targets.empty()) {
+      if (!has_targets) {
         run.observer.Noted(name, "", "the catalog lists no partitions of it");
       }
     }
@@ -220,6 +179,7 @@ void AnalyzeTable(const RunContext& run, const TableRequest& request, const std:
     return !run.ShouldStop();
   });
   if (run.ShouldStop() || (!partitioned && run.report.failed > failed_before)) return;
+  if (!run.settings.with_totals) return;
   wire::TotalsRequest table;
   table.database = Lower(request.plan.database);
   table.table = Lower(request.plan.table);
@@ -249,7 +209,11 @@ Report Analyze(Client& client, FileSystems& file_systems, const std::vector<Tabl
       }
     }
   }
-  if (!run.ShouldStop()) publisher.Commit();
+  if (run.ShouldStop()) {
+    publisher.Abort();
+  } else {
+    publisher.Commit();
+  }
   return report;
 }
 

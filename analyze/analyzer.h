@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,12 +25,18 @@ struct TableRequest {
   bool force = false;
   // Pass over a view or a table of an unsupported kind with a note, and not a failure.
   bool if_supported = false;
+  // Do not even list the partitions that are current in the catalog.
+  bool only_written = false;
+  // Leave for later the partitions that have a file younger than this.
+  std::chrono::duration<double> settle{0};
 };
 
 struct Settings {
   Resources resources;
   // Publish nothing unless everything succeeds.
   bool reliable = false;
+  // Call Observer::Finished.
+  bool with_totals = true;
   // Once this is set, finished partitions are published and the rest given up.
   const std::atomic<bool>* interrupted = nullptr;
 };
@@ -41,7 +48,11 @@ struct Report {
   int64_t failed = 0;
   // Changed while they were read.
   int64_t inaccurate = 0;
+  // Not read, as their files were too young.
+  int64_t postponed = 0;
   int64_t rows = 0;
+  // Each raised its table's version by one.
+  int64_t commits = 0;
   bool interrupted = false;
 };
 

@@ -56,6 +56,12 @@ int64_t Listing::TotalBytes() const {
   return bytes;
 }
 
+int64_t Listing::LastModified() const {
+  int64_t newest = 0;
+  for (const DataFile& file : files) newest = std::max(newest, file.modified_nanos);
+  return newest;
+}
+
 std::string Listing::PathOf(const DataFile& file) const {
   return file.name.empty() ? location.ToString() : location.ToString() + "/" + file.name;
 }

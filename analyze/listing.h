@@ -28,6 +28,8 @@ struct Listing {
   std::vector<DataFile> files;
 
   int64_t TotalBytes() const;
+  // The time of the newest file, in nanoseconds since the epoch, or 0.
+  int64_t LastModified() const;
   // For people.
   std::string PathOf(const DataFile& file) const;
 };

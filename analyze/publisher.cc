@@ -1,87 +1,104 @@
 #include "analyze/publisher.h"
 
-#include <thrift/protocol/TBinaryProtocol.h>
-#include <thrift/transport/TBufferTransports.h>
-
 #include <algorithm>
 
 namespace statstore::analyze {
 
-using apache::thrift::protocol::TBinaryProtocol;
-using apache::thrift::transport::TMemoryBuffer;
+wire::RunCommit OpenRunFor(Client& client, const wire::AnalysisPlan& plan,
+                           const std::vector<ColumnGroup>& groups, bool reliable) {
+  wire::OpenRunRequest request;
+  request.database = plan.table.dbName;
+  request.table = plan.table.tableName;
+  request.__set_catalog(plan.table.catName);
+  request.reliable = reliable;
+  request.groups = groups;
+  wire::RunCommit commit;
+  commit.run = client.OpenRun(request);
+  commit.table_id = plan.table_id;
+  commit.table_version = plan.table_version;
+  return commit;
+}
 
-void Publisher::Send(const wire::PublishRequest& request) {
-  const std::string table = request.database + "." + request.table;
-  const wire::PublishResponse response = client_.PublishAnalysis(request);
-  for (const wire::AnalysisResult& result : request.results) {
+void Publisher::Publish(const wire::AnalysisPlan& plan, const std::vector<ColumnGroup>& groups,
+                        std::vector<wire::AnalysisResult> results) {
+  if (results.empty()) return;
+  if (commits_.empty() || commits_.back().table_id != plan.table_id ||
+      commits_.back().table_version != plan.table_version ||
+      std::holds_alternative<wire::TotalsRequest>(steps_.back())) {
+    commits_.push_back(OpenRunFor(client_, plan, groups, /*reliable=*/true));
+    steps_.emplace_back(plan.table.dbName + "." + plan.table.tableName);
+  }
+  wire::RunCommit& commit = commits_.back();
+  wire::PublishTaskRequest task;
+  task.run = commit.run;
+  task.task = std::to_string(commit.tasks.size());
+  for (wire::AnalysisResult& result : results) {
+    auto columns = std::exchange(result.columns, {});
+    auto synopsis = std::exchange(result.synopsis, {});
+    commit.targets.push_back(result);
+    if (result.outcome != wire::AnalysisOutcome::SCANNED) continue;
+    result.columns = std::move(columns);
+    result.synopsis = std::move(synopsis);
+    task.parts.push_back(std::move(result));
+  }
+  try {
+    if (!task.parts.empty()) client_.PublishTask(task);
+  } catch (const Error&) {
+    Abort();
+    throw;
+  }
+  if (!task.parts.empty()) commit.tasks.push_back(task.task);
+  if (!deferred_) Commit();
+}
+
+void Publisher::FinishTable(const wire::TotalsRequest& table) {
+  steps_.emplace_back(table);
+  if (!deferred_) Commit();
+}
+
+void Publisher::Commit() {
+  std::vector<wire::RunOutcome> outcomes;
+  try {
+    if (!commits_.empty()) outcomes = client_.CommitRuns(commits_);
+  } catch (const Error&) {
+    Abort();
+    throw;
+  }
+  const std::vector<wire::RunCommit> commits = std::exchange(commits_, {});
+  report_.commits += std::ssize(commits);
+  size_t next = 0;
+  for (const Step& step : std::exchange(steps_, {})) {
+    if (const auto* table = std::get_if<wire::TotalsRequest>(&step)) {
+      observer_.Finished(table->database + "." + table->table, client_.GetTableTotals(*table));
+    } else {
+      Announce(std::get<std::string>(step), commits[next], outcomes.at(next));
+      ++next;
+    }
+  }
+}
+
+void Publisher::Abort() {
+  steps_.clear();
+  for (const wire::RunCommit& commit : std::exchange(commits_, {})) {
+    try {
+      client_.AbortRun(commit.run);
+    } catch (const Error&) {
+      // The run expires by itself, and the caller has a failure of its own to report.
+      if (!client_.connected()) return;
+    }
+  }
+}
+
+void Publisher::Announce(const std::string& table, const wire::RunCommit& commit,
+                         const wire::RunOutcome& outcome) {
+  for (const wire::AnalysisResult& result : commit.targets) {
     if (result.outcome == wire::AnalysisOutcome::UNREADABLE) continue;
     if (result.outcome != wire::AnalysisOutcome::UNCHANGED) observer_.Published(table, result);
-    if (!std::ranges::binary_search(response.inaccurate, result.name)) continue;
+    if (!std::ranges::binary_search(outcome.inaccurate, result.name)) continue;
     ++report_.inaccurate;
     observer_.Noted(table, result.name,
                     "it changed during the scan, so its statistics are not marked accurate");
   }
-}
-
-void Publisher::Publish(const wire::PublishRequest& request) {
-  if (request.results.empty()) return;
-  if (!deferred_) {
-    Send(request);
-    return;
-  }
-  const auto buffer = std::make_shared<TMemoryBuffer>();
-  TBinaryProtocol protocol(buffer);
-  request.write(&protocol);
-  const std::string bytes = buffer->getBufferAsString();
-  if (!file_) file_.emplace();
-  file_->Append(bytes);
-  steps_.emplace_back(bytes.size());
-}
-
-void Publisher::FinishTable(const wire::TotalsRequest& table) {
-  if (deferred_) {
-    steps_.emplace_back(table);
-  } else {
-    observer_.Finished(table.database + "." + table.table, client_.GetTableTotals(table));
-  }
-}
-
-void Publisher::Commit() {
-  deferred_ = false;
-  int64_t offset = 0;
-  for (const Step& step : std::exchange(steps_, {})) {
-    if (const auto* table = std::get_if<wire::TotalsRequest>(&step)) {
-      FinishTable(*table);
-      continue;
-    }
-    std::vector<uint8_t> bytes(std::get<size_t>(step));
-    file_.value().Read(offset, {reinterpret_cast<char*>(bytes.data()), bytes.size()});
-    offset += std::ssize(bytes);
-    TBinaryProtocol protocol(std::make_shared<TMemoryBuffer>(bytes.data(), bytes.size()));
-    wire::PublishRequest request;
-    request.read(&protocol);
-    Send(request);
-  }
-}
-
-wire::AnalyzedColumn ColumnToWire(const SynopsisField& field, CollectedColumn column) {
-  ColumnStats& stats = column.stats;
-  wire::AnalyzedColumn sent;
-  sent.name = field.name;
-  sent.type = field.type;
-  if (stats.low) sent.__set_low(FormatBound(*stats.low, ValueKind::kInteger));
-  if (stats.high) sent.__set_high(FormatBound(*stats.high, ValueKind::kInteger));
-  sent.nulls = stats.nulls.value();
-  if (stats.distinct) sent.__set_distinct(*stats.distinct);
-  if (stats.trues) sent.__set_trues(*stats.trues);
-  if (stats.falses) sent.__set_falses(*stats.falses);
-  if (stats.max_length) sent.__set_max_length(*stats.max_length);
-  if (stats.average_length) sent.__set_average_length(*stats.average_length);
-  sent.ndv_sketch = std::move(stats.ndv_sketch);
-  sent.fine_ndv_sketch = std::move(stats.fine_ndv_sketch);
-  sent.kll_sketch = std::move(stats.kll_sketch);
-  sent.answerable = column.answerable;
-  return sent;
 }
 
 }  // namespace statstore::analyze

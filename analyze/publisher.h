@@ -1,40 +1,43 @@
 #pragma once
 
-#include <optional>
+#include <variant>
 #include <vector>
 
 #include "analyze/analyzer.h"
-#include "analyze/temp_file.h"
 
 namespace statstore::analyze {
 
-// Sends results to the server, at once or all at the end. For one thread.
+// Stages results in runs on the server, and commits them at once or all at the end. For one thread.
 class Publisher {
  public:
-  // If `deferred`, results wait in a temporary file until Commit.
+  // If `deferred`, the runs stay open until Commit or Abort.
   Publisher(Client& client, Observer& observer, Report& report, bool deferred)
       : client_(client), observer_(observer), report_(report), deferred_(deferred) {}
 
-  void Publish(const wire::PublishRequest& request);
+  void Publish(const wire::AnalysisPlan& plan, const std::vector<ColumnGroup>& groups,
+               std::vector<wire::AnalysisResult> results);
   // Reports the table's totals once its results are stored.
   void FinishTable(const wire::TotalsRequest& table);
   void Commit();
+  void Abort();
 
  private:
-  // The size of a request in the file, or the end of a table.
-  using Step = std::variant<size_t, wire::TotalsRequest>;
+  // The name of the table of the next of `commits_`, or the end of a table.
+  using Step = std::variant<std::string, wire::TotalsRequest>;
 
-  void Send(const wire::PublishRequest& request);
+  void Announce(const std::string& table, const wire::RunCommit& commit,
+                const wire::RunOutcome& outcome);
 
   Client& client_;
   Observer& observer_;
   Report& report_;
-  bool deferred_;
-  std::optional<TempFile> file_;
+  const bool deferred_;
+  std::vector<wire::RunCommit> commits_;
   std::vector<Step> steps_;
 };
 
-// The statistics as the server takes them.
-wire::AnalyzedColumn ColumnToWire(const SynopsisField& field, CollectedColumn column);
+// Opens a run on the plan's table, and returns the start of its commit.
+wire::RunCommit OpenRunFor(Client& client, const wire::AnalysisPlan& plan,
+                           const std::vector<ColumnGroup>& groups, bool reliable);
 
 }  // namespace statstore::analyze

@@ -111,18 +111,16 @@ Recipe Recipe::For(const wire::AnalysisPlan& plan, Level level,
   return recipe;
 }
 
-std::string Recipe::ColumnsDigest() const {
+RecipeDigests Recipe::Digests() const {
   std::set<std::string> sorted;
   for (const SynopsisField& field : fields) sorted.insert(field.name + '\0' + field.type);
-  return DigestOf(fmt::format("{}\n\n{}", fmt::join(sorted, "\n"), fmt::join(unsampled, "\n")));
-}
-
-std::string Recipe::SynopsisDigest() const {
-  if (level < Level::kFull) return "";
-  std::string text = ColumnsDigest();
+  const std::string of_columns =
+      DigestOf(fmt::format("{}\n\n{}", fmt::join(sorted, "\n"), fmt::join(unsampled, "\n")));
+  if (level < Level::kFull) return {of_columns, ""};
+  std::string text = of_columns;
   for (const ColumnGroup& group : groups) text += fmt::format("\n{}", fmt::join(group, ","));
   for (const SynopsisField& key : partition_keys) text += "\n" + key.type;
-  return DigestOf(text);
+  return {of_columns, DigestOf(text)};
 }
 
 std::string DigestOf(std::string_view text) {

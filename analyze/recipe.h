@@ -27,6 +27,13 @@ using ColumnGroup = std::vector<std::string>;
 inline constexpr const char* kSampleParameter = "statstore.sample";
 inline constexpr const char* kSampleExcludeParameter = "statstore.sample.exclude";
 
+// Equal digests give equal column statistics, and equal synopses.
+struct RecipeDigests {
+  std::string columns;
+  // Empty below kFull.
+  std::string synopsis;
+};
+
 struct Recipe {
   Level level = Level::kFull;
   // Those of groups come first.
@@ -46,10 +53,7 @@ struct Recipe {
                     const std::vector<std::string>& wanted,
                     const std::vector<ColumnGroup>& new_groups);
 
-  // Equal digests give equal column statistics, and equal synopses. The second is empty below
-  // kFull.
-  std::string ColumnsDigest() const;
-  std::string SynopsisDigest() const;
+  RecipeDigests Digests() const;
 };
 
 // Sixteen bytes.

@@ -38,10 +38,11 @@ class ScanPool {
             ShareOfMemory(resources, kShareForCollectors) / kLeastCollectorBytes - 1, 1,
             resources.threads)),
         collector_bytes_(ShareOfMemory(resources, kShareForCollectors) / (threads_ + 1)),
+        load_(resources.load),
         readers_memory_(ShareOfMemory(resources, kShareForReaders)),
         states_(jobs.size()) {
     int64_t bytes = 0;
-    for (const ScanJob& job : jobs) bytes += job.listing.TotalBytes();
+    for (const ScanJob& job : jobs) bytes += job.Bytes();
     // A footer is read once for each split, and may be all that is read.
     const int64_t wanted =
         recipe.columns.empty() ? kLargestSplit : bytes / threads_ / kSplitsPerThread;
@@ -80,11 +81,13 @@ class ScanPool {
 
   void AddSplits(size_t job, int64_t size) {
     const size_t before = splits_.size();
-    for (const DataFile& file : jobs_[job].listing.files) {
-      const bool splittable = IsSplittable(*jobs_[job].layout, jobs_[job].listing.PathOf(file));
-      const int64_t step = splittable ? size : file.size;
-      for (int64_t begin = 0; begin < file.size; begin += step) {
-        splits_.push_back({job, &file, begin, std::min(begin + step, file.size)});
+    const ScanJob& scan = jobs_[job];
+    for (size_t i = 0; i < scan.listing.files.size(); ++i) {
+      const DataFile& file = scan.listing.files[i];
+      const ByteRange range = scan.ranges.empty() ? ByteRange{0, file.size} : scan.ranges.at(i);
+      const int64_t step = IsSplittable(*scan.layout, scan.listing.PathOf(file)) ? size : file.size;
+      for (int64_t begin = range.begin; begin < range.end; begin += step) {
+        splits_.push_back({job, &file, begin, std::min(begin + step, range.end)});
       }
     }
     if (splits_.size() == before) splits_.push_back({job, nullptr, 0, 0});
@@ -99,6 +102,7 @@ class ScanPool {
       const FileSplit& split = splits_[next];
       if (split.job != job) Leave(job, std::exchange(partial, {}));
       job = split.job;
+      const auto started = std::chrono::steady_clock::now();
       try {
         if (!states_[job].failed) Read(split, partial);
       } catch (const std::exception& error) {
@@ -111,8 +115,18 @@ class ScanPool {
       }
       ++partial.splits;
       control_.bytes_done += split.end - split.begin;
+      if (load_ < 1) Rest(started);
     }
     Leave(job, std::move(partial));
+  }
+
+  void Rest(std::chrono::steady_clock::time_point started) const {
+    using Seconds = std::chrono::duration<double>;
+    constexpr Seconds kNap{0.1};
+    Seconds left = (std::chrono::steady_clock::now() - started) * (1 / load_ - 1);
+    for (; left.count() > 0 && !control_.stop; left -= kNap) {
+      std::this_thread::sleep_for(std::min(left, kNap));
+    }
   }
 
   void Read(const FileSplit& split, Partial& partial) {
@@ -176,6 +190,7 @@ class ScanPool {
   const std::function<void(size_t, ScanResult)>& finished_;
   const int64_t threads_;
   const int64_t collector_bytes_;
+  const double load_;
   MemoryGate readers_memory_;
   std::vector<JobState> states_;
   std::vector<FileSplit> splits_;
@@ -183,6 +198,12 @@ class ScanPool {
 };
 
 }  // namespace
+
+int64_t ScanJob::Bytes() const {
+  int64_t bytes = 0;
+  for (const ByteRange& range : ranges) bytes += range.end - range.begin;
+  return ranges.empty() ? listing.TotalBytes() : bytes;
+}
 
 void RunOnThreads(size_t threads, const std::function<void()>& work) {
   std::vector<std::jthread> others;

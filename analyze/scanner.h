@@ -19,6 +19,13 @@ struct Resources {
   // At most; a thread needs some memory of its own.
   int threads = 1;
   int64_t memory_bytes = int64_t{1} << 30;
+  // The share of its time that each thread works. It rests for the remainder.
+  double load = 1;
+};
+
+struct ByteRange {
+  int64_t begin = 0;
+  int64_t end = 0;
 };
 
 struct ScanJob {
@@ -27,6 +34,10 @@ struct ScanJob {
   std::vector<std::optional<Cell>> key_values;
   // Its part of the table, up to 1.
   double share = 1;
+  // One for each file, or none to read them whole. Only a splittable file may be read in part.
+  std::vector<ByteRange> ranges;
+
+  int64_t Bytes() const;
 };
 
 struct ScanResult {

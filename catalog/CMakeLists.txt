@@ -1,3 +1,3 @@
 statstore_library(catalog
-  PUBLIC statstore_storage statstore_warehouse statstore_idl_analysis
+  PUBLIC statstore_storage statstore_warehouse statstore_idl_analysis statstore_idl_importing
   PRIVATE glog::glog Boost::json PkgConfig::Re2 PkgConfig::XxHash)

@@ -8,6 +8,7 @@
 #include "catalog/partition_reads.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
+#include "catalog/statistics_status.h"
 #include "stats/basic_stats.h"
 #include "stats/merge.h"
 #include "storage/constraint_rows.h"
@@ -118,9 +119,13 @@ struct SizeSums {
 
 }  // namespace
 
-PartitionSummary WholeTable(const TableRecord& table) {
-  return {.id = storage::kTableLevel,
-          .size = CurrentSize(table.table.parameters, table.provenance)};
+storage::PartitionRecord WholeTable(const TableRecord& table) {
+  storage::PartitionRecord whole;
+  whole.id = storage::kTableLevel;
+  whole.size = CurrentSize(table.table.parameters, table.provenance);
+  whole.partition.parameters = table.table.parameters;
+  whole.provenance = table.provenance;
+  return whole;
 }
 
 bool IsUntouchedSince(const TableRecord& table, const PartitionSummary& partition,
@@ -182,18 +187,17 @@ wire::AnalysisPlan PlanAnalysis(Metastore& metastore, const TableName& name,
 
     const std::vector<std::string> names = NamesOfPage(db, table, request);
     if (names.size() == kTargetsPerPage) plan.__set_next_page(names.back());
-    std::vector<PartitionSummary> partitions;
-    for (storage::PartitionRecord& record : storage::FindPartitions(db, table, names)) {
-      AddTarget(plan, record.name, record.partition.sd);
-      partitions.push_back(std::move(record));
-    }
+    std::vector<storage::PartitionRecord> partitions = storage::FindPartitions(db, table, names);
+    for (const auto& record : partitions) AddTarget(plan, record.name, record.partition.sd);
     if (table.partitioned()) {
       plan.partition_count = storage::CountPartitions(db, table.id);
     } else {
       AddTarget(plan, "", plan.table.sd);
       partitions.push_back(WholeTable(table));
     }
-    const storage::Analyses analyses = FindIntactAnalyses(db, table, partitions);
+    const storage::Analyses analyses =
+        FindIntactAnalyses(db, table, {partitions.begin(), partitions.end()});
+    if (request.with_status) AddStatus(db, table, partitions, analyses, plan);
     for (size_t i = 0; i < partitions.size(); ++i) {
       const auto found = analyses.find(partitions[i].id);
       if (found == analyses.end()) continue;

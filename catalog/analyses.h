@@ -15,7 +15,7 @@ namespace statstore::catalog {
 inline constexpr const char* kGroupsParameter = "statstore.groups";
 
 // An unpartitioned table, in the place of its only partition.
-storage::PartitionSummary WholeTable(const storage::TableRecord& table);
+storage::PartitionRecord WholeTable(const storage::TableRecord& table);
 
 // Whether nothing that can mean new data was written after the table had `version`.
 bool IsUntouchedSince(const storage::TableRecord& table, const storage::PartitionSummary& partition,

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <set>
 
 #include "catalog/aggregation.h"
@@ -10,10 +9,8 @@
 #include "catalog/partition_reads.h"
 #include "catalog/schema.h"
 #include "catalog/serving.h"
-#include "common/calendar.h"
+#include "stats/analyzed_column.h"
 #include "stats/basic_stats.h"
-#include "stats/hive_hll.h"
-#include "stats/kll_sketch.h"
 #include "stats/synopsis.h"
 
 namespace statstore::catalog {
@@ -25,46 +22,6 @@ using storage::Connection;
 using storage::PartitionRecord;
 using storage::TableRecord;
 using stored::Source;
-
-template <typename T>
-std::optional<T> IfSet(bool is_set, const T& value) {
-  return is_set ? std::optional(value) : std::nullopt;
-}
-
-ColumnStats StatsOfAnalyzed(const wire::AnalyzedColumn& column, int64_t rows) {
-  const auto kind = KindOfType(column.type);
-  const auto& set = column.__isset;
-  const auto bound = [&](bool is_set, const std::string& text) -> std::optional<Bound> {
-    if (!is_set || !kind || !IsOrdered(*kind)) return std::nullopt;
-    const bool is_time = kind == ValueKind::kDate || kind == ValueKind::kTimestamp;
-    return ParseBound(text, is_time ? ValueKind::kInteger : *kind);
-  };
-  ColumnStats stats{.kind = kind.value_or(ValueKind::kString),
-                    .low = bound(set.low, column.low),
-                    .high = bound(set.high, column.high),
-                    .nulls = column.nulls,
-                    .distinct = IfSet(set.distinct, column.distinct),
-                    .trues = IfSet(set.trues, column.trues),
-                    .falses = IfSet(set.falses, column.falses),
-                    .max_length = IfSet(set.max_length, column.max_length),
-                    .average_length = IfSet(set.average_length, column.average_length),
-                    .ndv_sketch = column.ndv_sketch,
-                    .kll_sketch = column.kll_sketch,
-                    .fine_ndv_sketch = column.fine_ndv_sketch,
-                    .analyzed_at = NowSeconds()};
-  const bool well_formed =
-      kind && stats.low.has_value() == set.low && stats.high.has_value() == set.high &&
-      std::min({column.nulls, column.distinct, column.trues, column.falses, column.max_length}) >=
-          0 &&
-      column.average_length >= 0 && std::isfinite(column.average_length) &&
-      (stats.ndv_sketch.empty() || HiveHll::Parse(stats.ndv_sketch)) &&
-      (stats.kll_sketch.empty() || KllSketch::Parse(stats.kll_sketch));
-  if (const auto fault = well_formed ? FindContradiction(stats, rows) : "they are malformed") {
-    throw Error(ErrorCode::kInvalidInput, "cannot store the statistics of {}: {}", column.name,
-                *fault);
-  }
-  return stats;
-}
 
 bool HasSizesOf(const Parameters& parameters, const wire::AnalysisResult& result) {
   return ReadCount(parameters, kNumFiles) == result.files &&
@@ -96,10 +53,7 @@ class AnalysisWriter {
 
   // Returns false if the result could not be marked accurate.
   bool Add(PartitionRecord& target, const wire::AnalysisResult& result) {
-    if (std::min({result.files, result.bytes, result.rows, result.raw_bytes}) < 0 ||
-        result.synopsis.size() > Synopsis::kMaxBytes) {
-      throw Error(ErrorCode::kInvalidInput, "the result for '{}' is malformed", result.name);
-    }
+    CheckSizes(result);
     const auto found = stored_.find(target.id);
     const bool analyzed = found != stored_.end();
     const bool current = analyzed && IsUntouchedSince(table_, target, found->second.version);
@@ -227,43 +181,67 @@ class AnalysisWriter {
 
 }  // namespace
 
+void CheckSizes(const wire::AnalysisResult& result) {
+  if (std::min({result.files, result.bytes, result.rows, result.raw_bytes}) < 0 ||
+      result.synopsis.size() > Synopsis::kMaxBytes) {
+    throw Error(ErrorCode::kInvalidInput, "the result for '{}' is malformed", result.name);
+  }
+}
+
+ResultStore::ResultStore(const Metastore& metastore, Connection& db, const TableName& name,
+                         const storage::TableVersion& planned)
+    : metastore_(metastore),
+      db_(db),
+      table_(RequireLockedTable(db, name)),
+      planned_version_(planned.version) {
+  if (table_.id != planned.id) {
+    throw Error(ErrorCode::kNotFound, "{} was replaced while it was analyzed", name.ToString());
+  }
+}
+
+void ResultStore::Add(const std::vector<wire::AnalysisResult>& results) {
+  std::map<std::string, const wire::AnalysisResult*> pending;
+  PartitionQuery query{.names = std::vector<std::string>()};
+  for (const wire::AnalysisResult& result : results) {
+    pending[query.names->emplace_back(result.name)] = &result;
+  }
+  std::vector<PartitionRecord> targets;
+  if (table_.partitioned()) {
+    targets = SelectPartitions(metastore_, db_, table_, query);
+  } else if (pending.contains("")) {
+    targets.push_back(WholeTable(table_));
+  }
+
+  AnalysisWriter writer(db_, table_, planned_version_, targets);
+  for (PartitionRecord& target : targets) {
+    const auto result = pending.find(target.name);
+    if (result != pending.end() && writer.Add(target, *result->second)) pending.erase(result);
+  }
+  for (const auto& [target, result] : pending) inaccurate_.push_back(target);
+  writer.Save(db_);
+  if (table_.partitioned()) {
+    storage::UpdatePartitions(db_, table_.id, targets);
+  } else if (!targets.empty()) {
+    table_.table.parameters = targets[0].partition.parameters;
+    table_.provenance = targets[0].provenance;
+  }
+}
+
+std::vector<std::string> ResultStore::Finish(
+    const std::vector<std::vector<std::string>>& groups) && {
+  RememberGroups(table_.table.parameters, groups);
+  SaveTable(db_, table_);
+  std::ranges::sort(inaccurate_);
+  return std::move(inaccurate_);
+}
+
 wire::PublishResponse PublishAnalysis(Metastore& metastore, const TableName& name,
                                       const wire::PublishRequest& request) {
   return metastore.pool.Write([&](Connection& db) {
-    TableRecord table = RequireLockedTable(db, name);
-    if (table.id != request.table_id) {
-      throw Error(ErrorCode::kNotFound, "{} was replaced while it was analyzed", name.ToString());
-    }
-    std::map<std::string, const wire::AnalysisResult*> pending;
-    PartitionQuery query{.names = std::vector<std::string>()};
-    for (const wire::AnalysisResult& result : request.results) {
-      pending[query.names->emplace_back(result.name)] = &result;
-    }
-    std::vector<PartitionRecord> targets;
-    if (table.partitioned()) {
-      targets = SelectPartitions(metastore, db, table, query);
-    } else if (pending.contains("")) {
-      PartitionRecord& whole = targets.emplace_back(WholeTable(table));
-      whole.partition.parameters = table.table.parameters;
-      whole.provenance = table.provenance;
-    }
-
+    ResultStore store(metastore, db, name, {request.table_id, request.table_version});
+    store.Add(request.results);
     wire::PublishResponse response;
-    AnalysisWriter writer(db, table, request.table_version, targets);
-    for (PartitionRecord& target : targets) {
-      const auto result = pending.find(target.name);
-      if (result != pending.end() && writer.Add(target, *result->second)) pending.erase(result);
-    }
-    for (const auto& [target, result] : pending) response.inaccurate.push_back(target);
-    writer.Save(db);
-    if (table.partitioned()) {
-      storage::UpdatePartitions(db, table.id, targets);
-    } else if (!targets.empty()) {
-      table.table.parameters = targets[0].partition.parameters;
-      table.provenance = targets[0].provenance;
-    }
-    RememberGroups(table.table.parameters, request.groups);
-    SaveTable(db, table);
+    response.inaccurate = std::move(store).Finish(request.groups);
     return response;
   });
 }

@@ -19,16 +19,9 @@ storage::CatalogRecord RequireCatalog(Connection& db, const std::string& name, R
 
 // Normalizes the database's locations and creates their directories.
 storage::DatabaseKeys PlaceDatabase(wire::Database& database, FileChanges& files) {
-  const auto place = [&](std::string& text) {
-    const Location location = Location::Parse(text);
-    text = location.ToString();
-    files.EnsureDirectory(location, Reach::kOptional);
-    return location.Key();
-  };
-  storage::DatabaseKeys keys{.location = place(database.locationUri)};
-  database.__isset.managedLocationUri = !database.managedLocationUri.empty();
-  if (database.__isset.managedLocationUri) {
-    keys.managed_location = place(database.managedLocationUri);
+  storage::DatabaseKeys keys = NormalizeLocations(database);
+  for (const std::string& location : {database.locationUri, database.managedLocationUri}) {
+    if (!location.empty()) files.EnsureDirectory(Location::Parse(location), Reach::kOptional);
   }
   return keys;
 }
@@ -94,6 +87,20 @@ void RemoveDatabase(Connection& db, FileChanges& files, const DatabaseName& name
 }
 
 }  // namespace
+
+storage::DatabaseKeys NormalizeLocations(wire::Database& database) {
+  const auto normalize = [](std::string& text) {
+    const Location location = Location::Parse(text);
+    text = location.ToString();
+    return location.Key();
+  };
+  storage::DatabaseKeys keys{.location = normalize(database.locationUri)};
+  database.__isset.managedLocationUri = !database.managedLocationUri.empty();
+  if (database.__isset.managedLocationUri) {
+    keys.managed_location = normalize(database.managedLocationUri);
+  }
+  return keys;
+}
 
 void CreateDefaults(Metastore& metastore) {
   wire::Catalog catalog;

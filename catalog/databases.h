@@ -36,4 +36,7 @@ void DropDatabase(Metastore& metastore, const DatabaseName& name, DeleteData del
 storage::DatabaseRecord RequireDatabase(storage::Connection& db, const DatabaseName& name,
                                         storage::RowLock lock);
 
+// Spells the locations as they are stored, and returns their keys.
+storage::DatabaseKeys NormalizeLocations(wire::Database& database);
+
 }  // namespace statstore::catalog

@@ -6,9 +6,14 @@
 
 #include "catalog/schema.h"
 #include "storage/advisory_locks.h"
+#include "storage/move_rows.h"
 
 namespace statstore::catalog {
 namespace {
+
+struct UnannouncedMove {
+  storage::PendingMove move;
+};
 
 using Locker = void (*)(storage::Connection&, storage::LockSpace, std::string_view);
 
@@ -50,35 +55,71 @@ void FileChanges::LockScope(storage::Connection& db, const TableName& scope) {
   ApplyToScope(db, scope, storage::LockShared, storage::LockExclusive);
 }
 
+void RepairMoves(storage::Connection& db, Warehouse& warehouse, Patience patience) {
+  for (const storage::PendingMove& move : storage::LockUnattendedMoves(db)) {
+    const Location to = Location::Parse(move.target);
+    const bool taken = !FindDirectoriesInUse(db, {to}, {}).empty();
+    try {
+      const bool undone = !taken && warehouse.TakeBackMove(Location::Parse(move.source), to);
+      LOG_IF(WARNING, undone) << "Took back the move of " << move.source << " to " << move.target
+                              << ", which was not committed";
+      if (!undone && !move.overdue && patience == Patience::kUntilOverdue) continue;
+    } catch (const Error& error) {
+      LOG_EVERY_N(ERROR, 100) << "Cannot take back a move that was not committed: " << error.what();
+      continue;
+    }
+    storage::DeleteMove(db, move);
+  }
+}
+
 void FileChanges::Transact(Metastore& metastore, const TableName& scope,
                            const std::function<void(storage::Connection&, FileChanges&)>& body) {
-  FileChanges files(metastore.warehouse);
-  const auto transaction = [&](storage::Connection& db) {
-    files.Undo();
-    LockScope(db, scope);
+  for (bool announced = false;; announced = true) {
     try {
-      body(db, files);
-    } catch (...) {
-      files.Undo();  // While the locks are still held.
+      FileChanges(metastore.warehouse).Commit(metastore.pool, scope, body);
+      return;
+    } catch (const UnannouncedMove& wanted) {
+      metastore.pool.Write(
+          [&](storage::Connection& db) { storage::AnnounceMove(db, wanted.move); });
+    } catch (const Error& error) {
+      // Left in the journal, the move could be mistaken for a directory that is made later.
+      if (announced && error.code() != ErrorCode::kUnavailable) {
+        metastore.pool.Write([&](storage::Connection& db) {
+          RepairMoves(db, metastore.warehouse, Patience::kNone);
+        });
+      }
       throw;
     }
-    if (!files.deletions_.empty()) {
-      ApplyToScope(db, scope, storage::KeepShared, storage::KeepExclusive);
+  }
+}
+
+void FileChanges::Commit(storage::Pool& pool, const TableName& scope,
+                         const std::function<void(storage::Connection&, FileChanges&)>& body) {
+  const auto transaction = [&](storage::Connection& db) {
+    Undo();
+    LockScope(db, scope);
+    RepairMoves(db, warehouse_);
+    try {
+      body(db, *this);
+    } catch (...) {
+      Undo();  // While the locks are still held.
+      throw;
     }
+    if (!deletions_.empty()) ApplyToScope(db, scope, storage::KeepShared, storage::KeepExclusive);
   };
   const auto delete_files = [&](storage::Connection& db) {
     try {
-      if (!files.deletions_.empty()) files.DeleteNow(db);
+      if (!deletions_.empty()) DeleteNow(db);
     } catch (const std::exception& error) {
       LOG(WARNING) << "Left the files of " << scope.ToString() << ": " << error.what();
     }
   };
   try {
-    metastore.pool.WriteThen(transaction, delete_files);
+    pool.WriteThen(transaction, delete_files);
   } catch (const storage::UncertainCommit&) {
-    throw;
+    throw;  // The journal will tell whether a move was committed.
   } catch (...) {
-    files.Undo();
+    Undo();
     throw;
   }
 }
@@ -121,8 +162,11 @@ void FileChanges::Move(storage::Connection& db, const Location& from, const Loca
     EnsureDirectory(to, Reach::kRequired);
     return;
   }
-  warehouse_.Move(from, to);
-  undo_.emplace_back([this, from, to] { warehouse_.Move(to, from); });
+  warehouse_.CheckRemovable(from);
+  const storage::PendingMove move{from.ToString(), to.ToString()};
+  if (!storage::DeleteMove(db, move)) throw UnannouncedMove{move};
+  undo_.emplace_back([this, from, to] { warehouse_.TakeBackMove(from, to); });
+  if (warehouse_.Move(from, to) == Warehouse::Moved::kByCopy) DeleteLater(from);
 }
 
 void FileChanges::DeleteLater(const Location& directory) {

@@ -22,8 +22,16 @@ std::set<std::string> FindDirectoriesInUse(storage::Connection& db,
                                            const std::vector<Location>& directories,
                                            const storage::OwnObjects& own);
 
+// How long a move that has not started stays in the journal. Its caller announces it again if need
+// be.
+enum class Patience { kNone, kUntilOverdue };
+
+// Takes back the moves of transactions that ended without committing or cleaning up.
+void RepairMoves(storage::Connection& db, Warehouse& warehouse,
+                 Patience patience = Patience::kUntilOverdue);
+
 // What one transaction does to directories. Creations and moves happen at once and are taken back
-// if the transaction fails. Deletions wait for the commit.
+// if the transaction fails; moves also if the server dies. Deletions wait for the commit.
 class FileChanges {
  public:
   // Runs `body` in a transaction that first locks `scope`: a table's name, or with an empty table
@@ -41,7 +49,8 @@ class FileChanges {
   // False also when the directory cannot be listed.
   bool IsKnownEmpty(const Location& directory);
 
-  // Throws kInvalidOperation if `to` exists, or either is in use by anything but `own`.
+  // Throws kInvalidOperation if `to` exists, or either is in use by anything but `own`. The
+  // transaction is run again from the start once the move is in the journal.
   void Move(storage::Connection& db, const Location& from, const Location& to,
             const storage::OwnObjects& own);
 
@@ -55,6 +64,8 @@ class FileChanges {
  private:
   explicit FileChanges(Warehouse& warehouse) : warehouse_(warehouse) {}
 
+  void Commit(storage::Pool& pool, const TableName& scope,
+              const std::function<void(storage::Connection&, FileChanges&)>& body);
   void Undo();
   void DeleteNow(storage::Connection& db);
 

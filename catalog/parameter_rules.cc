@@ -8,7 +8,6 @@
 namespace statstore::catalog {
 namespace {
 
-constexpr const char* kDdlTime = "transient_lastDdlTime";
 constexpr const char* kDoNotUpdateStats = "DO_NOT_UPDATE_STATS";
 constexpr const char* kStatsGenerated = "STATS_GENERATED";
 
@@ -130,7 +129,9 @@ void ResetToEmpty(Parameters& parameters, stored::Provenance& provenance) {
   parameters[kDdlTime] = std::to_string(NowSeconds());
   EraseSparkStats(parameters);
   Accuracy{.basic = true}.Write(parameters);
-  provenance = {};
+  stored::Provenance fresh;
+  fresh.import_digest = provenance.import_digest;
+  provenance = fresh;
 }
 
 }  // namespace statstore::catalog

@@ -8,6 +8,8 @@
 
 namespace statstore::catalog {
 
+inline constexpr const char* kDdlTime = "transient_lastDdlTime";
+
 enum class SizeRule {
   kKeep,            // Sizes and the accuracy flag stay as sent.
   kReviewAccuracy,  // The flag is set if the client's task gathered statistics, else removed.

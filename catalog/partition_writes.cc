@@ -23,15 +23,6 @@ using storage::TableRecord;
 // Within what PostgreSQL can index.
 constexpr size_t kMaxPartitionNameLength = 2000;
 
-std::string NameOfPartition(const TableRecord& table, const wire::Partition& partition) {
-  std::string name = MakePartitionName(table.table.partitionKeys, partition.values);
-  if (name.size() > kMaxPartitionNameLength) {
-    throw Error(ErrorCode::kFailed, "a partition name may have at most {} bytes, not {}",
-                kMaxPartitionNameLength, name.size());
-  }
-  return name;
-}
-
 void CheckOwner(const TableRecord& table, const wire::Partition& partition) {
   const TableName own = table.name();
   const TableName claimed = NameTable(partition.dbName.empty() ? own.database : partition.dbName,
@@ -93,18 +84,8 @@ bool SettlePartition(Metastore& metastore, const TableRecord& table, PartitionRe
 PartitionRecord PrepareNewPartition(Metastore& metastore, FileChanges& files,
                                     const TableRecord& table, const std::string& name,
                                     const wire::Partition& sent, const Parameters& context) {
-  PartitionRecord record;
-  record.name = name;
+  PartitionRecord record = NewPartitionRecord(table, name, sent);
   wire::Partition& partition = record.partition;
-  partition.__set_catName(table.table.catName);
-  partition.dbName = table.table.dbName;
-  partition.tableName = table.table.tableName;
-  partition.createTime = static_cast<int32_t>(NowSeconds());
-  if (!IsView(table.table) && !sent.__isset.sd) {
-    partition.__set_sd(table.table.sd);
-    partition.sd.location.clear();
-  }
-  Adopt(record, sent);
   RemoveEchoedShare(partition.parameters);
 
   std::optional<Location> location = LocationOf(partition.sd);
@@ -192,6 +173,39 @@ class PartitionEditor {
 
 }  // namespace
 
+std::string NameOfPartition(const TableRecord& table, const wire::Partition& partition) {
+  std::string name = MakePartitionName(table.table.partitionKeys, partition.values);
+  if (name.size() > kMaxPartitionNameLength) {
+    throw Error(ErrorCode::kFailed, "a partition name may have at most {} bytes, not {}",
+                kMaxPartitionNameLength, name.size());
+  }
+  return name;
+}
+
+PartitionRecord NewPartitionRecord(const TableRecord& table, const std::string& name,
+                                   const wire::Partition& sent) {
+  PartitionRecord record;
+  record.name = name;
+  wire::Partition& partition = record.partition;
+  partition.__set_catName(table.table.catName);
+  partition.dbName = table.table.dbName;
+  partition.tableName = table.table.tableName;
+  partition.createTime = static_cast<int32_t>(NowSeconds());
+  if (!IsView(table.table) && !sent.__isset.sd) {
+    partition.__set_sd(table.table.sd);
+    partition.sd.location.clear();
+  }
+  Adopt(record, sent);
+  return record;
+}
+
+void InsertAndIndex(Connection& db, const TableRecord& table,
+                    std::vector<PartitionRecord>& records) {
+  if (records.empty()) return;
+  storage::InsertPartitions(db, table.id, records);
+  storage::AddToIndex(db, table.id, IndexEntries(table, records));
+}
+
 std::vector<wire::Partition> AddPartitions(Metastore& metastore, const TableName& table,
                                            const std::vector<wire::Partition>& partitions,
                                            IfExists if_exists, const Parameters& context) {
@@ -224,11 +238,8 @@ std::vector<wire::Partition> AddPartitions(Metastore& metastore, const TableName
       records.push_back(
           PrepareNewPartition(metastore, files, owner, names[i], partitions[i], context));
     }
-    if (!records.empty()) {
-      storage::InsertPartitions(db, owner.id, records);
-      storage::AddToIndex(db, owner.id, IndexEntries(owner, records));
-      PreferPartitions(db, owner);
-    }
+    InsertAndIndex(db, owner, records);
+    if (!records.empty()) PreferPartitions(db, owner);
     added = ServePartitions(metastore, owner, std::move(records));
   });
   return added;

@@ -29,6 +29,13 @@ void RenamePartition(Metastore& metastore, const TableName& table,
 std::vector<wire::Partition> DropPartitions(Metastore& metastore, const TableName& table,
                                             const PartitionQuery& query, DeleteData delete_data);
 
+// The steps of adding partitions, within a transaction that has locked the table.
+std::string NameOfPartition(const storage::TableRecord& table, const wire::Partition& partition);
+storage::PartitionRecord NewPartitionRecord(const storage::TableRecord& table,
+                                            const std::string& name, const wire::Partition& sent);
+void InsertAndIndex(storage::Connection& db, const storage::TableRecord& table,
+                    std::vector<storage::PartitionRecord>& records);
+
 // Needed when a partition key changes its type.
 void RebuildPartitionIndex(storage::Connection& db, const storage::TableRecord& table);
 

@@ -240,7 +240,7 @@ std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableN
     const TableRecord record = RequireTable(db, table);
     std::vector<PartitionSummary> read = record.partitioned()
                                              ? storage::ListPartitionSummaries(db, record.id)
-                                             : std::vector{WholeTable(record)};
+                                             : std::vector<PartitionSummary>{WholeTable(record)};
     const bool tracked = !read.empty();
     std::erase_if(read, [&](const PartitionSummary& one) {
       return record.partitioned() && !Accepts(keep, one);

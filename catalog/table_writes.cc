@@ -19,17 +19,6 @@ using storage::Connection;
 using storage::PartitionRecord;
 using storage::TableRecord;
 
-TableName NormalizeNewTable(wire::Table& table) {
-  TableName name = NameTable(table.dbName, table.tableName,
-                             table.catName.empty() ? table.legacyCatName : table.catName);
-  ValidateName(name.table, "table");
-  table.__set_catName(name.catalog);
-  table.dbName = name.database;
-  table.tableName = name.table;
-  NormalizeTable(table);
-  return name;
-}
-
 // Finds the new table's database, and gives the table its location.
 int64_t PlaceNewTable(Connection& db, const TableName& name, wire::Table& table,
                       storage::RowLock lock) {
@@ -112,6 +101,17 @@ Truncation PlanTruncation(Metastore& metastore, Connection& db, const TableName&
 }
 
 }  // namespace
+
+TableName NormalizeNewTable(wire::Table& table) {
+  TableName name = NameTable(table.dbName, table.tableName,
+                             table.catName.empty() ? table.legacyCatName : table.catName);
+  ValidateName(name.table, "table");
+  table.__set_catName(name.catalog);
+  table.dbName = name.database;
+  table.tableName = name.table;
+  NormalizeTable(table);
+  return name;
+}
 
 Location DefaultTableLocation(const wire::Database& database, const wire::Table& table) {
   const bool apart = IsManaged(table) && !database.managedLocationUri.empty();

@@ -26,6 +26,9 @@ void DropTable(Metastore& metastore, const TableName& name, DeleteData delete_da
 void RemoveTable(storage::Connection& db, FileChanges& files, const TableName& name,
                  DeleteData delete_data);
 
+// NormalizeTable, for a table whose names are still as a client sent them.
+TableName NormalizeNewTable(wire::Table& table);
+
 // Where a table goes when it is given no location.
 Location DefaultTableLocation(const wire::Database& database, const wire::Table& table);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -18,7 +19,16 @@ class VersionedCache {
 
   std::shared_ptr<const Value> Find(const storage::TableVersion& version) {
     const auto entry = entries_.Find(version.id);
+    if (entry && entry->version != version.version) ++outdated_;
     return entry && entry->version == version.version ? entry->value : nullptr;
+  }
+
+  CacheUsage CurrentUsage() {
+    const size_t outdated = outdated_;
+    CacheUsage usage = entries_.CurrentUsage();
+    usage.hits -= outdated;
+    usage.misses += outdated;
+    return usage;
   }
 
   void Put(const storage::TableVersion& version, std::shared_ptr<const Value> value, size_t bytes) {
@@ -36,6 +46,7 @@ class VersionedCache {
   };
 
   LruCache<int64_t, const Entry> entries_;
+  std::atomic<size_t> outdated_ = 0;
   std::array<std::mutex, 256> fill_mutexes_;
 };
 

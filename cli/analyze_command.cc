@@ -15,27 +15,6 @@ namespace {
 
 constexpr double kMebibyte = 1 << 20;
 
-std::atomic<bool>& InterruptFlag() {
-  static std::atomic<bool> flag = false;
-  return flag;
-}
-
-// A second signal ends the program at once.
-void CatchInterrupts() {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { InterruptFlag() = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
-// As Hive names it: "default.t{ds=2013-03-09, hr=11}".
-std::string TargetLabel(const std::string& table, const std::string& partition) {
-  if (partition.empty()) return table;
-  std::vector<std::string> terms;
-  for (const auto term : Split(partition, '/')) terms.push_back(UnescapePathName(term));
-  return fmt::format("{}{{{}}}", table, fmt::join(terms, ", "));
-}
-
 class Printer final : public analyze::Observer {
  public:
   explicit Printer(bool json) : json_(json) {}
@@ -150,19 +129,6 @@ std::vector<analyze::ColumnGroup> ParseGroups(std::string_view text) {
   return groups;
 }
 
-// A bare name is a database's, or else that of a table in --database.
-std::optional<std::vector<std::string>> TablesOfDatabase(const Invocation& invocation,
-                                                         const TableRef& named, bool bare) {
-  if (!bare) return std::nullopt;
-  if (auto tables = invocation.client.ListTables(named.catalog, named.table)) return tables;
-  const auto others = invocation.client.ListTables(named.catalog, named.database);
-  if (!others || std::ranges::count(*others, Lower(named.table)) == 0) {
-    throw Error(ErrorCode::kNotFound, "there is no database {0}, and no table {1}.{0}", named.table,
-                named.database);
-  }
-  return std::nullopt;
-}
-
 // Gives each group to the tables that have its columns.
 void DistributeGroups(const Invocation& invocation, const std::vector<analyze::ColumnGroup>& groups,
                       std::vector<analyze::TableRequest>& tables) {
@@ -190,6 +156,13 @@ void DistributeGroups(const Invocation& invocation, const std::vector<analyze::C
 
 }  // namespace
 
+std::string TargetLabel(const std::string& table, const std::string& partition) {
+  if (partition.empty()) return table;
+  std::vector<std::string> terms;
+  for (const auto term : Split(partition, '/')) terms.push_back(UnescapePathName(term));
+  return fmt::format("{}{{{}}}", table, fmt::join(terms, ", "));
+}
+
 std::string FormatTotals(const wire::TableTotals& totals) {
   std::vector<std::string> figures;
   const auto add = [&](bool is_set, std::string_view name, int64_t value) {
@@ -214,10 +187,51 @@ wire::AnalysisPlanRequest PlanRequestFor(const TableRef& table,
   return request;
 }
 
+const std::atomic<bool>& CatchInterrupts() {
+  static std::atomic<bool> interrupted = false;
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  return interrupted;
+}
+
+std::vector<TableRef> TablesNamed(const Invocation& invocation, const std::string& text) {
+  const TableRef named = ParseTableName(invocation, text);
+  if (text.find('.') != std::string::npos) return {named};
+  if (const auto names = invocation.client.ListTables(named.catalog, named.table)) {
+    std::vector<TableRef> tables;
+    for (const std::string& name : *names)
+      tables.push_back({named.catalog, named.table, name, true});
+    return tables;
+  }
+  const auto others = invocation.client.ListTables(named.catalog, named.database);
+  if (!others || std::ranges::count(*others, Lower(named.table)) == 0) {
+    throw Error(ErrorCode::kNotFound, "there is no database {0}, and no table {1}.{0}", named.table,
+                named.database);
+  }
+  return {named};
+}
+
+std::vector<analyze::TableRequest> RequestsFor(const Invocation& invocation,
+                                               const std::vector<TableRef>& names) {
+  const AnalysisFlags& flags = invocation.analysis;
+  std::vector<analyze::TableRequest> tables;
+  tables.reserve(names.size());
+  for (const TableRef& name : names) {
+    tables.push_back({.plan = PlanRequestFor(name),
+                      .level = flags.level,
+                      .force = flags.force,
+                      .if_supported = name.listed});
+  }
+  DistributeGroups(invocation, ParseGroups(flags.groups), tables);
+  if (!flags.workload.empty()) AddWorkloadGroups(invocation, flags.workload, tables);
+  return tables;
+}
+
 void RunAnalysis(const Invocation& invocation, const std::vector<analyze::TableRequest>& tables) {
   analyze::Settings settings = invocation.analysis.settings;
-  settings.interrupted = &InterruptFlag();
-  CatchInterrupts();
+  settings.interrupted = &CatchInterrupts();
   Printer printer(invocation.json);
   const analyze::Report report =
       analyze::Analyze(invocation.client, invocation.file_systems, tables, settings, printer);
@@ -235,25 +249,7 @@ void RunAnalysis(const Invocation& invocation, const std::vector<analyze::TableR
 }
 
 void Analyze(const Invocation& invocation, const std::string& database_or_table) {
-  const AnalysisFlags& flags = invocation.analysis;
-  const TableRef named = ParseTableName(invocation, database_or_table);
-  std::vector<analyze::TableRequest> tables;
-  if (const auto names =
-          TablesOfDatabase(invocation, named, database_or_table.find('.') == std::string::npos)) {
-    for (const std::string& name : *names) {
-      tables.push_back(
-          {.plan = PlanRequestFor({named.catalog, named.table, name}), .if_supported = true});
-    }
-  } else {
-    tables.push_back({.plan = PlanRequestFor(named)});
-  }
-  for (analyze::TableRequest& table : tables) {
-    table.level = flags.level;
-    table.force = flags.force;
-  }
-  DistributeGroups(invocation, ParseGroups(flags.groups), tables);
-  if (!flags.workload.empty()) AddWorkloadGroups(invocation, flags.workload, tables);
-  RunAnalysis(invocation, tables);
+  RunAnalysis(invocation, RequestsFor(invocation, TablesNamed(invocation, database_or_table)));
 }
 
 }  // namespace statstore::cli

@@ -3,7 +3,8 @@
 
 #include <string>
 
-#include "analyze/analyzer.h"
+#include "analyze/distributed.h"
+#include "analyze/watcher.h"
 #include "client/client.h"
 #include "warehouse/file_systems.h"
 
@@ -16,9 +17,12 @@ struct AnalysisFlags {
   std::string groups;
   // The path of a file of queries, or empty.
   std::string workload;
+  analyze::WatchOptions watch;
+  analyze::SplitOptions split;
 };
 
 struct Invocation {
+  const Endpoint& server;
   Client& client;
   FileSystems& file_systems;
   std::string catalog;
@@ -27,9 +31,14 @@ struct Invocation {
   bool json = false;
   // For keys.
   bool declare = false;
-  // For keys and estimate.
+  // For keys, estimate and status.
   bool check_files = true;
   AnalysisFlags analysis;
+  // For import.
+  bool verify = false;
+  bool prune = false;
+  // For status: states, with commas between.
+  std::string fail_on;
 };
 
 wire::EstimatorRequest EstimatorRequestFor(const Invocation& invocation, const std::string& sql);
@@ -40,6 +49,15 @@ void Estimate(const Invocation& invocation, const std::string& query);
 void EstimateFile(const Invocation& invocation, const std::string& path);
 
 void Analyze(const Invocation& invocation, const std::string& database_or_table);
+// Runs until it is interrupted. Without databases, it watches all.
+void Watch(const Invocation& invocation, const std::vector<std::string>& databases);
+// Takes databases or tables, or none for all.
+void Status(const Invocation& invocation, const std::vector<std::string>& arguments);
+
+void SplitIntoTasks(const Invocation& invocation, const std::string& table);
+void CollectTask(const Invocation& invocation);
+void CommitTasks(const Invocation& invocation);
+
 // These stop at the first statement that fails.
 void Sql(const Invocation& invocation, const std::string& statements);
 void SqlFile(const Invocation& invocation, const std::string& path);
@@ -48,6 +66,9 @@ void Describe(const Invocation& invocation, const std::string& table);
 
 void Register(const Invocation& invocation, const std::string& table, const std::string& location);
 void Sample(const Invocation& invocation, const std::string& directory);
+
+// The source's address, and then any databases to keep to.
+void Import(const Invocation& invocation, const std::vector<std::string>& arguments);
 
 void Locks(const Invocation& invocation);
 void Unlock(const Invocation& invocation, const std::string& id);

@@ -8,7 +8,9 @@
 #include "cli/output.h"
 #include "common/flags.h"
 
-DEFINE_string(server, "thrift://127.0.0.1:9083", "The statstore server.");
+DEFINE_string(server, "thrift://127.0.0.1:9083",
+              "The statstore server. To log in, add ?ca=FILE&user=NAME&password_file=FILE, "
+              "?ca=FILE&cert=FILE&key=FILE or ?principal=hive/_HOST@REALM.");
 DEFINE_string(catalog, "hive", "The catalog that holds the databases.");
 DEFINE_string(database, "default", "The database of tables that are named without one.");
 DEFINE_string(model, "default",
@@ -17,15 +19,34 @@ DEFINE_string(file, "",
               "For estimate and sql: a UTF-8 file of statements, or - for standard input.");
 DEFINE_bool(declare, false, "For keys: publish the table's proved keys as constraints.");
 DEFINE_bool(check_files, true,
-            "For keys and estimate: list the files, to notice changes that void a proof or bound.");
+            "For keys, estimate and status: list the files, to notice changes to them.");
 DEFINE_string(level, "full",
               "For analyze: full, or basic for only nulls, bounds, lengths and distinct counts.");
-DEFINE_bool(force, false, "For analyze: read partitions that have not changed too.");
+DEFINE_bool(force, false, "For analyze and import: do what has not changed too.");
 DEFINE_bool(reliable, false, "For analyze: publish nothing unless every partition can be read.");
 DEFINE_string(groups, "", "For analyze: columns to count and check together, as a,b;c,d.");
 DEFINE_string(workload, "", "For analyze: a UTF-8 file of queries, whose joins give more groups.");
-DEFINE_uint32(threads, 0, "For analyze: the most threads that read files. 0 is one for each core.");
+DEFINE_uint32(
+    threads, 0,
+    "For analyze: the most threads that read files. 0 is one for each core, or one with --watch.");
 DEFINE_uint32(memory_mb, 900, "For analyze: the memory to stay within, in MiB.");
+DEFINE_double(load, 0,
+              "For analyze: the share of its time that each thread works, from 0.01 to 1. "
+              "0 is 0.5 with --watch, and otherwise 1.");
+DEFINE_bool(watch, false, "For analyze: keep the named databases, or all, current until stopped.");
+DEFINE_double(settle_seconds, 5, "For --watch: how long a table and its files must be left alone.");
+DEFINE_double(overdue_seconds, 600, "For --watch: the longest wait for writes to settle.");
+DEFINE_double(listing_seconds, 600,
+              "For --watch: how often files are listed, to find changes that the catalog missed.");
+DEFINE_double(lease_seconds, 30,
+              "For --watch: how long a table waits for a watcher that has died.");
+DEFINE_string(fail_on, "",
+              "For status: exit with 1 if a table is in one of these states, such as "
+              "stale,missing,contradictory.");
+DEFINE_uint32(tasks, 1, "For split: make tasks smaller than --task_mb, to get this many.");
+DEFINE_uint32(task_mb, 1024, "For split: the size of a task's files, in MiB.");
+DEFINE_bool(verify, false, "For import: only compare the two sides, and fail if they differ.");
+DEFINE_bool(prune, false, "For import: drop what the source no longer has. No file is deleted.");
 DEFINE_string(s3_endpoint, "", "The URL of an S3-compatible store, in place of AWS.");
 DEFINE_bool(json, false, "Print each answer as one line of JSON.");
 
@@ -38,13 +59,18 @@ Commands:
   sample [DIRECTORY]           make a small warehouse to try things on
   register TABLE LOCATION      make a table of existing Parquet, ORC or CSV files
   analyze DB | DB.TABLE        collect statistics from the files that have changed
+  analyze --watch [DB...]      do so whenever they change
+  status [DB...]               whether each table's statistics are fresh
   sql "STATEMENT"              ANALYZE TABLE, DESCRIBE, or SELECT count, min and max
   describe TABLE               a table's statistics, and whether they are stale
   keys TABLE | "SELECT ..."    the columns that identify a row
   estimate "SELECT ..."        how many rows a query returns, and why
   estimate --file=queries.sql  the same for each query in a file
+  import URI [DB...]           copy a running Hive metastore, such as thrift://old-host:9083
   locks                        the locks that are held or awaited
   unlock ID                    release a lock whose holder is gone
+
+For schedulers: split TABLE, collect and commit, which the Python package runs on Spark.
 )";
 
 constexpr uint32_t kLeastMemoryMb = 128;
@@ -70,16 +96,27 @@ Command WithArgument(std::string_view takes, decltype(&Describe) run,
   return {1, 1, takes, [=](auto& invocation, auto& given) { run(invocation, given[0]); }};
 }
 
+Command WithoutArgument(decltype(&Locks) run) {
+  return {0, 0, "no argument", [=](auto& invocation, auto& /*none*/) { run(invocation); }};
+}
+
 // Checks the arguments before any connection is made.
 Command ChooseCommand(const Arguments& arguments) {
   const std::map<std::string, Command> commands{
-      {"analyze", WithArgument("a database or a table", Analyze)},
+      {"analyze", FLAGS_watch ? Command{0, SIZE_MAX, "databases", Watch}
+                              : WithArgument("a database or a table", Analyze)},
+      {"status", {0, SIZE_MAX, "databases or tables", Status}},
+      {"split", WithArgument("a table", SplitIntoTasks)},
+      {"collect", WithoutArgument(CollectTask)},
+      {"commit", WithoutArgument(CommitTasks)},
       {"describe", WithArgument("a table", Describe)},
       {"estimate", WithArgument("a query in quotes, or --file", Estimate, EstimateFile)},
+      {"import",
+       {1, SIZE_MAX, "the old metastore's address, and any databases to keep to", Import}},
       {"keys", WithArgument("a table, or a query in quotes", Keys)},
       {"sql", WithArgument("a statement in quotes, or --file", Sql, SqlFile)},
       {"unlock", WithArgument("a lock's id", Unlock)},
-      {"locks", {0, 0, "no argument", [](auto& invocation, auto& /*none*/) { Locks(invocation); }}},
+      {"locks", WithoutArgument(Locks)},
       {"register",
        {2, 2, "a table's name and a location",
         [](auto& invocation, auto& given) { Register(invocation, given[0], given[1]); }}},
@@ -108,15 +145,39 @@ AnalysisFlags ReadAnalysisFlags() {
   if (FLAGS_memory_mb < kLeastMemoryMb) {
     throw Error(ErrorCode::kInvalidInput, "--memory_mb must be at least {}", kLeastMemoryMb);
   }
-  const uint32_t threads = FLAGS_threads > 0 ? FLAGS_threads : std::thread::hardware_concurrency();
+  if (FLAGS_watch && (FLAGS_force || FLAGS_reliable || !(FLAGS_groups + FLAGS_workload).empty())) {
+    throw Error(ErrorCode::kInvalidInput,
+                "--watch takes no --force, --reliable, --groups or --workload; it keeps the groups "
+                "that one run of analyze was given");
+  }
+  if (!(FLAGS_load == 0 || (FLAGS_load >= 0.01 && FLAGS_load <= 1))) {
+    throw Error(ErrorCode::kInvalidInput, "--load must be from 0.01 to 1");
+  }
+  if (!(FLAGS_lease_seconds >= 1 && FLAGS_listing_seconds >= 1) || FLAGS_tasks < 1 ||
+      FLAGS_task_mb < 1) {
+    throw Error(ErrorCode::kInvalidInput,
+                "--lease_seconds, --listing_seconds, --tasks and --task_mb must be at least 1");
+  }
+  const uint32_t usual_threads = FLAGS_watch ? 1 : std::thread::hardware_concurrency();
+  const uint32_t threads = FLAGS_threads > 0 ? FLAGS_threads : usual_threads;
+  const double usual_load = FLAGS_watch ? 0.5 : 1;
+  using Seconds = analyze::WatchOptions::Seconds;
   return {
       .settings = {.resources = {.threads = static_cast<int>(std::clamp(threads, 1U, kMostThreads)),
-                                 .memory_bytes = int64_t{FLAGS_memory_mb} << 20},
+                                 .memory_bytes = int64_t{FLAGS_memory_mb} << 20,
+                                 .load = FLAGS_load > 0 ? FLAGS_load : usual_load},
                    .reliable = FLAGS_reliable},
       .level = FLAGS_level == "basic" ? analyze::Level::kBasic : analyze::Level::kFull,
       .force = FLAGS_force,
       .groups = FLAGS_groups,
-      .workload = FLAGS_workload};
+      .workload = FLAGS_workload,
+      .watch = {.settle = Seconds(FLAGS_settle_seconds),
+                .overdue = Seconds(FLAGS_overdue_seconds),
+                .listing = Seconds(FLAGS_listing_seconds),
+                .lease = Seconds(FLAGS_lease_seconds)},
+      .split = {.tasks = FLAGS_tasks,
+                .task_bytes = int64_t{FLAGS_task_mb} << 20,
+                .reliable = FLAGS_reliable}};
 }
 
 void Run(const std::vector<std::string>& arguments) {
@@ -124,10 +185,15 @@ void Run(const std::vector<std::string>& arguments) {
   if (FLAGS_model != "default" && FLAGS_model != "hive") {
     throw Error(ErrorCode::kInvalidInput, "--model must be default or hive, not '{}'", FLAGS_model);
   }
+  if (FLAGS_verify && FLAGS_prune) {
+    throw Error(ErrorCode::kInvalidInput, "--verify changes nothing, so it cannot --prune");
+  }
   const AnalysisFlags analysis = ReadAnalysisFlags();
-  Client client(FLAGS_server);
+  const Endpoint server = Endpoint::Parse(FLAGS_server);
+  Client client(server);
   FileSystems file_systems(FLAGS_s3_endpoint);
-  command.run({.client = client,
+  command.run({.server = server,
+               .client = client,
                .file_systems = file_systems,
                .catalog = FLAGS_catalog,
                .database = FLAGS_database,
@@ -136,7 +202,10 @@ void Run(const std::vector<std::string>& arguments) {
                .json = FLAGS_json,
                .declare = FLAGS_declare,
                .check_files = FLAGS_check_files,
-               .analysis = analysis},
+               .analysis = analysis,
+               .verify = FLAGS_verify,
+               .prune = FLAGS_prune,
+               .fail_on = FLAGS_fail_on},
               {arguments.begin() + 1, arguments.end()});
   if (std::fflush(stdout) != 0) throw Error(ErrorCode::kFailed, "cannot write the answer");
 }

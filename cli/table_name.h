@@ -11,6 +11,8 @@ struct TableRef {
   std::string catalog;
   std::string database;
   std::string table;
+  // Whether it was found in its database, and not named by the user.
+  bool listed = false;
 };
 
 // Reads "table", "database.table" or "catalog.database.table", with or without backticks.

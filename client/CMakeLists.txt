@@ -1,1 +1,1 @@
-statstore_library(client PUBLIC statstore_common statstore_idl_statstore)
+statstore_library(client PUBLIC statstore_common statstore_idl_statstore PRIVATE statstore_security)

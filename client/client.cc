@@ -1,57 +1,39 @@
 #include "client/client.h"
 
 #include <thrift/protocol/TBinaryProtocol.h>
-#include <thrift/transport/TBufferTransports.h>
-#include <thrift/transport/TSocket.h>
+
+#include <mutex>
 
 #include "StatStore.h"
-#include "common/text.h"
+#include "client/transport.h"
 
 namespace statstore {
-namespace {
 
 namespace thrift = apache::thrift;
 
-constexpr uint16_t kDefaultPort = 9083;
-constexpr int kConnectMillis = 10'000;
+Client::Client(std::string_view uri, std::chrono::seconds timeout)
+    : Client(Endpoint::Parse(uri), timeout) {}
 
-std::shared_ptr<thrift::transport::TSocket> SocketFor(std::string_view uri) {
-  std::string_view host = uri.starts_with("thrift://") ? uri.substr(uri.find("//") + 2) : uri;
-  if (host.ends_with('/')) host.remove_suffix(1);
-  std::optional<uint16_t> port = kDefaultPort;
-  if (const size_t colon = host.rfind(':');
-      colon != std::string_view::npos && !host.ends_with(']')) {
-    port = ParseNumber<uint16_t>(host.substr(colon + 1));
-    host = host.substr(0, colon);
-  }
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  if (!port || host.empty() || host.find_first_of("/,") != std::string_view::npos) {
-    throw Error(ErrorCode::kInvalidInput, "'{}' is not of the form thrift://HOST:PORT", uri);
-  }
-  return std::make_shared<thrift::transport::TSocket>(std::string(host), *port);
-}
-
-}  // namespace
-
-Client::Client(std::string_view uri, std::chrono::seconds timeout) : uri_(uri) {
+Client::Client(const Endpoint& endpoint, std::chrono::seconds timeout) : uri_(endpoint.ToString()) {
   // Thrift would print each failure as well as throw it.
-  thrift::GlobalOutput.setOutputFunction([](const char* /*message*/) {});
-  const auto socket = SocketFor(uri);
-  const auto millis = static_cast<int>(std::chrono::milliseconds(timeout).count());
-  socket->setConnTimeout(kConnectMillis);
-  socket->setRecvTimeout(millis);
-  socket->setSendTimeout(millis);
-  const auto transport = std::make_shared<thrift::transport::TBufferedTransport>(socket);
-  service_ = std::make_unique<wire::StatStoreClient>(
-      std::make_shared<thrift::protocol::TBinaryProtocol>(transport));
-  Call([&](wire::StatStoreClient& /*service*/) { transport->open(); });
+  static std::once_flag silenced;
+  std::call_once(silenced,
+                 [] { thrift::GlobalOutput.setOutputFunction([](const char* /*message*/) {}); });
+  Translating([&] {
+    service_ = std::make_unique<wire::StatStoreClient>(
+        std::make_shared<thrift::protocol::TBinaryProtocol>(OpenTransport(endpoint, timeout)));
+  });
 }
 
 Client::~Client() = default;
 
 void Client::Call(const std::function<void(wire::StatStoreClient&)>& call) {
+  Translating([&] { call(*service_); });
+}
+
+void Client::Translating(const std::function<void()>& action) {
   try {
-    call(*service_);
+    action();
   } catch (const wire::NoSuchObjectException& error) {
     throw Error(ErrorCode::kNotFound, "{}", error.message);
   } catch (const wire::AlreadyExistsException& error) {
@@ -64,6 +46,8 @@ void Client::Call(const std::function<void(wire::StatStoreClient&)>& call) {
     throw Error(ErrorCode::kInvalidInput, "{}", error.message);
   } catch (const wire::NoSuchLockException& error) {
     throw Error(ErrorCode::kNoSuchLock, "{}", error.message);
+  } catch (const wire::UnknownDBException& error) {
+    throw Error(ErrorCode::kNotFound, "{}", error.message);
   } catch (const wire::MetaException& error) {
     throw Error(ErrorCode::kFailed, "{}", error.message);
   } catch (const thrift::transport::TTransportException& error) {
@@ -100,6 +84,12 @@ wire::QueryAnswer Client::Answer(const wire::EstimatorRequest& request) {
   wire::QueryAnswer result;
   Call([&](wire::StatStoreClient& service) { service.answer_query(result, request); });
   return result;
+}
+
+std::vector<std::string> Client::ListDatabases(const std::string& catalog) {
+  std::vector<std::string> names;
+  Call([&](wire::StatStoreClient& service) { service.get_databases(names, "@" + catalog + "#"); });
+  return names;
 }
 
 std::optional<std::vector<std::string>> Client::ListTables(const std::string& catalog,
@@ -173,6 +163,50 @@ wire::TableTotals Client::GetTableTotals(const wire::TotalsRequest& request) {
   wire::TableTotals result;
   Call([&](wire::StatStoreClient& service) { service.get_table_totals(result, request); });
   return result;
+}
+
+int64_t Client::OpenRun(const wire::OpenRunRequest& request) {
+  int64_t run = 0;
+  Call([&](wire::StatStoreClient& service) { run = service.open_run(request); });
+  return run;
+}
+
+void Client::PublishTask(const wire::PublishTaskRequest& request) {
+  Call([&](wire::StatStoreClient& service) { service.publish_task(request); });
+}
+
+wire::RunDescription Client::DescribeRun(int64_t run) {
+  wire::RunDescription result;
+  Call([&](wire::StatStoreClient& service) { service.describe_run(result, run); });
+  return result;
+}
+
+std::vector<wire::RunOutcome> Client::CommitRuns(const std::vector<wire::RunCommit>& commits) {
+  std::vector<wire::RunOutcome> result;
+  Call([&](wire::StatStoreClient& service) { service.commit_runs(result, commits); });
+  return result;
+}
+
+void Client::AbortRun(int64_t run) {
+  Call([&](wire::StatStoreClient& service) { service.abort_run(run); });
+}
+
+std::optional<wire::Claim> Client::ClaimTable(const wire::ClaimRequest& request) {
+  wire::ClaimResponse response;
+  Call([&](wire::StatStoreClient& service) { service.claim_table(response, request); });
+  return response.__isset.claim ? std::optional(response.claim) : std::nullopt;
+}
+
+bool Client::RenewClaim(const wire::ClaimUpdate& update) {
+  bool held = false;
+  Call([&](wire::StatStoreClient& service) { held = service.renew_claim(update); });
+  return held;
+}
+
+bool Client::ReleaseClaim(const wire::ClaimUpdate& update) {
+  bool held = false;
+  Call([&](wire::StatStoreClient& service) { held = service.release_claim(update); });
+  return held;
 }
 
 std::vector<wire::ShowLocksResponseElement> Client::ListLocks() {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/endpoint.h"
 #include "common/error.h"
 #include "statstore_types.h"
 
@@ -21,8 +22,10 @@ class StatStoreClient;
 // throwing Error. For one thread at a time.
 class Client {
  public:
-  // `uri` is "thrift://host:port". The scheme and the port, 9083, may be left out.
+  // `uri` is as Endpoint::Parse takes it. `timeout` is for each call; zero is none.
   explicit Client(std::string_view uri, std::chrono::seconds timeout = std::chrono::seconds(600));
+  explicit Client(const Endpoint& endpoint,
+                  std::chrono::seconds timeout = std::chrono::seconds(600));
   ~Client();
 
   // False once a call has failed to reach the server.
@@ -33,6 +36,7 @@ class Client {
   wire::TableDescription Describe(const wire::DescribeRequest& request);
   wire::QueryAnswer Answer(const wire::EstimatorRequest& request);
 
+  std::vector<std::string> ListDatabases(const std::string& catalog);
   // Nothing if there is no such database.
   std::optional<std::vector<std::string>> ListTables(const std::string& catalog,
                                                      const std::string& database);
@@ -48,6 +52,17 @@ class Client {
   wire::PublishResponse PublishAnalysis(const wire::PublishRequest& request);
   wire::TableTotals GetTableTotals(const wire::TotalsRequest& request);
 
+  // A run gathers many tasks' partial statistics, and stores them merged. See runs.thrift.
+  int64_t OpenRun(const wire::OpenRunRequest& request);
+  void PublishTask(const wire::PublishTaskRequest& request);
+  wire::RunDescription DescribeRun(int64_t run);
+  std::vector<wire::RunOutcome> CommitRuns(const std::vector<wire::RunCommit>& commits);
+  void AbortRun(int64_t run);
+
+  std::optional<wire::Claim> ClaimTable(const wire::ClaimRequest& request);
+  bool RenewClaim(const wire::ClaimUpdate& update);
+  bool ReleaseClaim(const wire::ClaimUpdate& update);
+
   std::vector<wire::ShowLocksResponseElement> ListLocks();
   void ReleaseLock(int64_t id);
 
@@ -56,6 +71,8 @@ class Client {
   void Call(const std::function<void(wire::StatStoreClient&)>& call);
 
  private:
+  void Translating(const std::function<void()>& action);
+
   const std::string uri_;
   bool connected_ = true;
   std::unique_ptr<wire::StatStoreClient> service_;

@@ -7,6 +7,14 @@
 
 namespace statstore {
 
+struct CacheUsage {
+  size_t bytes = 0;
+  size_t capacity_bytes = 0;
+  // Look-ups since the start.
+  size_t hits = 0;
+  size_t misses = 0;
+};
+
 // Keeps values up to a total size, and evicts the least recently used. Thread-safe.
 template <typename Key, typename Value>
 class LruCache {
@@ -33,6 +41,11 @@ class LruCache {
     Insert(key, std::move(value), bytes);
   }
 
+  CacheUsage CurrentUsage() {
+    const std::lock_guard lock(mutex_);
+    return {bytes_, capacity_bytes_, hits_, misses_};
+  }
+
  private:
   struct Entry {
     Key key;
@@ -42,6 +55,7 @@ class LruCache {
 
   std::shared_ptr<Value> Touch(const Key& key) {
     const auto found = by_key_.find(key);
+    ++(found == by_key_.end() ? misses_ : hits_);
     if (found == by_key_.end()) return nullptr;
     newest_first_.splice(newest_first_.begin(), newest_first_, found->second);
     return found->second->value;
@@ -70,6 +84,8 @@ class LruCache {
   std::list<Entry> newest_first_;
   std::unordered_map<Key, typename std::list<Entry>::iterator> by_key_;
   size_t bytes_ = 0;
+  size_t hits_ = 0;
+  size_t misses_ = 0;
 };
 
 }  // namespace statstore

@@ -18,8 +18,10 @@ namespace http = boost::beast::http;
 
 class AdminServer::Impl {
  public:
-  Impl(const std::string& address, uint16_t port, std::function<void()> check_ready)
+  Impl(const std::string& address, uint16_t port, std::function<void()> check_ready,
+       Metrics& metrics)
       : check_ready_(std::move(check_ready)),
+        metrics_(metrics),
         acceptor_(Listen(io_, address, port)),
         port_(acceptor_.local_endpoint().port()) {
     const auto admit = [this](asio::ip::tcp::socket socket) {
@@ -46,18 +48,22 @@ class AdminServer::Impl {
     co_await http::async_read(stream, buffer, request, asio::use_awaitable);
 
     http::response<http::string_body> response(http::status::ok, request.version(), "ok\n");
-    if (request.target() == "/readyz") {
+    response.set(http::field::content_type, "text/plain; charset=utf-8");
+    const auto path = request.target().substr(0, request.target().find('?'));
+    if (path == "/metrics") {
+      response.set(http::field::content_type, "text/plain; version=0.0.4; charset=utf-8");
+      response.body() = metrics_.Render();
+    } else if (path == "/readyz") {
       try {
         co_await asio::co_spawn(checker_, CheckReady(), asio::use_awaitable);
       } catch (const std::exception& error) {
         response.result(http::status::service_unavailable);
         response.body() = std::string(error.what()) + "\n";
       }
-    } else if (request.target() != "/healthz") {
+    } else if (path != "/healthz") {
       response.result(http::status::not_found);
-      response.body() = "This port serves /healthz and /readyz.\n";
+      response.body() = "This port serves /healthz, /readyz and /metrics.\n";
     }
-    response.set(http::field::content_type, "text/plain; charset=utf-8");
     response.keep_alive(false);
     response.prepare_payload();
     co_await http::async_write(stream, response, asio::use_awaitable);
@@ -66,6 +72,7 @@ class AdminServer::Impl {
   asio::awaitable<void> CheckReady() const { co_return check_ready_(); }
 
   const std::function<void()> check_ready_;
+  Metrics& metrics_;
   asio::io_context io_{1};
   asio::ip::tcp::acceptor acceptor_;
   const uint16_t port_;
@@ -75,8 +82,8 @@ class AdminServer::Impl {
 };
 
 AdminServer::AdminServer(const std::string& address, uint16_t port,
-                         std::function<void()> check_ready)
-    : impl_(std::make_unique<Impl>(address, port, std::move(check_ready))) {}
+                         std::function<void()> check_ready, Metrics& metrics)
+    : impl_(std::make_unique<Impl>(address, port, std::move(check_ready), metrics)) {}
 AdminServer::~AdminServer() = default;
 
 uint16_t AdminServer::port() const { return impl_->port(); }

@@ -12,6 +12,7 @@
 #include "common/bytes.h"
 #include "common/error.h"
 #include "server/declared_exceptions.h"
+#include "server/methods.h"
 
 namespace statstore::server {
 namespace {
@@ -87,6 +88,32 @@ class ErrorWriter {
   const std::shared_ptr<TProtocol> protocol_ = writer_.protocol();
 };
 
+// For metrics and logs.
+std::string_view NameOfError(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::kNotFound:
+    case ErrorCode::kNoSuchLock:
+    case ErrorCode::kNoSuchTransaction:
+      return "not_found";
+    case ErrorCode::kAlreadyExists:
+      return "already_exists";
+    case ErrorCode::kInvalidObject:
+    case ErrorCode::kInvalidOperation:
+    case ErrorCode::kInvalidInput:
+      return "invalid";
+    case ErrorCode::kUnsupported:
+    case ErrorCode::kDeclined:
+      return "unsupported";
+    case ErrorCode::kAccessDenied:
+      return "denied";
+    case ErrorCode::kUnavailable:
+      return "unavailable";
+    case ErrorCode::kFailed:
+      break;
+  }
+  return "failed";
+}
+
 Reply ErrorReply(const MessageScanner& scanned, ErrorCode code, const std::string& message) {
   const std::string& method = scanned.header()->method;
   LOG_IF(WARNING, code == ErrorCode::kUnavailable) << method << ": " << message;
@@ -102,18 +129,42 @@ Reply ErrorReply(const MessageScanner& scanned, ErrorCode code, const std::strin
 
 }  // namespace
 
-Dispatcher::Dispatcher(std::shared_ptr<thrift::TProcessor> processor, const MessageLimits& limits)
-    : processor_(std::move(processor)), limits_(limits) {
+Dispatcher::Dispatcher(std::shared_ptr<thrift::TProcessor> processor, const MessageLimits& limits,
+                       Access access, const CallLog& log, Metrics& metrics)
+    : processor_(std::move(processor)),
+      limits_(limits),
+      access_(std::move(access)),
+      log_(log),
+      metrics_(metrics) {
   processor_->setEventHandler(std::make_shared<RethrowingHandler>());
 }
 
 Reply Dispatcher::Dispatch(Session& session, const MessageScanner& scanned,
-                           std::string_view message) const {
+                           std::string_view message,
+                           std::chrono::steady_clock::time_point arrived) const {
+  const bool known = IsKnownMethod(scanned.header()->method);
+  const std::string method = known ? scanned.header()->method : "unknown";
+  std::string_view failure = known ? "" : NameOfError(ErrorCode::kUnsupported);
+  Reply reply = Run(session, scanned, message, failure);
+  const auto time = std::chrono::steady_clock::now() - arrived;
+  metrics_.CountCall(method, time, failure);
+  log_.Record(session, method, time, failure);
+  session.objects.clear();
+  session.partitions = decltype(session.partitions)();
+  return reply;
+}
+
+Reply Dispatcher::Run(Session& session, const MessageScanner& scanned, std::string_view message,
+                      std::string_view& failure) const {
   if (scanned.encoding().framed) message.remove_prefix(sizeof(uint32_t));
   Session::current = &session;
   session.compact = scanned.encoding().compact;
   session.elements.reset();
   try {
+    if (MayChange(scanned.header()->method) && !access_.MayWrite(session.principal)) {
+      throw Error(ErrorCode::kAccessDenied, "{} is read-only, and may not call {}",
+                  session.principal, scanned.header()->method);
+    }
     // The decoder trusts the IDL over the element types on the wire, so it can read a message
     // differently from the scanner and needs limits of its own.
     const auto size = static_cast<int32_t>(message.size());
@@ -126,13 +177,16 @@ Reply Dispatcher::Dispatch(Session& session, const MessageScanner& scanned,
                         nullptr);
     return FinishReply(scanned, reply);
   } catch (const Error& error) {
+    failure = NameOfError(error.code());
     return ErrorReply(scanned, error.code(), error.what());
   } catch (const thrift::TException& error) {
+    failure = NameOfError(ErrorCode::kInvalidInput);
     return ErrorWriter(scanned).ApplicationError(
         TApplicationException::PROTOCOL_ERROR,
         fmt::format("the arguments of {} are malformed or lack a required field ({})",
                     scanned.header()->method, error.what()));
   } catch (const std::exception& error) {
+    failure = NameOfError(ErrorCode::kFailed);
     LOG(ERROR) << scanned.header()->method << " failed: " << error.what();
     return ErrorReply(scanned, ErrorCode::kFailed, error.what());
   }

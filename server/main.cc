@@ -9,7 +9,10 @@
 
 #include "catalog/databases.h"
 #include "common/flags.h"
+#include "common/small_file.h"
 #include "server/admin_server.h"
+#include "server/catalog_stats_source.h"
+#include "server/janitor.h"
 #include "server/service.h"
 #include "server/thrift_server.h"
 #include "storage/migrations.h"
@@ -17,14 +20,27 @@
 
 DEFINE_string(listen, "127.0.0.1", "The address to listen on. 0.0.0.0 is every interface.");
 DEFINE_uint32(port, 9083, "The Thrift port. 0 picks a free one.");
-DEFINE_uint32(admin_port, 9084, "The HTTP port for /healthz and /readyz. 0 picks a free one.");
+DEFINE_uint32(admin_port, 9084,
+              "The HTTP port for /healthz, /readyz and /metrics. 0 picks a free one.");
+DEFINE_string(admin_listen, "", "The address of the HTTP port, if it is not that of --listen.");
 DEFINE_string(postgres, "", "A PostgreSQL URL. Without it, the server runs its own in --data_dir.");
+DEFINE_string(postgres_password_file, "", "A file that holds the password for --postgres.");
+DEFINE_uint32(postgres_timeout, 3, "Seconds for PostgreSQL to show life before calls fail.");
 DEFINE_string(data_dir, "statstore-data",
               "Holds the private PostgreSQL and the default warehouse.");
 DEFINE_string(postgres_bin, "", "The folder with initdb and postgres, if it is an unusual one.");
 DEFINE_string(warehouse, "", "Where new databases go: a path, or a URI such as s3a://bucket/path.");
 DEFINE_string(allowed_roots, "", "Comma-separated locations that confine all file operations.");
 DEFINE_string(s3_endpoint, "", "The URL of an S3-compatible store, such as http://localhost:9000.");
+DEFINE_string(tls_cert, "", "A PEM certificate chain. With it, every connection must use TLS.");
+DEFINE_string(tls_key, "", "The certificate's PEM key, if it is not in the same file.");
+DEFINE_string(tls_client_ca, "", "PEM authorities whose client certificates log their holders in.");
+DEFINE_string(passwords, "", "A file of USER:HASH lines, for SASL PLAIN. Needs --tls_cert.");
+DEFINE_string(keytab, "", "A keytab with the server's principal, for Kerberos.");
+DEFINE_string(read_only, "", "Comma-separated principals that may change nothing.");
+DEFINE_string(read_write, "", "Comma-separated principals. If given, all others are read-only.");
+DEFINE_string(audit_log, "", "The file to which changes are logged, in place of standard error.");
+DEFINE_uint32(slow_call_ms, 1000, "Calls that take this long are logged. 0 logs none.");
 DEFINE_bool(bridge, true, "Serve Spark's statistics to Hive and Trino, and theirs to Spark.");
 DEFINE_bool(check_column_types, true, "Refuse column type changes that old files cannot follow.");
 DEFINE_uint32(lock_timeout, 300, "Seconds that a lock lives without a heartbeat.");
@@ -33,7 +49,8 @@ DEFINE_uint32(max_pending_calls, 4096, "Calls running or waiting. More are refus
 DEFINE_uint32(max_connections, 16384, "Open client connections. More are closed at once.");
 DEFINE_uint32(max_message_bytes, 100 << 20, "The largest request.");
 DEFINE_uint32(max_message_items, 4'000'000, "The most list and map elements in one request.");
-DEFINE_uint64(max_buffered_bytes, 1 << 30, "Bytes of requests held over all connections.");
+DEFINE_uint64(max_buffered_bytes, 1 << 30,
+              "Bytes of requests, and of unread replies, that are held.");
 DEFINE_uint32(max_partitions, 250'000, "The most partitions in one reply. Names are not limited.");
 DEFINE_uint64(cache_bytes, 64 << 20, "Memory for cached tables.");
 DEFINE_uint64(partition_cache_bytes, 1 << 30,
@@ -59,6 +76,15 @@ void CheckFlags(const std::vector<std::string>& arguments) {
   require(FLAGS_workers >= 1 && FLAGS_workers <= 1000, "--workers must be from 1 to 1000");
   require(FLAGS_max_message_bytes < (1U << 31) - 4, "--max_message_bytes must be below 2 GiB");
   require(FLAGS_lock_timeout > 0, "--lock_timeout must be at least 1");
+  require(FLAGS_postgres_timeout >= 2, "--postgres_timeout must be at least 2");
+  require(FLAGS_postgres_password_file.empty() || !FLAGS_postgres.empty(),
+          "--postgres_password_file needs --postgres");
+  require(
+      !FLAGS_tls_cert.empty() || (FLAGS_tls_key + FLAGS_tls_client_ca + FLAGS_passwords).empty(),
+      "--tls_key, --tls_client_ca and --passwords need --tls_cert");
+  require((FLAGS_read_only + FLAGS_read_write).empty() ||
+              !(FLAGS_tls_client_ca + FLAGS_passwords + FLAGS_keytab).empty(),
+          "--read_only and --read_write need --passwords, --keytab or --tls_client_ca");
   require(!FLAGS_data_dir.empty(), "--data_dir must not be empty");
 }
 
@@ -92,11 +118,16 @@ ThriftServer::Options TransportOptions() {
           .drain_timeout = std::chrono::seconds(FLAGS_drain_timeout)};
 }
 
+std::string AdminAddress() {
+  return FLAGS_admin_listen.empty() ? FLAGS_listen : FLAGS_admin_listen;
+}
+
 // A second server on one machine should not fail over a port that nobody asked for.
-std::unique_ptr<AdminServer> StartAdmin(storage::Pool& pool) {
+std::unique_ptr<AdminServer> StartAdmin(storage::Pool& pool, Metrics& metrics) {
   try {
-    return std::make_unique<AdminServer>(FLAGS_listen, static_cast<uint16_t>(FLAGS_admin_port),
-                                         [&pool] { pool.ReadOnce(storage::InstallationId); });
+    return std::make_unique<AdminServer>(
+        AdminAddress(), static_cast<uint16_t>(FLAGS_admin_port),
+        [&pool] { pool.ReadOnce(storage::InstallationId); }, metrics);
   } catch (const Error& error) {
     if (FlagWasGiven("admin_port")) throw;
     LOG(WARNING) << "No admin port: " << error.what();
@@ -104,18 +135,23 @@ std::unique_ptr<AdminServer> StartAdmin(storage::Pool& pool) {
   }
 }
 
-void Announce(uint16_t port, const AdminServer* admin, const Warehouse& warehouse) {
-  std::string host = FLAGS_listen;
-  if (host == "0.0.0.0" || host == "::") {
-    std::array<char, 256> name{};
-    gethostname(name.data(), name.size() - 1);
-    host = name.data();
-  } else if (host.find(':') != std::string::npos) {
-    host = "[" + host + "]";
+// How others would name the machine that listens on `address`.
+std::string HostOf(const std::string& address) {
+  if (address != "0.0.0.0" && address != "::") {
+    return address.find(':') == std::string::npos ? address : "[" + address + "]";
   }
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+void Announce(uint16_t port, const AdminServer* admin, const Warehouse& warehouse) {
+  const std::string host = HostOf(FLAGS_listen);
   fmt::print("statstore is serving on thrift://{}:{}\n", host, port);
   fmt::print("  Spark:      --conf spark.hadoop.hive.metastore.uris=thrift://{}:{}\n", host, port);
-  if (admin != nullptr) fmt::print("  health:     http://{}:{}/readyz\n", host, admin->port());
+  if (admin != nullptr) {
+    fmt::print("  health:     http://{}:{}/readyz\n", HostOf(AdminAddress()), admin->port());
+  }
   if (FLAGS_postgres.empty()) {
     fmt::print("  PostgreSQL: {}/postgres\n", std::filesystem::absolute(FLAGS_data_dir).string());
   }
@@ -135,15 +171,27 @@ void Serve() {
   mallopt(M_ARENA_MAX, static_cast<int>(std::thread::hardware_concurrency()));
   Warehouse warehouse(WarehouseOptions());
   const ThriftServer::Options transport = TransportOptions();
-  ThriftServer server(transport);
-  // One connection for each worker, and one for the readiness check.
-  const size_t connections = FLAGS_workers + 1;
+  const security::ServerPolicy policy({FLAGS_tls_cert, FLAGS_tls_key, FLAGS_tls_client_ca},
+                                      FLAGS_passwords, FLAGS_keytab);
+  const CallLog log({FLAGS_audit_log, std::chrono::milliseconds(FLAGS_slow_call_ms)});
+  Metrics metrics;
+  ThriftServer server(transport, policy, metrics);
+  LOG_IF(WARNING, !server.is_loopback() && !policy.authenticates())
+      << "Listening on " << FLAGS_listen << " without authentication: anyone who can connect can "
+      << "drop tables and their files. See --passwords, --keytab and --tls_client_ca";
+  // One connection for each worker, one for the readiness check and one for the janitor.
+  const size_t connections = FLAGS_workers + 2;
   std::optional<storage::PrivatePostgres> postgres;
   if (FLAGS_postgres.empty()) {
     postgres.emplace(std::filesystem::absolute(FLAGS_data_dir) / "postgres", FLAGS_postgres_bin,
                      connections);
   }
-  storage::Pool pool(postgres ? postgres->url() : FLAGS_postgres, connections);
+  storage::Pool pool(
+      {.url = postgres ? postgres->url() : FLAGS_postgres,
+       .password =
+           FLAGS_postgres_password_file.empty() ? "" : ReadSecret(FLAGS_postgres_password_file),
+       .timeout = std::chrono::seconds(FLAGS_postgres_timeout)},
+      connections);
   storage::Migrate(pool);
   catalog::Metastore metastore(pool, warehouse,
                                {.bridge = FLAGS_bridge,
@@ -152,13 +200,19 @@ void Serve() {
                                 .partition_cache_bytes = FLAGS_partition_cache_bytes,
                                 .max_partitions = FLAGS_max_partitions});
   catalog::CreateDefaults(metastore);
+  const Janitor janitor(metastore);
+  EstimatorCache estimator_cache(FLAGS_synopsis_cache_bytes);
   const Dispatcher dispatcher(
-      MakeProcessor(metastore, {.installation_id = pool.ReadOnce(storage::InstallationId),
-                                .warehouse = warehouse.root().ToString(),
-                                .check_column_types = FLAGS_check_column_types,
-                                .synopsis_cache_bytes = FLAGS_synopsis_cache_bytes}),
-      transport.limits);
-  const std::unique_ptr<AdminServer> admin = StartAdmin(pool);
+      MakeProcessor(metastore, estimator_cache,
+                    {.installation_id = pool.ReadOnce(storage::InstallationId),
+                     .warehouse = warehouse.root().ToString(),
+                     .check_column_types = FLAGS_check_column_types}),
+      transport.limits, Access(FLAGS_read_only, FLAGS_read_write), log, metrics);
+  metrics.Watch(pool);
+  metrics.WatchCache("tables", [&] { return metastore.cache.CurrentUsage(); });
+  metrics.WatchCache("partitions", [&] { return metastore.images.CurrentUsage(); });
+  metrics.WatchCache("synopses", [&] { return estimator_cache.tables.CurrentUsage(); });
+  const std::unique_ptr<AdminServer> admin = StartAdmin(pool, metrics);
 
   RaiseDescriptorLimit();
   Announce(server.port(), admin.get(), warehouse);

@@ -4,9 +4,11 @@
 #include "server/handlers/analysis_handlers.h"
 #include "server/handlers/constraint_handlers.h"
 #include "server/handlers/database_handlers.h"
+#include "server/handlers/import_handlers.h"
 #include "server/handlers/lock_handlers.h"
 #include "server/handlers/partition_read_handlers.h"
 #include "server/handlers/partition_write_handlers.h"
+#include "server/handlers/run_handlers.h"
 #include "server/handlers/session_handlers.h"
 #include "server/handlers/table_handlers.h"
 #include "server/table_description.h"
@@ -17,16 +19,16 @@ namespace {
 class Service final : public AnalysisHandlers,
                       public ConstraintHandlers,
                       public DatabaseHandlers,
+                      public ImportHandlers,
                       public LockHandlers,
                       public PartitionReadHandlers,
                       public PartitionWriteHandlers,
+                      public RunHandlers,
                       public SessionHandlers,
                       public TableHandlers {
  public:
-  Service(catalog::Metastore& metastore, ServiceOptions options)
-      : metastore_(metastore),
-        options_(std::move(options)),
-        estimator_cache_(options_.synopsis_cache_bytes) {}
+  Service(catalog::Metastore& metastore, EstimatorCache& estimator_cache, ServiceOptions options)
+      : metastore_(metastore), options_(std::move(options)), estimator_cache_(estimator_cache) {}
 
   void estimate(wire::EstimateResult& out, const wire::EstimatorRequest& request) override {
     out = RunEstimate(metastore_, estimator_cache_, request);
@@ -50,15 +52,16 @@ class Service final : public AnalysisHandlers,
 
   catalog::Metastore& metastore_;
   const ServiceOptions options_;
-  EstimatorCache estimator_cache_;
+  EstimatorCache& estimator_cache_;
 };
 
 }  // namespace
 
 std::shared_ptr<apache::thrift::TProcessor> MakeProcessor(catalog::Metastore& metastore,
+                                                          EstimatorCache& estimator_cache,
                                                           ServiceOptions options) {
   return std::make_shared<wire::StatStoreProcessor>(
-      std::make_shared<Service>(metastore, std::move(options)));
+      std::make_shared<Service>(metastore, estimator_cache, std::move(options)));
 }
 
 }  // namespace statstore::server

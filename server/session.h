@@ -21,6 +21,15 @@ struct EncodedElements {
 
 // What the server remembers about one connection. It is used by one call at a time.
 struct Session {
+  static constexpr size_t kMostObjects = 100;
+  static constexpr size_t kLongestUserName = 256;
+
+  std::string address;
+  // Who the caller proved to be. Empty when authentication is off.
+  std::string principal;
+  // Who set_ugi said it is. It is only logged.
+  std::string claimed_user;
+
   Generation generation = Generation::kHive2;
   // Set by setMetaConf, under the names that start with "metastore.".
   Parameters settings;
@@ -28,6 +37,9 @@ struct Session {
   // handler has left that empty.
   bool compact = false;
   std::optional<EncodedElements> elements;
+  // What the current call is about: names such as "hive.sales.orders", and partitions' values.
+  std::vector<std::string> objects;
+  std::vector<std::vector<std::string>> partitions;
 
   void Reveal(Generation shown) { generation = std::max(generation, shown); }
 

@@ -1,7 +1,8 @@
 #include "server/thrift_server.h"
 
-#include "server/listener.h"
+#include "server/client_connection.h"
 
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <boost/asio/as_tuple.hpp>
@@ -11,7 +12,6 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/asio/write.hpp>
 #include <list>
 
 namespace statstore::server {
@@ -19,56 +19,39 @@ namespace {
 
 namespace asio = boost::asio;
 using asio::ip::tcp;
-using Clock = std::chrono::steady_clock;
+using Clock = ClientConnection::Clock;
+using ChannelState = ClientConnection::ChannelState;
 
 constexpr auto kWithErrorCode = asio::as_tuple(asio::use_awaitable);
 constexpr size_t kReadSize = size_t{64} << 10;
 constexpr auto kLingerTime = std::chrono::seconds(5);
-
-struct ClientConnection {
-  tcp::socket socket;
-  Session session;
-  // Bytes received and not yet handled. Empty, and unallocated, while the connection is idle.
-  std::string input;
-  // Whether a call is running or its reply is being sent.
-  bool busy = false;
-  Clock::time_point deadline = Clock::time_point::max();
-
-  void Close() {
-    boost::system::error_code ignored;
-    socket.close(ignored);  // NOLINT(bugprone-unused-return-value)
-  }
-};
-
-// A reply, and how much of it has been sent.
-struct Outgoing {
-  Reply reply;
-  size_t sent = 0;
-
-  std::array<asio::const_buffer, std::tuple_size_v<Reply>> Rest() const {
-    decltype(Rest()) rest;
-    size_t skipped = sent;
-    for (size_t i = 0; i < rest.size(); ++i) {
-      rest.at(i) = asio::buffer(reply.at(i)) + skipped;
-      skipped -= std::min(skipped, reply.at(i).size());
-    }
-    return rest;
-  }
-};
+constexpr auto kLoginTime = std::chrono::seconds(30);
+// When memory is short, a half-sent request that has stood still this long gives way.
+constexpr auto kStallTime = std::chrono::seconds(2);
+// Logins are slow on purpose, so they have threads of their own and cannot hold up calls.
+constexpr size_t kLoginThreads = 2;
+constexpr size_t kMostRefusalsLogged = 20;  // Each second.
+constexpr size_t kMostPendingLogins = 1'024;
 
 }  // namespace
 
-// Everything here runs on the thread that calls Run, except Dispatch.
+// Everything here runs on the thread that calls Run, except Dispatch and StepLogin.
 class ThriftServer::Impl {
  public:
-  explicit Impl(const Options& options)
-      : options_(options), acceptor_(Listen(io_, options.address, options.port)) {}
+  Impl(const Options& options, const security::ServerPolicy& policy, Metrics& metrics)
+      : options_(options),
+        policy_(policy),
+        metrics_(metrics),
+        acceptor_(Listen(io_, options.address, options.port)) {
+    metrics.Watch(usage_);
+  }
 
-  uint16_t port() const { return acceptor_.local_endpoint().port(); }
+  tcp::endpoint endpoint() const { return acceptor_.local_endpoint(); }
 
   bool Run(const Dispatcher& dispatcher) {
     dispatcher_ = &dispatcher;
     workers_.emplace(options_.workers);
+    if (policy_.tls || policy_.authenticates()) logins_.emplace(kLoginThreads);
     signals_.async_wait([this](auto /*error*/, int /*signal*/) { BeginDrain(); });
     asio::co_spawn(io_,
                    AcceptAll(acceptor_, [this](tcp::socket socket) { Admit(std::move(socket)); }),
@@ -82,12 +65,16 @@ class ThriftServer::Impl {
   void Admit(tcp::socket socket) {
     if (connections_.size() >= options_.max_connections) {
       LOG_EVERY_N(WARNING, 1000) << "Refusing a connection: --max_connections is reached";
+      metrics_.CountRefusal("connections");
       return;
     }
     connections_.push_front({std::move(socket)});
+    ++usage_.connections;
     asio::co_spawn(io_, Serve(connections_.front()),
                    [this, connection = connections_.begin()](const std::exception_ptr& /*error*/) {
-                     buffered_bytes_ -= connection->input.size();
+                     usage_.request_bytes -= connection->request_bytes;
+                     usage_.reply_bytes -= connection->reply_bytes;
+                     --usage_.connections;
                      connections_.erase(connection);
                      if (drain_deadline_ && connections_.empty()) io_.stop();
                    });
@@ -98,6 +85,8 @@ class ThriftServer::Impl {
     connection.socket.set_option(tcp::no_delay(true));
     connection.socket.set_option(asio::socket_base::keep_alive(true));
     connection.socket.non_blocking(true);
+    connection.session.address = connection.socket.remote_endpoint().address().to_string();
+    if (logins_) co_await LogIn(connection);
     while (!drain_deadline_) {
       MessageScanner scanner(options_.limits);
       const std::string refusal = co_await Receive(connection, scanner);
@@ -107,33 +96,70 @@ class ThriftServer::Impl {
       }
       connection.busy = true;
       connection.deadline = Clock::time_point::max();
-      const Outgoing outgoing = co_await Call(connection, scanner);
+      Outgoing outgoing = co_await Call(connection, scanner);
       Discard(connection, scanner.size());
       connection.deadline = Clock::now() + options_.transfer_timeout;
-      if (asio::buffer_size(outgoing.Rest()) > 0) {
-        co_await asio::async_write(connection.socket, outgoing.Rest(), asio::use_awaitable);
-      }
+      if (asio::buffer_size(outgoing.Rest()) > 0) co_await Send(connection, outgoing);
       connection.busy = false;
       connection.deadline = Clock::time_point::max();
     }
     if (connection.socket.available() > 0) co_await Linger(connection);
   }
 
+  // Returns once the channel is open, bypassed or has failed.
+  asio::awaitable<void> LogIn(ClientConnection& connection) {
+    connection.channel =
+        std::make_unique<security::ServerChannel>(policy_, options_.limits.max_bytes);
+    if (policy_.authenticates()) {
+      connection.deadline = Clock::now() + std::min(kLoginTime, options_.transfer_timeout);
+    }
+    while (connection.state() == ChannelState::kLoggingIn) {
+      const size_t size = co_await ReadSome(connection);
+      if (pending_logins_ >= kMostPendingLogins) {
+        metrics_.CountRefusal("pending_logins");
+        throw boost::system::system_error(asio::error::try_again);
+      }
+      ++pending_logins_;
+      auto [error] = co_await asio::co_spawn(
+          *logins_, StepLogin(connection, std::string(scratch_.data(), size)), kWithErrorCode);
+      --pending_logins_;
+      if (error) std::rethrow_exception(error);
+      Recount(connection);
+      if (connection.channel->has_certificate()) connection.deadline = Clock::time_point::max();
+      Outgoing answer{{connection.channel->TakeOutput()}};
+      co_await Send(connection, answer);
+    }
+    if (connection.state() != ChannelState::kOpen) co_return;
+    connection.session.principal = connection.channel->principal();
+    connection.deadline = Clock::time_point::max();
+  }
+
+  static asio::awaitable<void> StepLogin(ClientConnection& connection, std::string bytes) {
+    co_return connection.channel->Receive(bytes, connection.input);
+  }
+
   // Reads until a message is complete. Returns the reason if it is refused instead.
   asio::awaitable<std::string> Receive(ClientConnection& connection, MessageScanner& scanner) {
-    while (scanner.Scan(connection.input) == MessageScanner::State::kNeedMore) {
-      if (!connection.input.empty()) {
+    while (true) {
+      const bool needs_more = scanner.Scan(connection.input) == MessageScanner::State::kNeedMore;
+      if (connection.state() != ChannelState::kOpen) co_return connection.channel->refusal();
+      if (!needs_more) co_return scanner.refusal();
+      if (connection.request_bytes > 0) {
         connection.deadline =
             std::min(connection.deadline, Clock::now() + options_.transfer_timeout);
       }
-      if (buffered_bytes_ > options_.max_buffered_bytes && connection.input.size() > kReadSize) {
+      if (usage_.request_bytes > options_.max_buffered_bytes &&
+          connection.request_bytes > kReadSize && !EvictStalledRequests()) {
         co_return "the server is overloaded with large requests (--max_buffered_bytes)";
       }
       const size_t size = co_await ReadSome(connection);
-      connection.input.append(scratch_.data(), size);
-      buffered_bytes_ += size;
+      if (connection.channel) {
+        connection.channel->Receive({scratch_.data(), size}, connection.input);
+      } else {
+        connection.input.append(scratch_.data(), size);
+      }
+      Recount(connection);
     }
-    co_return scanner.refusal();
   }
 
   // Reads into the one scratch buffer, so that a waiting connection needs none of its own.
@@ -142,18 +168,34 @@ class ThriftServer::Impl {
     boost::system::error_code error;
     const size_t size = connection.socket.read_some(asio::buffer(scratch_), error);
     if (error && error != asio::error::would_block) throw boost::system::system_error(error);
+    connection.active_at = Clock::now();
     co_return size;
+  }
+
+  asio::awaitable<void> Send(ClientConnection& connection, Outgoing& outgoing) {
+    connection.reply_bytes = outgoing.sent + asio::buffer_size(outgoing.Rest());
+    usage_.reply_bytes += connection.reply_bytes;
+    connection.active_at = Clock::now();
+    EvictUnreadReplies(connection);
+    while (asio::buffer_size(outgoing.Rest()) > 0) {
+      outgoing.sent +=
+          co_await connection.socket.async_write_some(outgoing.Rest(), asio::use_awaitable);
+      connection.active_at = Clock::now();
+    }
+    usage_.reply_bytes -= std::exchange(connection.reply_bytes, 0);
   }
 
   asio::awaitable<Outgoing> Call(ClientConnection& connection, const MessageScanner& scanner) {
     if (pending_calls_ >= options_.max_pending_calls) {
-      Outgoing refusal{
-          Dispatcher::Refusal(scanner, "the server is overloaded (--max_pending_calls)")};
-      co_return refusal;
+      metrics_.CountRefusal("pending_calls");
+      co_return connection.Seal(
+          Dispatcher::Refusal(scanner, "the server is overloaded (--max_pending_calls)"));
     }
     ++pending_calls_;
-    auto [error, reply] =
-        co_await asio::co_spawn(*workers_, Dispatch(connection, scanner), kWithErrorCode);
+    ++usage_.queued_calls;
+    auto [error, reply] = co_await asio::co_spawn(
+        *workers_, Dispatch(connection, scanner, Clock::now()), kWithErrorCode);
+    --usage_.running_calls;
     --pending_calls_;
     if (error) std::rethrow_exception(error);
     co_return std::move(reply);
@@ -161,10 +203,13 @@ class ThriftServer::Impl {
 
   // Sends what the socket takes at once, which saves the reply a hop between threads. Nothing else
   // touches the socket of a busy connection.
-  asio::awaitable<Outgoing> Dispatch(ClientConnection& connection,
-                                     const MessageScanner& scanner) const {
-    Outgoing outgoing{dispatcher_->Dispatch(
-        connection.session, scanner, std::string_view(connection.input).substr(0, scanner.size()))};
+  asio::awaitable<Outgoing> Dispatch(ClientConnection& connection, const MessageScanner& scanner,
+                                     Clock::time_point arrived) {
+    --usage_.queued_calls;
+    ++usage_.running_calls;
+    const std::string_view message = std::string_view(connection.input).substr(0, scanner.size());
+    Outgoing outgoing =
+        connection.Seal(dispatcher_->Dispatch(connection.session, scanner, message, arrived));
     boost::system::error_code left_for_later;
     outgoing.sent = connection.socket.write_some(outgoing.Rest(), left_for_later);
     co_return outgoing;
@@ -173,12 +218,17 @@ class ThriftServer::Impl {
   // The stream cannot be resumed after a refusal.
   asio::awaitable<void> RefuseAndLinger(ClientConnection& connection, const MessageScanner& scanner,
                                         const std::string& reason) {
-    LOG_FIRST_N(WARNING, 1000) << "Refused a message from " << connection.socket.remote_endpoint()
-                               << ": " << reason;
+    LOG_IF(WARNING, logged_refusals_++ < kMostRefusalsLogged)
+        << "Refused " << connection.session.address << ": " << fmt::format("{:?}", reason);
+    metrics_.CountRefusal(connection.state() == ChannelState::kOpen ? "message" : "login");
     Discard(connection, connection.input.size());
     connection.deadline = Clock::now() + kLingerTime;
-    const Outgoing outgoing{Dispatcher::Refusal(scanner, reason)};
-    co_await asio::async_write(connection.socket, outgoing.Rest(), asio::use_awaitable);
+    if (connection.state() != ChannelState::kFailed) {
+      Outgoing outgoing = connection.Seal(Dispatcher::Refusal(scanner, reason));
+      co_await Send(connection, outgoing);
+    }
+    connection.channel.reset();
+    Recount(connection);
     co_await Linger(connection);
   }
 
@@ -191,9 +241,43 @@ class ThriftServer::Impl {
   }
 
   void Discard(ClientConnection& connection, size_t size) {
-    buffered_bytes_ -= size;
     connection.input.erase(0, size);
     if (connection.input.size() < connection.input.capacity() / 4) connection.input.shrink_to_fit();
+    Recount(connection);
+  }
+
+  void Recount(ClientConnection& connection) {
+    const size_t held =
+        connection.input.size() + (connection.channel ? connection.channel->held_bytes() : 0);
+    usage_.request_bytes += held - std::exchange(connection.request_bytes, held);
+  }
+
+  void Evict(ClientConnection& connection) {
+    metrics_.CountRefusal("stalled");
+    usage_.request_bytes -= std::exchange(connection.request_bytes, 0);
+    usage_.reply_bytes -= std::exchange(connection.reply_bytes, 0);
+    connection.Close();
+  }
+
+  // Returns whether that has made room.
+  bool EvictStalledRequests() {
+    const Clock::time_point stalled = Clock::now() - kStallTime;
+    for (ClientConnection& connection : connections_) {
+      if (usage_.request_bytes <= options_.max_buffered_bytes / 2) break;
+      if (!connection.busy && connection.request_bytes > 0 && connection.active_at < stalled) {
+        Evict(connection);
+      }
+    }
+    return usage_.request_bytes <= options_.max_buffered_bytes;
+  }
+
+  // Those that have waited longest for their clients go first.
+  void EvictUnreadReplies(const ClientConnection& spared) {
+    while (usage_.reply_bytes > std::max(options_.max_buffered_bytes, spared.reply_bytes)) {
+      Evict(*std::ranges::min_element(connections_, {}, [&](const ClientConnection& one) {
+        return one.reply_bytes == 0 || &one == &spared ? Clock::time_point::max() : one.active_at;
+      }));
+    }
   }
 
   asio::awaitable<void> EnforceDeadlines() {
@@ -203,6 +287,7 @@ class ThriftServer::Impl {
       for (ClientConnection& connection : connections_) {
         if (connection.deadline < now) connection.Close();
       }
+      logged_refusals_ = 0;
       timer.expires_after(std::chrono::seconds(1));
       co_await timer.async_wait(asio::use_awaitable);
     }
@@ -220,22 +305,30 @@ class ThriftServer::Impl {
   }
 
   const Options options_;
+  const security::ServerPolicy& policy_;
+  Metrics& metrics_;
+  TransportUsage usage_;
   const Dispatcher* dispatcher_ = nullptr;
   asio::io_context io_{1};
   asio::signal_set signals_{io_, SIGTERM, SIGINT};
   tcp::acceptor acceptor_;
   std::list<ClientConnection> connections_;
   std::optional<asio::thread_pool> workers_;
+  std::optional<asio::thread_pool> logins_;
   std::array<char, kReadSize> scratch_{};
   size_t pending_calls_ = 0;
-  size_t buffered_bytes_ = 0;
+  size_t pending_logins_ = 0;
+  size_t logged_refusals_ = 0;
   std::optional<Clock::time_point> drain_deadline_;
 };
 
-ThriftServer::ThriftServer(const Options& options) : impl_(std::make_unique<Impl>(options)) {}
+ThriftServer::ThriftServer(const Options& options, const security::ServerPolicy& policy,
+                           Metrics& metrics)
+    : impl_(std::make_unique<Impl>(options, policy, metrics)) {}
 ThriftServer::~ThriftServer() = default;
 
-uint16_t ThriftServer::port() const { return impl_->port(); }
+uint16_t ThriftServer::port() const { return impl_->endpoint().port(); }
+bool ThriftServer::is_loopback() const { return impl_->endpoint().address().is_loopback(); }
 bool ThriftServer::Run(const Dispatcher& dispatcher) { return impl_->Run(dispatcher); }
 
 }  // namespace statstore::server

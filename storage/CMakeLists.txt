@@ -1,5 +1,5 @@
 statstore_library(storage
-  PUBLIC statstore_stats statstore_idl_objects statstore_idl_stored
+  PUBLIC statstore_stats statstore_idl_objects statstore_idl_runs statstore_idl_stored
   PRIVATE PostgreSQL::PostgreSQL glog::glog)
 
 # Embeds the migrations, in order, as a list of raw string literals.

@@ -12,6 +12,7 @@ enum class LockSpace : int64_t {
   kMigrations = 0x53540001,
   kLockTable = 0x53540002,
   kDirectories = 0x53540003,
+  kWatches = 0x53540004,
 };
 
 void LockExclusive(Connection& db, LockSpace space, std::string_view name = "");

@@ -1,8 +1,8 @@
 #include "storage/connection.h"
 
 #include <libpq-fe.h>
+#include <poll.h>
 
-#include <array>
 #include <utility>
 
 #include "common/text.h"
@@ -11,13 +11,7 @@ namespace statstore::storage {
 namespace {
 
 constexpr int kBinaryFormat = 1;
-
-pg_conn* Connect(const std::string& url) {
-  // Settings in the URL override those before it.
-  const std::array<const char*, 4> keys{"connect_timeout", "application_name", "dbname", nullptr};
-  const std::array<const char*, 4> values{"5", "statstored", url.c_str(), nullptr};
-  return PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1);
-}
+constexpr int kQuietMillis = 1'000;
 
 }  // namespace
 
@@ -30,17 +24,17 @@ std::optional<std::string_view> Result::Cell(int row, int column) const {
   return std::string_view(PQgetvalue(get(), row, column), PQgetlength(get(), row, column));
 }
 
-Connection::Connection(const std::string& url) : connection_(Connect(url), PQfinish) {
-  if (PQstatus(connection_.get()) != CONNECTION_OK) {
-    throw Error(ErrorCode::kUnavailable, "cannot connect to PostgreSQL: {}",
-                Trim(PQerrorMessage(connection_.get())));
-  }
+Connection::Connection(PostgresEndpoint& endpoint)
+    : endpoint_(endpoint), connection_(endpoint.Connect(), PQfinish) {
+  PQsetnonblocking(connection_.get(), 1);
   // Every statement is written to be driven by its parameters through an index. Left to its
   // statistics, which lag far behind a bulk load, the planner would scan or hash whole tables.
+  // The keepalives release the locks of a server whose host has gone.
   RunScript(
       "SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_seqscan = off;"
       "SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_bitmapscan = off;"
       "SET max_parallel_workers_per_gather = 0; SET client_min_messages = warning;"
+      "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;"
       "SET default_transaction_isolation = 'read committed'");
 }
 
@@ -49,10 +43,34 @@ Result Connection::Run(const char* sql, std::initializer_list<Parameter> paramet
   return Receive();
 }
 
-Result Connection::Receive() {
-  pg_result* last = nullptr;
-  while (pg_result* next = PQgetResult(connection_.get())) PQclear(std::exchange(last, next));
-  return Check(last);
+Result Connection::Receive() { return Check(LastResult()); }
+
+void Connection::Await(short events) {
+  pollfd socket{.fd = PQsocket(connection_.get()), .events = events};
+  while (!given_up_ && socket.fd >= 0 && poll(&socket, 1, kQuietMillis) <= 0) {
+    given_up_ = endpoint_.CheckSilent();
+  }
+  if (given_up_) throw TransientError(ErrorCode::kUnavailable, "{}", endpoint_.SilenceMessage());
+  if (PQconsumeInput(connection_.get()) == 0) Check(nullptr);
+}
+
+void Connection::Flush(int accepted) {
+  if (accepted == 0) Check(nullptr);
+  while (const int unsent = PQflush(connection_.get())) {
+    if (unsent < 0) Check(nullptr);
+    Await(POLLIN | POLLOUT);
+  }
+}
+
+// Null if no statement is under way.
+pg_result* Connection::LastResult() {
+  std::unique_ptr<pg_result, void (*)(pg_result*)> last(nullptr, PQclear);
+  while (true) {
+    while (PQisBusy(connection_.get()) != 0) Await(POLLIN);
+    pg_result* next = PQgetResult(connection_.get());
+    if (next == nullptr) return last.release();
+    last.reset(next);
+  }
 }
 
 void Connection::Send(const char* sql, std::initializer_list<Parameter> parameters) {
@@ -65,22 +83,27 @@ void Connection::Send(const char* sql, std::initializer_list<Parameter> paramete
     lengths.push_back(parameter.bytes ? static_cast<int>(parameter.bytes->size()) : 0);
   }
   const int count = static_cast<int>(parameters.size());
+  PQclear(LastResult());
   auto prepared = prepared_.find(sql);
   if (prepared == prepared_.end()) {
     std::string name = fmt::format("s{}", prepared_.size());
-    Check(PQprepare(connection_.get(), name.c_str(), sql, count, types.data()));
+    Flush(PQsendPrepare(connection_.get(), name.c_str(), sql, count, types.data()));
+    Receive();
     prepared = prepared_.emplace(sql, std::move(name)).first;
   }
   const std::vector<int> formats(count, kBinaryFormat);
-  if (PQsendQueryPrepared(connection_.get(), prepared->second.c_str(), count, values.data(),
-                          lengths.data(), formats.data(), kBinaryFormat) == 0) {
-    Check(nullptr);
-  }
+  Flush(PQsendQueryPrepared(connection_.get(), prepared->second.c_str(), count, values.data(),
+                            lengths.data(), formats.data(), kBinaryFormat));
 }
 
-void Connection::RunScript(const char* sql) { Check(PQexec(connection_.get(), sql)); }
+void Connection::RunScript(const char* sql) {
+  PQclear(LastResult());
+  Flush(PQsendQuery(connection_.get(), sql));
+  Receive();
+}
 
 bool Connection::Reset() {
+  if (given_up_) return false;
   try {
     if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) RunScript("ROLLBACK");
     if (std::exchange(holds_session_locks_, false)) RunScript("SELECT pg_advisory_unlock_all()");

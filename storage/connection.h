@@ -6,9 +6,8 @@
 #include <unordered_map>
 
 #include "common/error.h"
+#include "storage/postgres_endpoint.h"
 #include "storage/sql_values.h"
-
-struct pg_conn;
 
 namespace statstore::storage {
 
@@ -18,10 +17,11 @@ class TransientError : public Error {
   using Error::Error;
 };
 
-// One session with PostgreSQL. Every call blocks. For one thread at a time.
+// One session with PostgreSQL. Every call blocks, for as long as PostgreSQL shows signs of life.
+// For one thread at a time.
 class Connection {
  public:
-  explicit Connection(const std::string& url);
+  explicit Connection(PostgresEndpoint& endpoint);
 
   // Runs a statement, preparing it on first use. `sql` must be a string literal: its address
   // identifies the prepared statement, and users' text belongs in `parameters`.
@@ -41,11 +41,18 @@ class Connection {
   bool Reset();
 
  private:
+  // `accepted` is the result of one of libpq's PQsend functions.
+  void Flush(int accepted);
+  pg_result* LastResult();
+  // Waits for any of poll's `events`, and takes in what has arrived.
+  void Await(short events);
   Result Check(pg_result* raw) const;
 
+  PostgresEndpoint& endpoint_;
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
   std::unordered_map<const char*, std::string> prepared_;
   bool holds_session_locks_ = false;
+  bool given_up_ = false;
 };
 
 }  // namespace statstore::storage

@@ -9,21 +9,29 @@ constexpr int kMaxAttempts = 5;
 
 void Pool::Retry(Mode mode, const Step& body, const Step& after_commit) {
   for (int attempt = 1;; ++attempt) {
+    if (endpoint_.silent() && endpoint_.CheckSilent()) {
+      throw Error(ErrorCode::kUnavailable, "{}", endpoint_.SilenceMessage());
+    }
     std::unique_ptr<Connection> db = Acquire();
     try {
-      if (!db) db = std::make_unique<Connection>(url_);
+      if (!db) db = std::make_unique<Connection>(endpoint_);
       Attempt(*db, mode, body);
       if (after_commit) after_commit(*db);
       Release(std::move(db));
       return;
     } catch (const TransientError&) {
       Release(std::move(db));
-      if (attempt == kMaxAttempts) throw;
+      if (attempt == kMaxAttempts || endpoint_.silent()) throw;
     } catch (...) {
       Release(std::move(db));
       throw;
     }
   }
+}
+
+Pool::Usage Pool::CurrentUsage() {
+  const std::lock_guard lock(mutex_);
+  return {lent_, idle_.size(), capacity_};
 }
 
 void Pool::Attempt(Connection& db, Mode mode, const Step& body) {

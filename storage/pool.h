@@ -12,13 +12,22 @@
 
 namespace statstore::storage {
 
-// Up to `capacity` connections, opened on demand. Thread-safe; every call blocks.
+// Up to `capacity` connections, opened on demand. Thread-safe; every call blocks. While
+// PostgreSQL is silent, one call at a time waits for it and the others fail at once.
 //
 // After a deadlock or a lost connection the body runs again, so it must have no effect outside
 // the transaction that it cannot take back. A body must not call into the pool.
 class Pool {
  public:
-  Pool(std::string url, size_t capacity) : url_(std::move(url)), capacity_(capacity) {}
+  Pool(PostgresEndpoint::Options postgres, size_t capacity)
+      : endpoint_(std::move(postgres)), capacity_(capacity) {}
+
+  struct Usage {
+    size_t lent = 0;
+    size_t idle = 0;
+    size_t capacity = 0;
+  };
+  Usage CurrentUsage();
 
   // For a body of one statement, which needs no transaction around it.
   template <typename Body>
@@ -64,7 +73,7 @@ class Pool {
   std::unique_ptr<Connection> Acquire();
   void Release(std::unique_ptr<Connection> connection);
 
-  const std::string url_;
+  PostgresEndpoint endpoint_;
   const size_t capacity_;
 
   std::mutex mutex_;

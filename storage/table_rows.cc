@@ -143,6 +143,7 @@ void DeleteTable(Connection& db, int64_t id) {
   db.Run(
       "WITH s AS (DELETE FROM statstore.column_statistics WHERE table_id = $1), "
       "a AS (DELETE FROM statstore.analyses WHERE table_id = $1), "
+      "w AS (DELETE FROM statstore.watches WHERE table_id = $1), "
       "v AS (DELETE FROM statstore.partition_values WHERE table_id = $1), "
       "p AS (DELETE FROM statstore.partitions WHERE table_id = $1), "
       "d AS (DELETE FROM statstore.storage_descriptors WHERE table_id = $1) "

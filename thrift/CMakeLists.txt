@@ -37,18 +37,22 @@ thrift_library(objects)
 thrift_library(stored)
 thrift_library(estimator)
 thrift_library(analysis INCLUDES objects)
+thrift_library(runs INCLUDES analysis)
+thrift_library(tasks INCLUDES analysis runs)
+thrift_library(importing INCLUDES objects)
 thrift_library(requests INCLUDES objects)
 thrift_library(fb303 SERVICE FacebookService)
 thrift_library(metastore SERVICE ThriftHiveMetastore INCLUDES fb303 objects requests)
-thrift_library(statstore SERVICE StatStore INCLUDES analysis estimator metastore requests)
+thrift_library(statstore SERVICE StatStore
+  INCLUDES analysis estimator importing metastore requests runs)
 
 file(GLOB idl_files *.thrift)
-add_custom_command(OUTPUT ${generated}/declared_exceptions.inc
+add_custom_command(OUTPUT ${generated}/declared_exceptions.inc ${generated}/methods.inc
   COMMAND ${THRIFT_COMPILER} --gen json:merge -out ${CMAKE_CURRENT_BINARY_DIR}
           ${CMAKE_CURRENT_SOURCE_DIR}/statstore.thrift
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/list_exceptions.py
-          ${CMAKE_CURRENT_BINARY_DIR}/statstore.json ${generated}/declared_exceptions.inc
-  DEPENDS ${idl_files} list_exceptions.py)
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/list_methods.py
+          ${CMAKE_CURRENT_BINARY_DIR}/statstore.json ${generated}
+  DEPENDS ${idl_files} list_methods.py)
 add_custom_target(declared_exceptions DEPENDS ${generated}/declared_exceptions.inc)
 add_dependencies(generated_sources declared_exceptions)
 
@@ -59,6 +63,8 @@ if(STATSTORE_TESTS)
   add_custom_command(OUTPUT ${python_client}/statstore_thrift/service/StatStore.py
     COMMAND ${THRIFT_COMPILER} -r --gen py -out ${python_client}
             ${CMAKE_CURRENT_SOURCE_DIR}/statstore.thrift
+    COMMAND ${THRIFT_COMPILER} --gen py -out ${python_client}
+            ${CMAKE_CURRENT_SOURCE_DIR}/tasks.thrift
     DEPENDS ${idl_files})
   add_custom_target(python_client ALL
     DEPENDS ${python_client}/statstore_thrift/service/StatStore.py)

@@ -22,6 +22,7 @@ struct AnalysisPlanRequest {
   5: optional string after
   // For a caller that wants only the table and its columns.
   6: bool without_targets
+  7: bool with_status
 }
 
 // Digests that the analyzer chose, to tell later whether it would find the same again.
@@ -32,6 +33,28 @@ struct AnalysisDigests {
   2: binary columns
   // Empty if the synopsis has only bounds.
   3: binary synopsis
+}
+
+// From best to worst.
+enum StatisticsState {
+  FRESH = 1
+  STALE = 2
+  MISSING = 3
+  CONTRADICTORY = 4
+}
+
+// What the catalog alone can tell of some statistics.
+struct StatisticsStatus {
+  1: StatisticsState state = StatisticsState.MISSING
+  // Why they are not fresh.
+  2: string cause
+  // "statstore", "Spark" or "Hive or Trino". Empty if there are none.
+  3: string source
+  // Of the oldest column's, in seconds since the epoch.
+  4: optional i64 analyzed_at
+  // The rows and the size of the files, as they are stored.
+  5: optional i64 rows
+  6: optional i64 bytes
 }
 
 // A partition, or an unpartitioned table.
@@ -45,6 +68,7 @@ struct AnalysisTarget {
   4: optional AnalysisDigests analyzed
   // Whether nothing has been written to the target since.
   5: bool current
+  6: optional StatisticsStatus status
 }
 
 struct AnalysisPlan {
@@ -62,6 +86,8 @@ struct AnalysisPlan {
   8: list<AnalysisTarget> targets
   // Set if there may be another page.
   9: optional string next_page
+  // Of those that a partitioned table has for all its partitions together.
+  10: optional StatisticsStatus status
 }
 
 // Bounds are decimal numbers: days for a date, and seconds for a timestamp.

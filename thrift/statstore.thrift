@@ -3,8 +3,10 @@
 
 include "analysis.thrift"
 include "estimator.thrift"
+include "importing.thrift"
 include "metastore.thrift"
 include "requests.thrift"
+include "runs.thrift"
 
 namespace cpp statstore.wire
 namespace go statstore.service
@@ -100,6 +102,36 @@ service StatStore extends metastore.ThriftHiveMetastore {
     throws (1: requests.NoSuchObjectException missing,
       2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
 
+  // Returns the run's id. The next four calls take it, until it is committed, aborted or expired.
+  i64 open_run(1: runs.OpenRunRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+  void publish_task(1: runs.PublishTaskRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+  runs.RunDescription describe_run(1: i64 run)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+  // All or none, with an outcome for each. After a failure the runs are still open.
+  list<runs.RunOutcome> commit_runs(1: list<runs.RunCommit> commits)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+  void abort_run(1: i64 run)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
+  // Takes the stalest table that is due and that no other watcher holds.
+  runs.ClaimResponse claim_table(1: runs.ClaimRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+  // These return false if the claim has passed to another watcher.
+  bool renew_claim(1: runs.ClaimUpdate update)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+  bool release_claim(1: runs.ClaimUpdate update)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
   analysis.TableTotals get_table_totals(1: analysis.TotalsRequest request)
     throws (1: requests.NoSuchObjectException missing, 2: requests.MetaException failed)
 
@@ -108,4 +140,19 @@ service StatStore extends metastore.ThriftHiveMetastore {
   estimator.QueryAnswer answer_query(1: estimator.EstimatorRequest request)
     throws (1: requests.NoSuchObjectException missing,
       2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
+  // Each of these adds or replaces its objects, all or none.
+  importing.ImportResponse import_database(1: importing.ImportDatabaseRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+  importing.ImportResponse import_table(1: importing.ImportTableRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed,
+      4: requests.AlreadyExistsException exists)
+  importing.ImportResponse import_partitions(1: importing.ImportPartitionsRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
+  importing.StoredObjects get_stored_objects(1: importing.StoredObjectsRequest request)
+    throws (1: requests.NoSuchObjectException missing, 2: requests.MetaException failed)
 }

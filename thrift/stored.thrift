@@ -29,6 +29,8 @@ struct Provenance {
   7: i64 altered_version
   // The size of files in which `analyze` found no rows, only headers and footers.
   8: i64 bytes_without_rows
+  // Of the object as the last import sent it. Empty if no import made it.
+  9: binary import_digest
 }
 
 // What `analyze` found in a partition or an unpartitioned table.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "common/error.h"
@@ -53,6 +54,11 @@ std::vector<FileInfo> ListTree(const FileSystems::Path& target, const Location& 
                       std::back_inserter(entries));
   }
   return entries;
+}
+
+bool IsObjectStore(const FileSystems::Path& path) {
+  const std::string type = path.file_system->type_name();
+  return type == "s3" || type == "gcs";
 }
 
 void CopyTree(const FileSystems::Path& source, const FileSystems::Path& target,
@@ -133,7 +139,7 @@ DirectoryUsage Warehouse::Measure(const Location& directory) {
   return usage;
 }
 
-void Warehouse::Move(const Location& from, const Location& to) {
+Warehouse::Moved Warehouse::Move(const Location& from, const Location& to) {
   CheckRemovable(from);
   const FileSystems::Path source = Open(from);
   const FileSystems::Path target = Open(to);
@@ -142,19 +148,39 @@ void Warehouse::Move(const Location& from, const Location& to) {
                 from.ToString(), to.ToString());
   }
   if (!to.Parent().is_root()) MakeDirectory(to.Parent());
-  const std::string type = source.file_system->type_name();
-  if (type != "s3" && type != "gcs") {
-    Require(source.file_system->Move(source.path, target.path), "move", from);
-    return;
-  }
-  // The original stays whole until the copy is.
-  try {
+  if (IsObjectStore(source)) {
     CopyTree(source, target, from);
-  } catch (const Error&) {
-    target.file_system->DeleteDir(target.path).Warn();
-    throw;
+    return Moved::kByCopy;
   }
-  source.file_system->DeleteDir(source.path).Warn();
+  Require(source.file_system->Move(source.path, target.path), "move", from);
+  return Moved::kByRename;
+}
+
+bool Warehouse::TakeBackMove(const Location& from, const Location& to) {
+  if (!Exists(to)) return false;
+  const FileSystems::Path source = Open(from);
+  const FileSystems::Path target = Open(to);
+  if (!IsObjectStore(source)) {
+    // An engine may have made the directory again, on finding it gone.
+    if (Exists(from) && !DeleteIfEmpty(from)) {
+      throw Error(ErrorCode::kInvalidOperation, "both {} and {} exist; merge them by hand",
+                  from.ToString(), to.ToString());
+    }
+    Move(to, from);
+    return true;
+  }
+  std::map<std::string, int64_t> originals;
+  for (const FileInfo& entry : ListTree(source, from)) {
+    if (entry.IsFile()) originals[entry.path().substr(source.path.size())] = entry.size();
+  }
+  for (const FileInfo& entry : ListTree(target, to)) {
+    const auto original = originals.find(entry.path().substr(target.path.size()));
+    if (entry.IsFile() && original != originals.end() && original->second == entry.size()) {
+      Require(target.file_system->DeleteFile(entry.path()), "delete a copy in", to);
+    }
+  }
+  DeleteIfEmpty(to);
+  return true;
 }
 
 void Warehouse::Delete(const Location& directory) {

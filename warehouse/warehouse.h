@@ -41,8 +41,12 @@ class Warehouse {
   // The data files at any depth: those whose path has no segment that starts with "_" or ".".
   DirectoryUsage Measure(const Location& directory);
 
-  // `to` must not exist. On an object store this copies, and then deletes, file by file.
-  void Move(const Location& from, const Location& to);
+  // `to` must not exist. An object store can only copy, file by file; then `from` stays whole.
+  enum class Moved { kByRename, kByCopy };
+  Moved Move(const Location& from, const Location& to);
+  // Undoes as much of that as has happened, and returns whether any had. Of a copy, it deletes only
+  // the files whose originals are still there.
+  bool TakeBackMove(const Location& from, const Location& to);
   // A directory that does not exist is left at that.
   void Delete(const Location& directory);
   void DeleteContents(const Location& directory);

@@ -19,12 +19,6 @@ class AnalysisHandlers : public virtual HandlerBase {
   void get_table_totals(wire::TableTotals& out, const wire::TotalsRequest& request) override {
     out = catalog::GetTableTotals(store(), Named(request));
   }
-
- private:
-  template <typename Request>
-  static TableName Named(const Request& request) {
-    return catalog::NameTable(request.database, request.table, request.catalog);
-  }
 };
 
 }  // namespace statstore::server

@@ -32,14 +32,40 @@ class HandlerBase : public virtual wire::StatStoreIf {
     session().elements = {list.count, std::move(list.bytes)};
   }
 
+  // These name the objects of the call for the audit log, as the functions after them do.
+  static void NoteObject(std::string name) {
+    Strings& objects = session().objects;
+    if (std::ranges::count(objects, name) == 0 && objects.size() < Session::kMostObjects) {
+      objects.push_back(std::move(name));
+    }
+  }
+  static void NoteObject(const DatabaseName& name, Text member = "") {
+    NoteObject(name.catalog + "." + name.database + (member.empty() ? "" : "." + member));
+  }
+
   static DatabaseName Database(Text database, Text catalog = "") {
-    if (database.starts_with('@') || !catalog.empty()) session().Reveal(Generation::kHive3);
-    return catalog::NameDatabase(database, catalog);
+    NoteGeneration(database, catalog);
+    DatabaseName name = catalog::NameDatabase(database, catalog);
+    NoteObject(name);
+    return name;
   }
 
   static TableName Table(Text database, Text table, Text catalog = "") {
-    const DatabaseName owner = Database(database, catalog);
-    return catalog::NameTable(owner.database, table, owner.catalog);
+    NoteGeneration(database, catalog);
+    return StoredName(database, table, catalog);
+  }
+
+  // A catalog in an object says nothing of the client, which may only be repeating what it read.
+  static TableName StoredName(Text database, Text table, Text catalog) {
+    TableName name = catalog::NameTable(database, table, catalog);
+    NoteObject(name, name.table);
+    return name;
+  }
+
+  // For the requests of statstore's own calls.
+  template <typename Request>
+  static TableName Named(const Request& request) {
+    return StoredName(request.database, request.table, request.catalog);
   }
 
   // For the many requests that spell these three fields alike.
@@ -77,6 +103,11 @@ class HandlerBase : public virtual wire::StatStoreIf {
     }
     out.id = "finished";
     out.__set_finished(true);
+  }
+
+ private:
+  static void NoteGeneration(Text database, Text catalog) {
+    if (database.starts_with('@') || !catalog.empty()) session().Reveal(Generation::kHive3);
   }
 };
 

@@ -86,11 +86,11 @@ class ConstraintHandlers : public virtual HandlerBase {
     all.*list = rows;
     const Row& first = rows.front();
     if constexpr (std::is_same_v<Row, wire::SQLForeignKey>) {
-      catalog::AddConstraints(
-          store(), catalog::NameTable(first.fktable_db, first.fktable_name, first.catName), all);
+      catalog::AddConstraints(store(),
+                              StoredName(first.fktable_db, first.fktable_name, first.catName), all);
     } else {
-      catalog::AddConstraints(
-          store(), catalog::NameTable(first.table_db, first.table_name, first.catName), all);
+      catalog::AddConstraints(store(), StoredName(first.table_db, first.table_name, first.catName),
+                              all);
     }
   }
 

@@ -10,9 +10,11 @@ namespace statstore::server {
 class DatabaseHandlers : public virtual HandlerBase {
  public:
   void create_catalog(const wire::CreateCatalogRequest& request) override {
+    NoteObject(Lower(request.catalog.name));
     catalog::CreateCatalog(store(), request.catalog);
   }
   void alter_catalog(const wire::AlterCatalogRequest& request) override {
+    NoteObject(Lower(request.name));
     catalog::AlterCatalog(store(), Lower(request.name), request.newCat);
   }
   void get_catalog(wire::GetCatalogResponse& out, const wire::GetCatalogRequest& request) override {
@@ -22,10 +24,12 @@ class DatabaseHandlers : public virtual HandlerBase {
     out.names = catalog::ListCatalogs(store());
   }
   void drop_catalog(const wire::DropCatalogRequest& request) override {
+    NoteObject(Lower(request.name));
     IgnoringAbsence(request.ifExists, [&] { catalog::DropCatalog(store(), Lower(request.name)); });
   }
 
   void create_database(const wire::Database& database) override {
+    NoteObject(catalog::NameDatabase(database.name, database.catalogName));
     catalog::CreateDatabase(store(), database);
   }
   void create_database_req(const wire::CreateDatabaseRequest& request) override {
@@ -83,6 +87,7 @@ class DatabaseHandlers : public virtual HandlerBase {
   }
 
   void create_function(const wire::Function& function) override {
+    NoteObject(catalog::NameDatabase(function.dbName, function.catName), function.functionName);
     catalog::CreateFunction(store(), function);
   }
   void get_function(wire::Function& out, Text database, Text name) override {
@@ -105,9 +110,11 @@ class DatabaseHandlers : public virtual HandlerBase {
     out.__set_functions(catalog::ListFunctions(store(), Database(""), ""));
   }
   void alter_function(Text database, Text name, const wire::Function& function) override {
+    NoteObject(Database(database), name);
     catalog::AlterFunction(store(), Database(database), name, function);
   }
   void drop_function(Text database, Text name) override {
+    NoteObject(Database(database), name);
     catalog::DropFunction(store(), Database(database), name);
   }
 

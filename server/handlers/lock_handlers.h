@@ -9,6 +9,9 @@ namespace statstore::server {
 class LockHandlers : public virtual HandlerBase {
  public:
   void lock(wire::LockResponse& out, const wire::LockRequest& request) override {
+    for (const wire::LockComponent& part : request.component) {
+      StoredName(part.dbname, part.tablename, part.catName);
+    }
     out = catalog::RequestLock(store(), request);
   }
   void check_lock(wire::LockResponse& out, const wire::CheckLockRequest& request) override {
@@ -19,6 +22,7 @@ class LockHandlers : public virtual HandlerBase {
     if (request.lockid != 0) catalog::HeartbeatLock(store(), request.lockid);
   }
   void unlock(const wire::UnlockRequest& request) override {
+    NoteObject(fmt::format("lock {}", request.lockid));
     catalog::ReleaseLock(store(), request.lockid);
   }
 

@@ -34,6 +34,7 @@ class PartitionWriteHandlers : public virtual HandlerBase {
         store(), TableOf(request), WithColumns(request.parts, request),
         request.ifNotExists ? catalog::IfExists::kSkip : catalog::IfExists::kFail,
         request.environmentContext.properties);
+    NotePartitions(added);
     if (!request.needResult) return;
     if (request.skipColumnSchemaForPartition && !added.empty()) {
       out.__set_partitionColSchema(added.front().sd.cols);
@@ -82,20 +83,24 @@ class PartitionWriteHandlers : public virtual HandlerBase {
   void alter_partitions_with_environment_context(Text database, Text table,
                                                  const Partitions& partitions,
                                                  Context context) override {
+    NotePartitions(partitions);
     catalog::AlterPartitions(store(), Table(database, table), partitions, context.properties);
   }
   void alter_partitions_req(wire::AlterPartitionsResponse& /*out*/,
                             const wire::AlterPartitionsRequest& request) override {
+    NotePartitions(request.partitions);
     catalog::AlterPartitions(store(), TableOf(request), WithColumns(request.partitions, request),
                              request.environmentContext.properties);
   }
 
   void rename_partition(Text database, Text table, const Strings& values,
                         const wire::Partition& renamed) override {
+    session().partitions = {values, renamed.values};
     catalog::RenamePartition(store(), Table(database, table), values, renamed);
   }
   void rename_partition_req(wire::RenamePartitionResponse& /*out*/,
                             const wire::RenamePartitionRequest& request) override {
+    session().partitions = {request.partVals, request.newPart.values};
     catalog::RenamePartition(store(), TableOf(request), request.partVals, request.newPart);
   }
 
@@ -134,16 +139,21 @@ class PartitionWriteHandlers : public virtual HandlerBase {
     }
     out.partitions =
         catalog::DropPartitions(store(), TableOf(request), query, Deleting(request.deleteData));
+    NotePartitions(out.partitions);
     out.__isset.partitions = request.needResult;
   }
 
  private:
-  // A partition's catalog says nothing of the client, which may only be repeating what it read.
   static TableName OwnerOf(const wire::Partition& partition) {
-    return catalog::NameTable(partition.dbName, partition.tableName, partition.catName);
+    return StoredName(partition.dbName, partition.tableName, partition.catName);
+  }
+
+  static void NotePartitions(const Partitions& partitions) {
+    for (const wire::Partition& one : partitions) session().partitions.push_back(one.values);
   }
 
   Partitions Add(const TableName& table, const Partitions& partitions, Context context) {
+    NotePartitions(partitions);
     return catalog::AddPartitions(store(), table, partitions, catalog::IfExists::kFail,
                                   context.properties);
   }
@@ -171,7 +181,7 @@ class PartitionWriteHandlers : public virtual HandlerBase {
 
   bool DropOne(const TableName& table, catalog::PartitionQuery query, bool delete_data) {
     query.must_exist = true;
-    catalog::DropPartitions(store(), table, query, Deleting(delete_data));
+    NotePartitions(catalog::DropPartitions(store(), table, query, Deleting(delete_data)));
     return true;
   }
 

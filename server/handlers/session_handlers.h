@@ -21,8 +21,9 @@ class SessionHandlers : public virtual HandlerBase {
   void flushCache() override {}
 
   void set_ugi(Strings& out, Text user, const Strings& groups) override {
+    session().claimed_user = user.substr(0, Session::kLongestUserName);
     out = groups;
-    out.push_back(user);
+    out.push_back(session().principal.empty() ? user : session().principal);
   }
 
   void getMetaConf(std::string& out, Text key) override {

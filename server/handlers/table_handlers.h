@@ -13,9 +13,9 @@ class TableHandlers : public virtual StatisticsHandlers {
   using Context = const wire::EnvironmentContext&;
   using Fields = std::vector<wire::FieldSchema>;
 
-  void create_table(const wire::Table& table) override { catalog::CreateTable(store(), table, {}); }
+  void create_table(const wire::Table& table) override { Create(table, {}); }
   void create_table_with_environment_context(const wire::Table& table, Context context) override {
-    catalog::CreateTable(store(), table, context.properties);
+    Create(table, context.properties);
   }
   void create_table_with_constraints(const wire::Table& table,
                                      const std::vector<wire::SQLPrimaryKey>& primary_keys,
@@ -31,7 +31,7 @@ class TableHandlers : public virtual StatisticsHandlers {
     rows.notNullConstraints = not_null;
     rows.defaultConstraints = defaults;
     rows.checkConstraints = checks;
-    catalog::CreateTable(store(), table, {}, rows);
+    Create(table, {}, rows);
   }
   void create_table_req(const wire::CreateTableRequest& request) override {
     wire::SQLAllTableConstraints rows;
@@ -41,7 +41,7 @@ class TableHandlers : public virtual StatisticsHandlers {
     rows.notNullConstraints = request.notNullConstraints;
     rows.defaultConstraints = request.defaultConstraints;
     rows.checkConstraints = request.checkConstraints;
-    catalog::CreateTable(store(), request.table, request.envContext.properties, rows);
+    Create(request.table, request.envContext.properties, rows);
   }
   void translate_table_dryrun(wire::Table& out, const wire::CreateTableRequest& request) override {
     out = catalog::PreviewTable(store(), request.table);
@@ -175,7 +175,15 @@ class TableHandlers : public virtual StatisticsHandlers {
     return fields;
   }
 
+  void Create(const wire::Table& table, const Parameters& context,
+              const wire::SQLAllTableConstraints& constraints = {}) {
+    StoredName(table.dbName, table.tableName, table.catName);
+    catalog::CreateTable(store(), table, context, constraints);
+  }
+
   void Alter(const TableName& name, const wire::Table& changed, const Parameters& context) {
+    StoredName(changed.dbName.empty() ? name.database : changed.dbName, changed.tableName,
+               name.catalog);
     const bool check =
         EqualsIgnoreCase(GetSetting(session(), options(), kCheckColumnTypes), "true");
     catalog::AlterTable(store(), name, changed, context,

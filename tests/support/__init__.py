@@ -1,10 +1,11 @@
 """What the integration, Spark and compatibility tests share."""
 
 import json
+import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BIN = ROOT / "build" / "bin"
+BIN = Path(os.environ.get("TESTED_BUILD", ROOT / "build")) / "bin"
 DEPS = ROOT / ".deps"
 
 

@@ -1,0 +1,75 @@
+#include "analyze/distributed.h"
+#include "analyze/targets.h"
+
+namespace statstore::analyze {
+namespace {
+
+ScanJob JobOfPart(FileSystems& file_systems, const wire::AnalysisPlan& plan, const Recipe& recipe,
+                  const wire::TargetPart& part) {
+  if (part.descriptor < 0 || part.descriptor >= std::ssize(plan.descriptors) ||
+      !(part.share > 0 && part.share < 1.001)) {
+    throw Error(ErrorCode::kInvalidInput, "the part of '{}' has a wrong descriptor or share",
+                part.name);
+  }
+  ScanJob job{.layout = std::make_shared<Layout>(
+                  LayoutOf(plan.table, plan.descriptors[part.descriptor], plan.columns)),
+              .listing = {Location::Parse(part.location), {}},
+              .key_values = KeyValuesOf(recipe, part.name),
+              .share = std::min(part.share, 1.0)};
+  if (!part.__isset.ranges) {
+    auto listing = ListDataFiles(file_systems, job.listing.location);
+    if (!listing) throw Error(ErrorCode::kNotFound, "{} does not exist", part.location);
+    job.listing = std::move(*listing);
+  }
+  for (const wire::FileRange& range : part.ranges) {
+    const std::string path =
+        job.listing.PathOf(job.listing.files.emplace_back(DataFile{range.name, range.size}));
+    const bool whole = range.first == 0 && range.limit == range.size;
+    if (range.first < 0 || range.limit < range.first || range.limit > range.size ||
+        !(whole || IsSplittable(*job.layout, path))) {
+      throw Error(ErrorCode::kInvalidInput, "cannot read bytes {} to {} of {} on their own",
+                  range.first, range.limit, path);
+    }
+    job.ranges.push_back({range.first, range.limit});
+  }
+  return job;
+}
+
+}  // namespace
+
+void CollectTask(Client& client, FileSystems& file_systems, const wire::ScanSetup& setup,
+                 const wire::ScanTask& task, const Resources& resources) {
+  CheckReadable(setup.plan.table);
+  const Recipe recipe = Recipe::For(setup.plan, setup.basic ? Level::kBasic : Level::kFull, {}, {});
+  const RecipeDigests digests = recipe.Digests();
+  std::vector<ScanJob> jobs;
+  jobs.reserve(task.parts.size());
+  for (const wire::TargetPart& part : task.parts) {
+    jobs.push_back(JobOfPart(file_systems, setup.plan, recipe, part));
+  }
+
+  std::vector<wire::AnalysisResult> results(jobs.size());
+  std::vector<std::optional<std::string>> failures(jobs.size());
+  ScanControl control;
+  ScanJobs(file_systems, recipe, jobs, resources, control, [&](size_t job, ScanResult scan) {
+    failures[job] = scan.failure;
+    if (scan.failure) return;
+    results[job].name = task.parts[job].name;
+    results[job].digests.files = task.parts[job].files_digest;
+    results[job].bytes = jobs[job].Bytes();
+    AddScan(recipe, digests, std::move(scan), results[job]);
+  });
+
+  wire::PublishTaskRequest request;
+  request.run = setup.run;
+  request.task = task.key;
+  for (size_t job = 0; job < jobs.size(); ++job) {
+    if (!failures[job]) request.parts.push_back(std::move(results[job]));
+  }
+  client.PublishTask(request);
+  for (const auto& failure : failures) {
+    if (failure) throw Error(ErrorCode::kFailed, "{}", *failure);
+  }
+}
+
+}  // namespace statstore::analyze

@@ -1,0 +1,101 @@
+#include "analyze/distributed.h"
+#include "analyze/distributed/task_packer.h"
+#include "analyze/publisher.h"
+#include "analyze/targets.h"
+
+namespace statstore::analyze {
+namespace {
+
+constexpr int64_t kSmallestTask = 1 << 20;
+// A task's results travel in one message, in which each column of each part has its sketches.
+constexpr size_t kColumnsPerTask = 1'024;
+
+struct PendingTarget {
+  wire::TargetPart part;
+  SurveyedTarget found;
+};
+
+int32_t PlaceOfDescriptor(std::vector<wire::StorageDescriptor>& known,
+                          const wire::StorageDescriptor& descriptor) {
+  const auto place = std::ranges::find(known, descriptor) - known.begin();
+  if (place == std::ssize(known)) known.push_back(descriptor);
+  return static_cast<int32_t>(place);
+}
+
+// Returns the targets that need a scan. All that can be listed go into the job's commit.
+std::vector<PendingTarget> SortOutPage(FileSystems& file_systems, const wire::AnalysisPlan& plan,
+                                       const RecipeDigests& digests, bool force,
+                                       wire::ScanJob& job) {
+  std::vector<SurveyedTarget> surveyed = Survey(file_systems, plan);
+  const std::vector<double> shares = SharesOfTable(plan, surveyed);
+  std::vector<PendingTarget> pending;
+  for (size_t i = 0; i < surveyed.size(); ++i) {
+    const wire::AnalysisTarget& target = plan.targets[i];
+    SurveyedTarget& found = surveyed[i];
+    if (found.failure || !found.layout) {
+      job.failures.push_back(target.name + (target.name.empty() ? "" : ": ") +
+                             found.failure.value_or(found.unreadable_format));
+    } else if (!force && IsAnalyzedAlready(target, found, digests)) {
+      ++job.skipped;
+      if (target.current) continue;
+      job.commit.targets.push_back(
+          ListedResult(target.name, found, wire::AnalysisOutcome::UNCHANGED));
+    } else {
+      job.commit.targets.push_back(
+          ListedResult(target.name, found, wire::AnalysisOutcome::SCANNED));
+      wire::TargetPart part;
+      part.name = target.name;
+      part.location = target.location;
+      part.descriptor =
+          PlaceOfDescriptor(job.setup.plan.descriptors, plan.descriptors.at(target.descriptor));
+      part.files_digest = found.digest;
+      part.share = shares[i];
+      pending.push_back({std::move(part), std::move(found)});
+    }
+  }
+  return pending;
+}
+
+}  // namespace
+
+wire::ScanJob SplitTable(Client& client, FileSystems& file_systems, const TableRequest& request,
+                         const SplitOptions& options) {
+  wire::ScanJob job;
+  wire::AnalysisPlan& table = job.setup.plan;
+  wire::AnalysisPlanRequest table_only = request.plan;
+  table_only.without_targets = true;
+  table = client.PlanAnalysis(table_only);
+  const Recipe recipe = Recipe::For(table, request.level, {}, request.groups);
+  table.groups.insert(table.groups.end(), request.groups.begin(), request.groups.end());
+  job.setup.basic = request.level == Level::kBasic;
+  job.notes = recipe.notes;
+
+  std::vector<PendingTarget> pending;
+  ForEachPlanPage(client, request.plan, [&](const wire::AnalysisPlan& plan) {
+    std::ranges::move(SortOutPage(file_systems, plan, recipe.Digests(), request.force, job),
+                      std::back_inserter(pending));
+    return true;
+  });
+  if (options.reliable && !job.failures.empty()) {
+    throw Error(ErrorCode::kFailed, "{}", job.failures.front());
+  }
+
+  int64_t cost = 0;
+  for (const PendingTarget& target : pending)
+    cost += TaskPacker::CostOf(target.found.listing.value());
+  TaskPacker packer(std::min(std::max(cost / options.tasks + 1, kSmallestTask), options.task_bytes),
+                    std::max<size_t>(kColumnsPerTask / (recipe.columns.size() + 1), 1));
+  for (const PendingTarget& target : pending) {
+    packer.Add(target.part, target.found.listing.value(), *target.found.layout);
+  }
+  job.tasks = std::move(packer).Finish();
+
+  std::vector<wire::AnalysisResult> targets = std::move(job.commit.targets);
+  job.commit = OpenRunFor(client, table, request.groups, options.reliable);
+  job.commit.targets = std::move(targets);
+  for (const wire::ScanTask& task : job.tasks) job.commit.tasks.push_back(task.key);
+  job.setup.run = job.commit.run;
+  return job;
+}
+
+}  // namespace statstore::analyze

@@ -1,0 +1,18 @@
+// Whether stored statistics can be trusted, as far as that shows without looking at files.
+#pragma once
+
+#include <vector>
+
+#include "analysis_types.h"
+#include "storage/analysis_rows.h"
+#include "storage/partition_rows.h"
+
+namespace statstore::catalog {
+
+// Sets the status of each of the plan's targets, and of a partitioned table. `targets` are the
+// plan's, an unpartitioned table in the form of a partition, and `analyses` their intact ones.
+void AddStatus(storage::Connection& db, const storage::TableRecord& table,
+               const std::vector<storage::PartitionRecord>& targets,
+               const storage::Analyses& analyses, wire::AnalysisPlan& plan);
+
+}  // namespace statstore::catalog

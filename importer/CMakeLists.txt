@@ -1,0 +1,1 @@
+statstore_library(importer PUBLIC statstore_client PRIVATE statstore_stats statstore_warehouse)

@@ -1,0 +1,213 @@
+#include "importer/walk.h"
+
+#include <algorithm>
+#include <span>
+
+#include "StatStore.h"
+#include "common/text.h"
+
+namespace statstore::importer {
+namespace {
+
+using Kind = Finding::Kind;
+
+// With its sketches, a column's statistics can take 10 KB.
+constexpr size_t kStatisticsPerBatch = 4'000;
+constexpr size_t kMostPartitionsPerBatch = 500;
+
+std::vector<std::string> Without(const std::vector<std::string>& names,
+                                 const std::vector<std::string>& others) {
+  std::vector<std::string> rest;
+  std::ranges::set_difference(names, others, std::back_inserter(rest));
+  return rest;
+}
+
+Constraints OfSort(Constraints constraints, bool foreign) {
+  std::erase_if(constraints,
+                [&](const auto& entry) { return entry.second.foreignKeys.empty() == foreign; });
+  return constraints;
+}
+
+}  // namespace
+
+Counts Walk::Run() {
+  std::map<std::string, Names> tables;
+  for (const std::string& database : ChooseDatabases()) {
+    Attempt(database, [&] {
+      if (source_.GetDatabase(database).type == wire::DatabaseType::REMOTE) {
+        Report(Kind::kSkipped, database, "remote databases are not supported");
+        return;
+      }
+      Names names = source_.TableNames(database);
+      tables_ += std::ssize(names);
+      tables[database] = std::move(names);
+    });
+  }
+  for (const auto& entry : tables) {
+    Attempt(entry.first, [&] { WalkDatabase(entry.first, entry.second); });
+  }
+  for (const ForeignKeys& keys : foreign_keys_) {
+    Attempt(keys.database + "." + keys.table,
+            [&] { VisitConstraints(keys.database, keys.table, keys.constraints, true); });
+  }
+  return counts_;
+}
+
+Walk::Names Walk::ChooseDatabases() {
+  const Names catalogs = source_.CatalogNames();
+  if (source_.name() != "hive" && std::ranges::count(catalogs, source_.name()) == 0) {
+    throw Error(ErrorCode::kNotFound, "the source has no catalog {}", source_.name());
+  }
+  Names all = source_.DatabaseNames();
+  for (const std::string& database : options_.databases) {
+    if (std::ranges::count(all, database) == 0) {
+      throw Error(ErrorCode::kNotFound, "the source has no database {}", database);
+    }
+  }
+  if (!options_.databases.empty()) return options_.databases;
+  for (const std::string& other : catalogs) {
+    if (other == source_.name()) continue;
+    Report(Kind::kSkipped, "catalog " + other, "it takes a run of its own, with --catalog");
+  }
+  for (const std::string& database : Without(target_.DatabaseNames(), all)) {
+    Attempt(database, [&] {
+      // A database without tables may be one that was made here.
+      if (target_.TableNames(database).empty() || !FindExtraTables(database, {})) {
+        Report(Kind::kOnlyHere, database);
+      } else {
+        OnlyHere(database, [&] { target_.DropDatabase(database); });
+      }
+    });
+  }
+  return all;
+}
+
+void Walk::WalkDatabase(const std::string& database, const Names& tables) {
+  const Functions functions = source_.Functions(database);
+  ++counts_.databases;
+  counts_.functions += std::ssize(functions);
+  if (!VisitDatabase(source_.GetDatabase(database), functions)) return;
+  for (const auto& entry : target_.Functions(database)) {
+    if (functions.contains(entry.first)) continue;
+    OnlyHere(fmt::format("function {}.{}", database, entry.first),
+             [&] { target_.DropFunction(database, entry.first); });
+  }
+  FindExtraTables(database, tables);
+  for (const std::string& table : tables) {
+    Attempt(database + "." + table, [&] { WalkTable(database, table); });
+    observer_.progressed(database + "." + table, counts_, tables_);
+  }
+}
+
+bool Walk::FindExtraTables(const std::string& database, const Names& expected) {
+  bool none_left = options_.prune;
+  for (const std::string& table : Without(target_.TableNames(database), expected)) {
+    if (Stored(database, table).imported) {
+      OnlyHere(database + "." + table, [&] { target_.DropTable(database, table); });
+    } else {
+      Report(Kind::kOnlyHere, database + "." + table, "no import made it");
+      none_left = false;
+    }
+  }
+  return none_left;
+}
+
+void Walk::WalkTable(const std::string& database, const std::string& name) {
+  wire::Table table;
+  std::optional<std::string> unsupported;
+  try {
+    table = source_.GetTable(database, name);
+    unsupported = WhyUnsupported(table);
+  } catch (const Error& error) {
+    // Hive 4 shows these only to clients that claim to handle them.
+    if (std::string_view(error.what()).find("insert-only") == std::string_view::npos) throw;
+    unsupported = kAcidUnsupported;
+  }
+  if (unsupported) {
+    --tables_;
+    Report(Kind::kSkipped, database + "." + name, *unsupported);
+    return;
+  }
+  ++counts_.tables;
+  counts_.column_statistics += std::ssize(table.colStats.statsObj);
+  if (!VisitTable(table)) return;
+  if (!table.partitionKeys.empty()) WalkPartitions(table);
+  const Constraints constraints = source_.GetConstraints(database, name);
+  counts_.constraints += std::ssize(constraints);
+  VisitConstraints(database, name, OfSort(constraints, false), false);
+  foreign_keys_.push_back({database, name, OfSort(constraints, true)});
+}
+
+void Walk::WalkPartitions(const wire::Table& table) {
+  const std::string label = table.dbName + "." + table.tableName;
+  const Names names = source_.PartitionNames(table.dbName, table.tableName);
+  const size_t step = std::clamp<size_t>(kStatisticsPerBatch / (table.sd.cols.size() + 1), 1,
+                                         kMostPartitionsPerBatch);
+  const auto visit = [&](const Names& batch) {
+    const Partitions partitions = source_.GetPartitions(table, batch);
+    VisitPartitions(table, partitions);
+    counts_.partitions += std::ssize(partitions);
+    for (const auto& [name, partition] : partitions) {
+      counts_.column_statistics += std::ssize(partition.colStats.statsObj);
+    }
+  };
+  for (std::span rest(names); !rest.empty();) {
+    const auto batch = rest.first(std::min(step, rest.size()));
+    rest = rest.subspan(batch.size());
+    try {
+      visit({batch.begin(), batch.end()});
+    } catch (const Error&) {
+      if (!source_.client().connected() || !target_.client().connected()) throw;
+      for (const std::string& name : batch) Attempt(label + "/" + name, [&] { visit({name}); });
+    }
+    observer_.progressed(label, counts_, tables_);
+  }
+  for (const std::string& name :
+       Without(target_.PartitionNames(table.dbName, table.tableName), names)) {
+    OnlyHere(label + "/" + name,
+             [&] { target_.DropPartitions(table.dbName, table.tableName, {name}); });
+  }
+}
+
+bool Walk::Attempt(const std::string& object, const std::function<void()>& step) const {
+  try {
+    step();
+    return true;
+  } catch (const Error& error) {
+    if (!source_.client().connected() || !target_.client().connected()) throw;
+    Report(Kind::kFailed, object, error.what());
+    return false;
+  }
+}
+
+void Walk::Report(Kind kind, const std::string& object, const std::string& detail) const {
+  observer_.found({kind, object, detail});
+}
+
+void Walk::OnlyHere(const std::string& object, const std::function<void()>& drop) const {
+  if (!options_.prune) {
+    Report(Kind::kOnlyHere, object);
+  } else if (Attempt(object, drop)) {
+    Report(Kind::kPruned, object);
+  }
+}
+
+wire::StoredObjects Walk::Stored(const std::string& database, const std::string& table,
+                                 const Names& partitions) const {
+  wire::StoredObjectsRequest request;
+  request.database = database;
+  request.table = table;
+  request.__set_catalog(target_.name());
+  request.partition_names = partitions;
+  wire::StoredObjects found;
+  target_.client().Call(
+      [&](wire::StatStoreClient& service) { service.get_stored_objects(found, request); });
+  return found;
+}
+
+Constraints Walk::StoredConstraints(const std::string& database, const std::string& table,
+                                    bool foreign) const {
+  return OfSort(target_.GetConstraints(database, table), foreign);
+}
+
+}  // namespace statstore::importer

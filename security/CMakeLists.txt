@@ -1,0 +1,3 @@
+statstore_library(security
+  PUBLIC statstore_common
+  PRIVATE OpenSSL::SSL PkgConfig::Gssapi PkgConfig::Crypt)

@@ -1,0 +1,37 @@
+#include "server/methods.h"
+
+#include <algorithm>
+#include <array>
+
+namespace statstore::server {
+namespace {
+
+constexpr auto kMethods = std::to_array<std::string_view>({
+#include "methods.inc"
+});
+
+constexpr auto kHarmlessPrefixes = std::to_array<std::string_view>(
+    {"get", "describe_", "fetch_", "list_", "partition_name_", "show_"});
+
+constexpr auto kHarmlessMethods = std::to_array<std::string_view>(
+    {"aliveSince", "answer_query", "estimate", "flushCache", "plan_analysis", "reinitialize",
+     "scheduled_query_poll", "setMetaConf", "set_ugi", "shutdown", "translate_table_dryrun",
+     "unique_keys"});
+
+constexpr auto kKeepAlives = std::to_array<std::string_view>(
+    {"check_lock", "claim_table", "heartbeat", "release_claim", "renew_claim"});
+
+}  // namespace
+
+bool IsKnownMethod(std::string_view method) { return std::ranges::binary_search(kMethods, method); }
+
+bool MayChange(std::string_view method) {
+  return std::ranges::none_of(
+             kHarmlessPrefixes,
+             [&](std::string_view prefix) { return method.starts_with(prefix); }) &&
+         std::ranges::count(kHarmlessMethods, method) == 0 && IsKnownMethod(method);
+}
+
+bool IsKeepAlive(std::string_view method) { return std::ranges::count(kKeepAlives, method) > 0; }
+
+}  // namespace statstore::server
