@@ -1,0 +1,7 @@
+#!/usr/bin/env python3
+"""The script to give to spark-submit."""
+
+from statstore.spark import main
+
+if __name__ == "__main__":
+    main()
