@@ -83,7 +83,8 @@ install_build_tools() {
   need_packages g++ cmake ninja-build ccache mold pkgconf thrift-compiler libthrift-dev \
     libboost1.81-dev libboost-json1.81-dev libpq-dev libgflags-dev libgoogle-glog-dev libfmt-dev \
     libpg-query-dev libre2-dev liblz4-dev libxxhash-dev libzstd-dev libsimdjson-dev libssl-dev \
-    libfast-float-dev libgtest-dev libgmock-dev librapidcheck-dev
+    libfast-float-dev libgtest-dev libgmock-dev librapidcheck-dev libkrb5-dev libcrypt-dev \
+    prometheus-cpp-dev zlib1g-dev
   need_postgres
   need_folder arrow
 }
@@ -94,7 +95,7 @@ install_lint_tools() {
 }
 
 install_test_tools() {
-  need_packages openjdk-17-jre-headless procps time
+  need_packages openjdk-17-jre-headless procps time openssl pgbouncer
   need_requirements test
   need_folder spark-4.1
   need_folder spark-3.5
@@ -129,20 +130,28 @@ install_peer() {
 install_compat_tools() {
   install_test_tools
   install_peer
+  need_packages krb5-kdc krb5-admin-server krb5-user python3-dev golang-go
   need_requirements compat
   need_jars hive-3
   need_jars hive-4.1
   need_jars iceberg
-  once trino 434 fetch_trino
+  once trino 434 fetch_from_conda trino trino-server=434
 }
 
-fetch_trino() {
+install_deployment_tools() {
+  install_test_tools
+  need_packages git debootstrap buildah systemd
+  once compose any fetch_from_conda compose docker-compose
+}
+
+# fetch_from_conda NAME PACKAGE: unpacks the package into .deps/NAME.
+fetch_from_conda() {
   local conda
   if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
-    say "Trino comes from conda-forge. Install micromamba, mamba or conda, and run this again."
+    say "$2 comes from conda-forge. Install micromamba, mamba or conda, and run this again."
     return 1
   fi
-  rm -rf "$deps/trino"
-  "$conda" create --yes --quiet --prefix "$deps/trino" --override-channels --channel conda-forge \
-    --no-deps trino-server=434
+  rm -rf "${deps:?}/$1"
+  "$conda" create --yes --quiet --prefix "$deps/$1" --override-channels --channel conda-forge \
+    --no-deps "$2"
 }
