@@ -4,6 +4,7 @@ import pytest
 
 from statstore_thrift.objects import ttypes as o
 from support import processes
+from support.credentials import Credentials
 from support.server import Server
 
 _databases = itertools.count()
@@ -41,3 +42,8 @@ def two_servers(postgres, tmp_path):
     starting = [Server(tmp_path, *flags) for _ in range(2)]
     with starting[0] as first, starting[1] as second:
         yield first, second
+
+
+@pytest.fixture(scope="session")
+def credentials(tmp_path_factory):
+    return Credentials(tmp_path_factory.mktemp("credentials"))

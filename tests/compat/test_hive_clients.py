@@ -7,7 +7,7 @@ import pytest
 from client_tour import HIVE, Tour
 
 from support.idl import IDL, METHODS, documented_methods
-from support.java import API, classpath, java
+from support.java import API, classpath, hive_client, java
 from support.processes import java_home
 from support.relay import relay
 
@@ -26,17 +26,6 @@ def jvm(version, tmp_path_factory):
         yield running
 
 
-def connect(jvm, version, uri, **settings):
-    if version.startswith("2"):
-        conf = jvm.find(HIVE + "conf.HiveConf")()
-    else:
-        conf = jvm.find(HIVE + "metastore.conf.MetastoreConf").newMetastoreConf()
-    # Hive 3.1 cannot shuffle its servers on Java 9 and later.
-    for key, value in ({"uris": uri, "uri.selection": "SEQUENTIAL"} | settings).items():
-        conf.set(f"hive.metastore.{key}", value)
-    return jvm.find(HIVE + "metastore.HiveMetaStoreClient")(conf)
-
-
 def disassemble(version, class_name, *options):
     command = [java_home() / "bin/javap", *options, "-cp", classpath(version), class_name]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
@@ -44,7 +33,7 @@ def disassemble(version, class_name, *options):
 
 def test_the_client_makes_every_supported_call_that_it_has(server, jvm, version, tmp_path):
     with relay(server) as recorder:
-        client = connect(jvm, version, recorder.uri)
+        client = hive_client(jvm, version, recorder.uri)
         tour = Tour(jvm, client, version, tmp_path)
         for leg in Tour.LEGS:
             leg(tour)
@@ -59,7 +48,7 @@ def test_framed_compact_calls(server, jvm, version):
         "thrift.framed.transport.enabled": "true",
         "thrift.compact.protocol.enabled": "true",
     }
-    client = jvm.wrap(connect(jvm, version, server.uri, **settings))
+    client = jvm.wrap(hive_client(jvm, version, server.uri, **settings))
     assert client.getDatabase("default").name == "default"
 
 

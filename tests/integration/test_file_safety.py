@@ -122,6 +122,41 @@ def test_allowed_roots_confine_file_operations(tmp_path):
     assert file.exists()
 
 
+@pytest.mark.parametrize("way", ["link", "link/../data", "t/../../data/warehouse"])
+def test_no_spelling_leads_a_drop_to_the_warehouse_root(tmp_path, way):
+    with Server(tmp_path) as server:
+        client = server.connect()
+        file = write_file(server.warehouse)
+        (tmp_path / "elsewhere/t").mkdir(parents=True)
+        (tmp_path / "elsewhere/link").symlink_to(tmp_path / "data")
+        client.create_table(table("default", "t", location=f"{tmp_path}/elsewhere/{way}"))
+        client.drop_table("default", "t", True)
+        assert file.exists()
+
+
+def test_a_link_made_after_the_table_does_not_lead_out_of_the_allowed_roots(tmp_path):
+    allowed, file = tmp_path / "allowed", write_file(tmp_path / "outside/t")
+    with Server(tmp_path / "server", f"--allowed_roots={allowed}") as server:
+        client = server.connect()
+        client.create_table(table("default", "t", location=allowed / "parent/t"))
+        (allowed / "parent").rename(allowed / "old")
+        (allowed / "parent").symlink_to(tmp_path / "outside")
+        with pytest.raises(r.MetaException, match="allowed_roots"):
+            client.truncate_table("default", "t", None)
+        client.drop_table("default", "t", True)
+    assert file.exists()
+
+
+@pytest.mark.parametrize("value", ["..", "../..", "../neighbour", "/"])
+def test_a_partitions_value_cannot_name_another_directory(client, db, value):
+    client.create_table(table(db, "t", keys="p string"))
+    directory = path_of(client.get_table(db, "t"))
+    files = [write_file(directory), write_file(directory.parent / "neighbour")]
+    assert path_of(client.add_partition(partition(db, "t", value))).parent == directory
+    client.drop_partition(db, "t", [value], True)
+    assert all(file.exists() for file in files)
+
+
 def test_an_unreachable_scheme_still_allows_external_tables(client):
     client.create_database(o.Database("far", locationUri="oss://bucket/far"))
     client.create_table(table("far", "t", keys="p int", external=True))

@@ -1,12 +1,11 @@
 import socket
 import struct
-import threading
 
 import pytest
 from thrift.Thrift import TApplicationException, TMessageType
 
 from support.objects import table
-from support.processes import is_listening, psql, wait_until
+from support.processes import holding_lock, is_listening, psql, wait_until
 from support.server import Server
 
 
@@ -105,18 +104,12 @@ def test_sigterm_lets_a_running_call_finish(postgres, tmp_path):
     with Server(tmp_path, f"--postgres={url}") as server:
         client, idle = server.connect(), server.connect()
         assert idle.getStatus() == 2
-        hold = "BEGIN; LOCK statstore.tables; SELECT pg_sleep(2); COMMIT"
-        holder = threading.Thread(target=psql, args=(url, hold))
-        holder.start()
-        waits = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = '{}'"
-        wait_until(lambda: psql(url, waits.format("Timeout")), "the lock to be held")
-        client.send_create_table(table("default", "t"))
-        wait_until(lambda: psql(url, waits.format("Lock")), "the call to block")
-
-        server.process.terminate()
-        wait_until(lambda: not is_listening(server.port), "the port to close")
-        client.send_getName()  # Never read by the server, and must not cost the first reply.
-        holder.join()
+        with holding_lock(url, "tables") as wait_for_call:
+            client.send_create_table(table("default", "t"))
+            wait_for_call()
+            server.process.terminate()
+            wait_until(lambda: not is_listening(server.port), "the port to close")
+            client.send_getName()  # Never read by the server, and must not cost the first reply.
         client.recv_create_table()
         client._oprot.trans.close()
         assert server.process.wait(20) == 0

@@ -129,3 +129,17 @@ def java(name, folder):
         finally:
             gateway.close()
             process.kill()
+
+
+def hive_client(jvm, version, uri, others=None, **settings):
+    """HiveMetaStoreClient. The names in `settings` get Hive's prefix, and those in `others` none."""
+    if version.startswith("2"):
+        conf = jvm.find("org.apache.hadoop.hive.conf.HiveConf")()
+    else:
+        conf = jvm.find("org.apache.hadoop.hive.metastore.conf.MetastoreConf").newMetastoreConf()
+    # Hive 3.1 cannot shuffle its servers on Java 9 and later.
+    for key, value in ({"uris": uri, "uri.selection": "SEQUENTIAL"} | settings).items():
+        conf.set(f"hive.metastore.{key}", value)
+    for key, value in (others or {}).items():
+        conf.set(key, value)
+    return jvm.find("org.apache.hadoop.hive.metastore.HiveMetaStoreClient")(conf)

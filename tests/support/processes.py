@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -79,9 +80,32 @@ def postgres_program(name):
 class Postgres:
     """A running PostgreSQL, as users give to --postgres."""
 
-    def __init__(self, port):
-        self.port = port
+    def __init__(self, home, account):
+        self.port = free_port()
+        self._log, self._account = Path(home, "log"), account
         self._databases = 0
+
+    def start(self):
+        command = [postgres_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-k", ""]
+        command += ["-p", str(self.port), "-N", "300"]
+        probe = [postgres_program("pg_isready"), "-q", "-d", self.url()]
+
+        # After a kill, it refuses to start until the last of its old processes has gone.
+        def is_ready():
+            if self.process is None or self.process.poll() is not None:
+                with self._log.open("ab") as log:
+                    self.process = subprocess.Popen(command, stderr=log, **self._account)
+            return subprocess.call(probe) == 0
+
+        self.process = None
+        wait_until(is_ready, "PostgreSQL")
+
+    def signal_all(self, number):
+        """Each of its children leads a process group of its own."""
+        self.process.send_signal(signal.SIGSTOP)  # So that it starts no more of them.
+        children = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True)
+        for pid in [*map(int, children.stdout.split()), self.process.pid]:
+            os.kill(pid, number)
 
     def url(self, database="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
@@ -102,6 +126,24 @@ def psql(url, sql=None, file=None):
 
 
 @contextmanager
+def holding_lock(url, table, mode="ACCESS EXCLUSIVE"):
+    """Yields a function that waits until a call is blocked by the lock."""
+    command = [postgres_program("psql"), url, "-XAtq"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, env=clean_environment(), **pipes) as holder:
+        print(
+            f"BEGIN; LOCK statstore.{table} IN {mode} MODE; SELECT 1;",
+            file=holder.stdin,
+            flush=True,
+        )
+        assert holder.stdout.readline() == "1\n"
+        blocked = (
+            f"SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'statstore.{table}'::regclass"
+        )
+        yield lambda: wait_until(lambda: psql(url, blocked), "a call to block")
+
+
+@contextmanager
 def postgres():
     # Not under pytest's folder, which only its owner may enter.
     with tempfile.TemporaryDirectory(prefix="statstore-postgres-") as home:
@@ -112,15 +154,10 @@ def postgres():
         initdb = [postgres_program("initdb"), "-D", "data", "-U", "postgres", "-A", "trust"]
         initdb += ["-E", "UTF8", "--locale=C", "--no-sync"]
         subprocess.run(initdb, check=True, capture_output=True, **account)
-        server = Postgres(free_port())
-        command = [postgres_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-k", ""]
-        command += ["-p", str(server.port), "-N", "300"]
-        probe = [postgres_program("pg_isready"), "-q", "-d", server.url()]
-        with running(
-            command, f"{home}/log", lambda: subprocess.call(probe) == 0, **account
-        ) as process:
-            try:
-                yield server
-            finally:
-                process.send_signal(2)  # Do not wait for clients.
-                process.wait()
+        server = Postgres(home, account)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.process.send_signal(signal.SIGINT)  # Do not wait for clients.
+            server.process.wait()

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import urllib.request
 from pathlib import Path
 
 from thrift.protocol import TBinaryProtocol, TCompactProtocol
@@ -56,6 +57,7 @@ class Server:
             self.process.terminate()
             status = self.process.wait(60)
             assert failure or status == 0, self.log
+        assert "Sanitizer" not in self.log, self.log
 
     @property
     def log(self):
@@ -69,6 +71,13 @@ class Server:
     def connect(self, **encoding):
         return connect(self.port, **encoding)
 
+    def metrics(self):
+        """By name with labels, as Prometheus writes them."""
+        with urllib.request.urlopen(f"http://127.0.0.1:{self.admin_port}/metrics") as reply:
+            lines = reply.read().decode().splitlines()
+        pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {name.removeprefix("statstore_"): float(value) for name, value in pairs}
+
     def cli(self, *arguments, status=0, **options):
         result = subprocess.run(
             [BIN / "statstore", f"--server={self.uri}", *arguments],
@@ -79,5 +88,5 @@ class Server:
         assert result.returncode == status, result.stderr
         return result
 
-    def json(self, *arguments):
-        return json.loads(self.cli("--json", *arguments).stdout)
+    def json(self, *arguments, **options):
+        return json.loads(self.cli("--json", *arguments, **options).stdout)

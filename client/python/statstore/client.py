@@ -40,7 +40,9 @@ class Client(Connection):
     def describe(self, table: str) -> Description:
         found = self.call(self.thrift.describe_table, DescribeRequest(**table_fields(table)))
         columns = {
-            one.name: Column(one.type, one.low, one.high, one.nulls, one.distinct, one.analyzed_at, one.source)
+            one.name: Column(
+                one.type, one.low, one.high, one.nulls, one.distinct, one.analyzed_at, one.source
+            )
             for one in found.columns
         }
         return Description(found.rows, found.partitions, columns)
@@ -59,10 +61,14 @@ class Client(Connection):
         `collector` is the statstore program, if it is not on the PATH.
         """
         name, columns = table_fields(table), [[c.lower() for c in group] for group in groups]
-        plan = self.call(self.thrift.plan_analysis, AnalysisPlanRequest(without_targets=True, **name))
+        plan = self.call(
+            self.thrift.plan_analysis, AnalysisPlanRequest(without_targets=True, **name)
+        )
         plan.descriptors = [plan.table.sd]
         plan.groups += columns
-        request = OpenRunRequest(reliable=reliable, groups=columns, expiry_seconds=expiry_seconds, **name)
+        request = OpenRunRequest(
+            reliable=reliable, groups=columns, expiry_seconds=expiry_seconds, **name
+        )
         run = self.call(self.thrift.open_run, request)
         setup = TSerialization.serialize(ScanSetup(run, plan, basic=False))
         return Run(self.uri, run, plan.table_id, setup, collector)

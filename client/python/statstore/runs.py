@@ -16,7 +16,9 @@ from statstore_thrift.runs.ttypes import PublishTaskRequest, RunCommit
 from statstore_thrift.tasks.ttypes import ScanTask, TargetPart
 
 
-def output_of(program: str | None, server: str, arguments: Sequence[str], given: bytes = b"") -> bytes:
+def output_of(
+    program: str | None, server: str, arguments: Sequence[str], given: bytes = b""
+) -> bytes:
     output, failure = run_collector(program, server, arguments, given)
     if failure:
         raise Error(failure)
@@ -33,7 +35,9 @@ class Run:
     setup: bytes = field(repr=False)
     collector: str | None = None
 
-    def collect(self, task: str, files: Mapping[str, Sequence[str | os.PathLike[str]]], share: float = 1) -> None:
+    def collect(
+        self, task: str, files: Mapping[str, Sequence[str | os.PathLike[str]]], share: float = 1
+    ) -> None:
         """Reads files that a task has written, and publishes their statistics under its key.
 
         `files` has the paths or URIs for each partition's name, such as "day=2024-12-01", or for ""

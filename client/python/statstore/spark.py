@@ -108,7 +108,9 @@ def _collect(
     """Returns why tasks have failed for good."""
     if not tasks:
         return []
-    is_local = context.master == "local" or (context.master.startswith("local[") and "," not in context.master)
+    is_local = context.master == "local" or (
+        context.master.startswith("local[") and "," not in context.master
+    )
     attempts = 1 if is_local else int(context.getConf().get("spark.task.maxFailures", "4"))
 
     def collect(task: bytes) -> list[str]:
@@ -118,7 +120,9 @@ def _collect(
             raise RuntimeError(failure)
         return [failure] if failure else []
 
-    encoded = [TSerialization.serialize(task, TBinaryProtocolAcceleratedFactory()) for task in tasks]
+    encoded = [
+        TSerialization.serialize(task, TBinaryProtocolAcceleratedFactory()) for task in tasks
+    ]
     return list(context.parallelize(encoded, len(encoded)).flatMap(collect).collect())
 
 

@@ -36,7 +36,9 @@ def _parse(uri: str) -> tuple[str, int, dict[str, str]]:
         f"each setting is NAME=VALUE, and the names are {', '.join(SETTINGS)}",
     )
     _require(settings.get("tls", "true") == "true", "tls can only be true")
-    _require(("user" in settings) == ("password_file" in settings), "user and password_file go together")
+    _require(
+        ("user" in settings) == ("password_file" in settings), "user and password_file go together"
+    )
     _require(not {"user", "principal"} <= settings.keys(), "give user or principal, not both")
     _require("key" not in settings or "cert" in settings, "key needs cert")
     return host, port, settings
@@ -72,7 +74,9 @@ def open_transport(uri: str, timeout: float | None) -> Any:
     socket.setTimeout(timeout and timeout * 1000)
     try:
         if login:
-            transport = TTransport.TSaslClientTransport(socket, max_frame_size=LARGEST_REPLY, **login)
+            transport = TTransport.TSaslClientTransport(
+                socket, max_frame_size=LARGEST_REPLY, **login
+            )
         else:
             transport = TTransport.TBufferedTransport(socket)
         transport.open()

@@ -1,0 +1,136 @@
+"""Hive's own client, and ours, with TLS, passwords and Kerberos."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from py4j.protocol import Py4JJavaError
+
+from statstore_thrift.objects import ttypes as o
+from support import ROOT
+from support.credentials import PASSWORDS, REALM, kerberos_realm, output_of
+from support.java import API, JavaError, hive_client, java
+from support.objects import table
+from support.processes import clean_environment, java_home
+from support.server import Server
+
+SERVICE = f"hive/localhost@{REALM}"
+
+
+@pytest.fixture(scope="module")
+def realm(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("realm")
+    with kerberos_realm(folder, ["hive/localhost", "etl", "analyst"]) as environment:
+        yield folder, environment
+
+
+@pytest.fixture(scope="module")
+def kerberized(realm):
+    folder, environment = realm
+    flags = [f"--keytab={folder}/hive.keytab", "--read_only=analyst", f"--audit_log={folder}/audit"]
+    with Server(folder, *flags, env=environment) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def jvm(tmp_path_factory):
+    with java("4.0.1", tmp_path_factory.mktemp("java")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def trust(credentials):
+    """Hive's settings for TLS."""
+    store = credentials.folder / "trust.jks"
+    command = [java_home() / "bin/keytool", "-importcert", "-noprompt", "-storepass", "changeit"]
+    output_of(
+        *command, "-storetype", "JKS", "-keystore", store, "-file", credentials.folder / "ca.pem"
+    )
+    return {"use.SSL": "true", "truststore.path": str(store), "truststore.password": "changeit"}
+
+
+def last_caller(server):
+    return json.loads((server.folder / "audit").read_text().splitlines()[-1])["principal"]
+
+
+def test_tls(jvm, tmp_path, credentials, trust):
+    with Server(tmp_path, *credentials.tls) as server:
+        assert jvm.wrap(hive_client(jvm, "4", server.uri, **trust)).getAllDatabases() == ["default"]
+
+
+def test_a_password(jvm, tmp_path, credentials, trust):
+    def log_in(password):
+        plain = {
+            "client.auth.mode": "PLAIN",
+            "client.plain.username": "etl",
+            "connect.retries": "1",
+        }
+        return jvm.wrap(hive_client(jvm, "4", server.uri, {"etl": password}, **trust, **plain))
+
+    with Server(tmp_path, *credentials.passwords, f"--audit_log={tmp_path}/audit") as server:
+        log_in(PASSWORDS["etl"]).createDatabase(o.Database("d"))
+        assert last_caller(server) == "etl"
+        with pytest.raises(Py4JJavaError, match="wrong user or password"):
+            log_in("guess")
+
+
+def test_a_client_certificate(jvm, tmp_path, credentials, trust):
+    """HiveMetaStoreClient has no setting for a key, so this is the generated client in its jar."""
+    export = ["openssl", "pkcs12", "-export", "-in", "etl.pem", "-inkey", "etl.key"]
+    output_of(*export, "-out", "etl.p12", "-passout", "pass:changeit", cwd=credentials.folder)
+    factory = jvm.find("org.apache.thrift.transport.TSSLTransportFactory")
+    settings = factory.TSSLTransportParameters()
+    settings.setTrustStore(trust["truststore.path"], "changeit")
+    settings.setKeyStore(f"{credentials.folder}/etl.p12", "changeit")
+    with Server(tmp_path, *credentials.certificates, f"--audit_log={tmp_path}/audit") as server:
+        socket = factory.getClientSocket("127.0.0.1", server.port, 60_000, settings)
+        protocol = jvm.find("org.apache.thrift.protocol.TBinaryProtocol")(socket)
+        jvm.wrap(jvm.find(API + "ThriftHiveMetastore$Client")(protocol)).create_database(
+            o.Database("d")
+        )
+        assert last_caller(server) == "etl"
+
+
+@pytest.mark.parametrize("version", ["2.3.10", "4.0.1"])
+def test_kerberos_at_each_level_of_protection(realm, kerberized, tmp_path, version):
+    folder, environment = realm
+    with java(version, tmp_path) as jvm:
+        jvm.jvm.System.setProperty("java.security.krb5.conf", environment["KRB5_CONFIG"])
+        hadoop = jvm.find("org.apache.hadoop.conf.Configuration")()
+        hadoop.set("hadoop.security.authentication", "kerberos")
+        users = jvm.find("org.apache.hadoop.security.UserGroupInformation")
+        users.setConfiguration(hadoop)
+
+        def log_in(user, protection):
+            users.loginUserFromKeytab(f"{user}@{REALM}", f"{folder}/{user}.keytab")
+            sasl = {"sasl.enabled": "true", "kerberos.principal": SERVICE}
+            others = {"hadoop.rpc.protection": protection}
+            return jvm.wrap(hive_client(jvm, version, kerberized.uri, others, **sasl))
+
+        for protection in ("authentication", "integrity", "privacy"):
+            client, name = log_in("etl", protection), protection + version[0]
+            client.createTable(table("default", name, parameters={"large": "x" * 300_000}))
+            assert len(client.getTable("default", name).parameters["large"]) == 300_000
+            assert last_caller(kerberized) == f"etl@{REALM}"
+        with pytest.raises(JavaError, match=f"analyst@{REALM} is read-only"):
+            log_in("analyst", "privacy").dropTable("default", name)
+
+
+def test_our_clients_use_a_ticket(realm, kerberized, tmp_path):
+    folder, environment = realm
+    env = clean_environment(**environment) | {"KRB5CCNAME": f"{tmp_path}/tickets"}
+    env["PYTHONPATH"] = f"{ROOT}/build/python:{ROOT}/client/python"
+    uri = f"{kerberized.uri}?principal={SERVICE}"
+    script = (
+        "import statstore, sys; print(statstore.Client(sys.argv[1]).thrift.get_all_databases())"
+    )
+    python = [sys.executable, "-c", script, uri]
+
+    assert "requires Kerberos" in kerberized.cli("status", env=env, status=1).stderr
+    assert "credentials" in kerberized.cli(f"--server={uri}", "status", env=env, status=1).stderr
+    assert b"UnavailableError" in subprocess.run(python, env=env, capture_output=True).stderr
+
+    output_of("kinit", "-kt", folder / "etl.keytab", "etl", env=env)
+    kerberized.cli(f"--server={uri}", "status", env=env)
+    assert output_of(*python, env=env) == "['default']\n"

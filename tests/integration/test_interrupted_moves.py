@@ -1,0 +1,61 @@
+"""A failure between moving a directory and committing leaves catalog and files in agreement."""
+
+import pytest
+
+from statstore_thrift.requests import ttypes as r
+from support.objects import partition, path_of, table, write_file
+from support.processes import holding_lock, psql, wait_until
+from support.server import Server
+
+
+def rename_table(client):
+    renamed = client.get_table("default", "t")
+    renamed.tableName = "u"
+    client.send_alter_table("default", "t", renamed)
+    return client.recv_alter_table, "u/p=1/data"
+
+
+def rename_partition(client):
+    client.send_rename_partition("default", "t", ["1"], partition("default", "t", 2))
+    return client.recv_rename_partition, "t/p=2/data"
+
+
+def files(server):
+    return [str(file.relative_to(server.warehouse)) for file in server.warehouse.rglob("data")]
+
+
+@pytest.mark.parametrize("move", [rename_table, rename_partition])
+@pytest.mark.parametrize("failure", ["restart", "other server", "cancelled", "disconnected"])
+def test_the_directory_goes_back(postgres, tmp_path, move, failure):
+    url = postgres.new_database()
+    with Server(tmp_path, f"--postgres={url}") as first:
+        client = first.connect()
+        client.create_table(table("default", "t", keys="p int"))
+        write_file(path_of(client.add_partition(partition("default", "t", 1))))
+        other = (
+            Server(tmp_path, f"--postgres={url}").__enter__() if failure == "other server" else None
+        )
+        with holding_lock(url, "partitions", "SHARE") as wait_for_call:
+            receive, moved = move(client)
+            wait_for_call()
+            assert files(first) == [moved]
+            if failure in ("restart", "other server"):
+                first.process.kill()
+                first.process.wait()
+            else:
+                end = "cancel" if failure == "cancelled" else "terminate"
+                stop = f"SELECT pg_{end}_backend(pid) FROM pg_locks WHERE NOT granted"
+                # The server tries a lost connection's transaction again, a few times.
+                wait_until(
+                    lambda: psql(url, stop) == [] and first.metrics()["calls_running"] == 0,
+                    "the call to fail",
+                )
+                with pytest.raises(r.MetaException):
+                    receive()
+        with other or Server(tmp_path, f"--postgres={url}") as server:
+            wait_until(lambda: files(server) == ["t/p=1/data"], "the move to be taken back")
+            client = server.connect()
+            assert (path_of(client.get_partition("default", "t", ["1"])) / "data").exists()
+            receive, moved = move(client)
+            receive()
+            assert files(server) == [moved]

@@ -1,0 +1,114 @@
+"""What an operator sees and sets up: metrics, logs, passwords, PgBouncer and backups."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from statstore_thrift.requests import ttypes as r
+from support.objects import partition, table
+from support.processes import (
+    free_port,
+    holding_lock,
+    is_listening,
+    postgres_program,
+    psql,
+    running,
+)
+from support.server import Server
+from support.warehouses import text_table
+
+
+def test_metrics_count_calls_errors_and_the_cache(tmp_path):
+    with Server(tmp_path, "--workers=3") as server:
+        client = server.connect()
+        client.create_table(table("default", "t"))
+        for _ in range(3):
+            client.get_table("default", "t")
+        with pytest.raises(r.NoSuchObjectException):
+            client.get_table("default", "missing")
+        found = server.metrics()
+        assert found['calls_total{method="get_table"}'] == 4
+        assert found['call_errors_total{error="not_found",method="get_table"}'] == 1
+        assert found['call_seconds_bucket{method="get_table",le="+Inf"}'] == 4
+        assert found['cache_lookups_total{cache="tables",result="hit"}'] == 2
+        assert (found["pool_capacity"], found["connections"], found["calls_queued"]) == (5, 1, 0)
+        assert "without authentication" not in server.log
+
+
+def test_a_slow_call_is_logged(postgres, tmp_path):
+    url = postgres.new_database()
+    with Server(tmp_path, f"--postgres={url}", "--slow_call_ms=100") as server:
+        client = server.connect()
+        with holding_lock(url, "tables") as wait_for_call:
+            client.send_get_all_tables("default")
+            wait_for_call()
+            time.sleep(0.1)
+        client.recv_get_all_tables()
+        assert any(
+            "Slow call" in line and "get_all_tables" in line for line in server.log.split("\n")
+        )
+
+
+def test_listening_beyond_loopback_without_authentication_warns(tmp_path, credentials):
+    # The start fails at PostgreSQL, before anything is served on that address.
+    flags = ["--listen=0.0.0.0", "--postgres=postgresql://127.0.0.1:1/none"]
+    assert "without authentication" in Server(tmp_path, *flags).failure()
+    assert (
+        "without authentication" not in Server(tmp_path, *flags, *credentials.passwords).failure()
+    )
+
+
+@contextmanager
+def pgbouncer(postgres, mode):
+    """Asks for the password "s3cr3t". Yields the URL of a new database behind it."""
+    database, port = postgres.new_database().rpartition("/")[2], free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "users").write_text('"postgres" "s3cr3t"\n')
+        Path(folder, "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = scram-sha-256\nauth_file = users\npool_mode = {mode}\n"
+        )
+        account = {"user": "postgres"} if os.geteuid() == 0 else {}
+        if account:
+            shutil.chown(folder, "postgres")
+        command = ["/usr/sbin/pgbouncer", "ini"]
+        with running(command, f"{folder}/log", lambda: is_listening(port), cwd=folder, **account):
+            yield f"postgresql://postgres@127.0.0.1:{port}/{database}"
+
+
+def test_pgbouncer_in_session_mode_with_a_password_from_a_file(postgres, tmp_path):
+    (tmp_path / "password").write_text("s3cr3t\r\n")
+    with pgbouncer(postgres, "session") as url:
+        assert "password" in Server(tmp_path, f"--postgres={url}").failure()
+        flags = [f"--postgres={url}", f"--postgres_password_file={tmp_path}/password"]
+        for name in ("first", "second"):
+            with Server(tmp_path, *flags) as server:
+                text_table(server.connect(), "default", name, "id int", {(1,): [[1], [2]]}, "p int")
+                assert server.json("analyze", f"default.{name}")["partitions_scanned"] == 1
+                server.connect().drop_table("default", name, True)
+                assert "s3cr3t" not in server.log
+
+
+def test_a_backup_of_the_private_postgres_restores_into_another(postgres, tmp_path):
+    with Server(tmp_path / "old") as server:
+        client = server.connect()
+        text_table(client, "default", "t", "id int", {(1,): [[1], [2]]}, "p int")
+        server.cli("analyze", "default.t")
+        before = client.get_partitions("default", "t", -1), server.json("keys", "t")
+        source = ["-h", tmp_path / "old/data/postgres", "-U", "statstore", "postgres"]
+        dump = [postgres_program("pg_dump"), "--no-owner", "-f", tmp_path / "dump.sql", *source]
+        subprocess.run(dump, check=True)
+    url = postgres.new_database()
+    psql(url, file=tmp_path / "dump.sql")
+    with Server(tmp_path / "new", f"--postgres={url}") as server:
+        client = server.connect()
+        assert (client.get_partitions("default", "t", -1), server.json("keys", "t")) == before
+        client.add_partition(partition("default", "t", 2))
+        assert client.get_partition_names("default", "t", -1) == ["p=1", "p=2"]

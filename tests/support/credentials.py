@@ -1,0 +1,89 @@
+"""Certificates, password files and a Kerberos realm, made for one test run."""
+
+import subprocess
+from contextlib import contextmanager
+
+from support.processes import clean_environment, free_port, is_listening, running
+
+PASSWORDS = {"etl": "correct horse é", "analyst": "battery-staple"}
+REALM = "EXAMPLE.TEST"
+
+
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def password_line(user, password):
+    return f"{user}:{output_of('openssl', 'passwd', '-6', '-stdin', input=password)}"
+
+
+class Credentials:
+    """NAME.pem and NAME.key for "ca", "server", "etl" and "stranger", who signs for itself."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._certify("ca")
+        self._certify("stranger")
+        signed = ["-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
+        self._certify("etl", *signed)
+        self._certify("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
+        (folder / "passwords").write_text("".join(password_line(*e) for e in PASSWORDS.items()))
+        for user, password in PASSWORDS.items():
+            (folder / f"{user}.password").write_text(password + "\n")
+        self.tls = [f"--tls_cert={folder}/server.pem", f"--tls_key={folder}/server.key"]
+        self.passwords = [*self.tls, f"--passwords={folder}/passwords"]
+        self.certificates = [*self.tls, f"--tls_client_ca={folder}/ca.pem"]
+
+    def _certify(self, name, *more):
+        command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 2"
+        files = ["-subj", f"/CN={name}", "-out", f"{name}.pem", "-keyout", f"{name}.key"]
+        output_of(*command.split(), *files, *more, cwd=self.folder)
+
+    def uri(self, server, user=None, password_of=None, cert=None):
+        uri = f"{server.uri}?ca={self.folder}/ca.pem"
+        if user:
+            uri += f"&user={user}&password_file={self.folder}/{password_of or user}.password"
+        if cert:
+            uri += f"&cert={self.folder}/{cert}.pem&key={self.folder}/{cert}.key"
+        return uri
+
+
+@contextmanager
+def kerberos_realm(folder, principals):
+    """An MIT KDC, with FIRST_WORD.keytab for each principal. Yields the environment to use it."""
+    port = free_port()
+    (folder / "krb5.conf").write_text(f"""
+[libdefaults]
+default_realm = {REALM}
+dns_lookup_kdc = false
+dns_lookup_realm = false
+dns_canonicalize_hostname = false
+qualify_shortname = ""
+udp_preference_limit = 1
+[realms]
+{REALM} = {{
+  kdc = 127.0.0.1:{port}
+  kdc_listen = 127.0.0.1:{port}
+  kdc_tcp_listen = 127.0.0.1:{port}
+  database_name = {folder}/principals
+  key_stash_file = {folder}/stash
+}}
+""")
+    settings = {
+        "KRB5_CONFIG": f"{folder}/krb5.conf",
+        "KRB5_KDC_PROFILE": f"{folder}/krb5.conf",
+        "KRB5RCACHEDIR": str(folder),
+        "KRB5CCNAME": f"{folder}/no-tickets",
+    }
+    env = clean_environment(**settings)
+    output_of("/usr/sbin/kdb5_util", "create", "-s", "-P", "master", env=env)
+    for name in principals:
+        keytab = folder / f"{name.partition('/')[0]}.keytab"
+        output_of("/usr/sbin/kadmin.local", "addprinc", "-randkey", name, env=env)
+        output_of("/usr/sbin/kadmin.local", "ktadd", "-k", keytab, name, env=env)
+    with running(
+        ["/usr/sbin/krb5kdc", "-n"], folder / "kdc.log", lambda: is_listening(port), env=env
+    ):
+        yield settings
