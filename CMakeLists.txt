@@ -35,6 +35,12 @@ add_subdirectory(client)
 add_subdirectory(analyze)
 add_subdirectory(importer)
 add_subdirectory(cli)
+if(STATSTORE_TESTS)
+  add_subdirectory(fuzz)
+  # The tests build it against the installed package. It is here for clang-tidy.
+  add_executable(example EXCLUDE_FROM_ALL examples/cpp/estimate.cc)
+  target_link_libraries(example PRIVATE statstore_client statstore_estimator)
+endif()
 
 include(cmake/install.cmake)
 include(cmake/package.cmake)

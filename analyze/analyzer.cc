@@ -94,6 +94,8 @@ class PageRun {
   void Decide(size_t index) {
     const wire::AnalysisTarget& target = plan_.targets[index];
     const SurveyedTarget& found = surveyed_[index];
+    const bool empty_table = target.name.empty() && found.listing && found.listing->files.empty();
+    run_.report.empty_table |= empty_table;
     if (found.failure) {
       Fail(target.name, *found.failure);
     } else if (recipe_.level == Level::kListing) {
@@ -108,6 +110,9 @@ class PageRun {
       if (!target.current) outgoing_.push_back(ResultFor(index, Outcome::UNCHANGED));
     } else if (IsBeingWritten(found.listing.value())) {
       ++run_.report.postponed;
+      if (target.current) outgoing_.push_back(ResultFor(index, Outcome::UNREADABLE));
+    } else if (empty_table && request_.await_first_file && !target.__isset.analyzed) {
+      ++run_.report.skipped;
     } else {
       jobs_.push_back(
           {found.layout, found.listing.value(), KeyValuesOf(recipe_, target.name), shares_[index]});
@@ -165,10 +170,11 @@ void AnalyzeTable(const RunContext& run, const TableRequest& request, const std:
   bool partitioned = false;
   ForEachPlanPage(run.client, request.plan, [&](wire::AnalysisPlan plan) {
     const bool has_targets = !plan.targets.empty();
-    if (request.only_written)
-      std::erase_if(plan.targets, std::mem_fn(&wire::AnalysisTarget::current));
-    PageRun page(run, request, plan);
     partitioned = !plan.table.partitionKeys.empty();
+    if (request.only_written && partitioned) {
+      std::erase_if(plan.targets, std::mem_fn(&wire::AnalysisTarget::current));
+    }
+    PageRun page(run, request, plan);
     if (std::exchange(first_page, false)) {
       for (const std::string& note : page.recipe().notes) run.observer.Noted(name, "", note);
       if (!has_targets) {

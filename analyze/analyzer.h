@@ -27,6 +27,9 @@ struct TableRequest {
   bool if_supported = false;
   // Do not even list the partitions that are current in the catalog.
   bool only_written = false;
+  // Store nothing for a new table without files. Spark writes the first without telling the
+  // catalog, and Hive would go on answering that there are no rows.
+  bool await_first_file = false;
   // Leave for later the partitions that have a file younger than this.
   std::chrono::duration<double> settle{0};
 };
@@ -53,6 +56,8 @@ struct Report {
   int64_t rows = 0;
   // Each raised its table's version by one.
   int64_t commits = 0;
+  // Whether an unpartitioned table had no files.
+  bool empty_table = false;
   bool interrupted = false;
 };
 

@@ -12,8 +12,15 @@ wire::RunCommit OpenRunFor(Client& client, const wire::AnalysisPlan& plan,
   request.__set_catalog(plan.table.catName);
   request.reliable = reliable;
   request.groups = groups;
+  // Under --reliable, a table's run waits for all the tables after it.
+  if (reliable) request.__set_expiry_seconds(std::chrono::seconds(std::chrono::days(7)).count());
   wire::RunCommit commit;
-  commit.run = client.OpenRun(request);
+  try {
+    commit.run = client.OpenRun(request);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kUnsupported) throw;
+    throw Error(ErrorCode::kFailed, "the server is older than this program; upgrade it first");
+  }
   commit.table_id = plan.table_id;
   commit.table_version = plan.table_version;
   return commit;
@@ -59,7 +66,10 @@ void Publisher::FinishTable(const wire::TotalsRequest& table) {
 void Publisher::Commit() {
   std::vector<wire::RunOutcome> outcomes;
   try {
-    if (!commits_.empty()) outcomes = client_.CommitRuns(commits_);
+    if (!commits_.empty()) {
+      outcomes = deferred_ ? Client(client_.endpoint(), Client::kNoTimeout).CommitRuns(commits_)
+                           : client_.CommitRuns(commits_);
+    }
   } catch (const Error&) {
     Abort();
     throw;

@@ -32,6 +32,8 @@ struct RecipeDigests {
   std::string columns;
   // Empty below kFull.
   std::string synopsis;
+
+  bool operator==(const RecipeDigests&) const = default;
 };
 
 struct Recipe {

@@ -32,13 +32,17 @@ void Worsen(wire::StatisticsStatus& status, State::type state, std::string cause
   status.cause = std::move(cause);
 }
 
-// For statistics that come without a digest of their files.
-void CompareWithFiles(wire::StatisticsStatus& status, const std::optional<FileTotals>& found) {
-  const FileTotals totals = found.value_or(FileTotals{.bytes = status.bytes});
+void CheckZeroRows(wire::StatisticsStatus& status, const FileTotals& totals) {
   if (status.__isset.rows && status.rows == 0 &&
       totals.bytes > kLargestEmptyFile * std::max<int64_t>(totals.files, 1)) {
     Worsen(status, State::CONTRADICTORY, fmt::format("zero rows over {} bytes", totals.bytes));
   }
+}
+
+// For statistics that come without a digest of their files.
+void CompareWithFiles(wire::StatisticsStatus& status, const std::optional<FileTotals>& found) {
+  const FileTotals totals = found.value_or(FileTotals{.bytes = status.bytes});
+  CheckZeroRows(status, totals);
   // Times are stored in whole seconds.
   if ((status.__isset.bytes && status.bytes != totals.bytes) ||
       (status.__isset.analyzed_at && totals.last_modified > status.analyzed_at + 1)) {
@@ -49,15 +53,14 @@ void CompareWithFiles(wire::StatisticsStatus& status, const std::optional<FileTo
 wire::StatisticsStatus StatusOfTarget(const wire::AnalysisTarget& target,
                                       const SurveyedTarget& found) {
   wire::StatisticsStatus status = target.status;
-  if (target.__isset.analyzed && status.source == "statstore") {
-    if (found.listing && found.digest != target.analyzed.files) {
-      Worsen(status, State::STALE, "the files have changed");
-    }
-    return status;
-  }
   std::optional<FileTotals> totals;
   if (found.listing) totals.emplace().Add(*found.listing);
-  CompareWithFiles(status, totals);
+  if (!target.__isset.analyzed || status.source != "statstore") {
+    CompareWithFiles(status, totals);
+  } else if (totals && found.digest != target.analyzed.files) {
+    Worsen(status, State::STALE, "the files have changed");
+    CheckZeroRows(status, *totals);
+  }
   return status;
 }
 
@@ -113,7 +116,8 @@ TableStatus StatusOfTable(Client& client, FileSystems* file_systems,
   if (whole && !whole->source.empty()) {
     const bool listed = file_systems != nullptr && unchecked.empty();
     CompareWithFiles(*whole, listed ? std::optional(all_files) : std::nullopt);
-    if (whole->state < tally.table.state || whole->state == State::CONTRADICTORY) {
+    if (tally.table.state != State::CONTRADICTORY &&
+        (whole->state < tally.table.state || whole->state == State::CONTRADICTORY)) {
       tally = {};
       tally.Add("", *whole, targets);
     }

@@ -78,6 +78,8 @@ class Watcher {
     // The watcher's own commits are no reason to come back.
     update.claim.table_version += report.commits;
     update.unfinished = report.interrupted || report.postponed > 0 || report.inaccurate > 0;
+    update.claim.list_all &= !report.interrupted;
+    update.awaits_files = report.empty_table;
     client_.value().ReleaseClaim(update);
     observer_.Examined(claim.database + "." + claim.table, report);
   }
@@ -88,6 +90,7 @@ class Watcher {
     TableRequest table{.level = options_.level,
                        .if_supported = true,
                        .only_written = !claim.list_all,
+                       .await_first_file = true,
                        .settle = claim.overdue ? WatchOptions::Seconds(0) : options_.settle};
     table.plan.database = claim.database;
     table.plan.table = claim.table;

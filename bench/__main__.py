@@ -3,13 +3,15 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import analyze_speed, estimates, metastore_scale, metastore_speed
+from bench import analyze_speed, distributed, estimates, metastore_scale, metastore_speed
 from bench.estimation_folder import default_folder
 
 
 def main() -> None:
     benchmarks: dict[str, Callable[[Path], None]] = {
         "analyze": lambda scratch: analyze_speed.run(scratch, not given.no_spark),
+        "cluster": distributed.run_cluster,
+        "tasks": distributed.run_tasks,
         "estimates": lambda scratch: estimates.run(
             (given.folder or default_folder()).resolve(), given.seed, given.details, scratch
         ),

@@ -81,7 +81,7 @@ class TreeWalk {
     }
   }
 
-  // All that a node of level 1 needs, in one round trip.
+  // All that a node of level 1 needs.
   void ReadParts(size_t index, std::span<const Sum> sums) {
     image_.ShedSpare();
     storage::StatisticsSelection selection{.table_id = image_.table().id,

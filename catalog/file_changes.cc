@@ -25,6 +25,15 @@ void ApplyToScope(storage::Connection& db, const TableName& scope, Locker shared
   exclusive(db, kSpace, scope.table.empty() ? database : database + "." + scope.table);
 }
 
+void TryToRepairMoves(Metastore& metastore) {
+  try {
+    metastore.pool.Write(
+        [&](storage::Connection& db) { RepairMoves(db, metastore.warehouse, Patience::kNone); });
+  } catch (const Error& error) {
+    LOG(WARNING) << "A move that failed stays in the journal: " << error.what();
+  }
+}
+
 }  // namespace
 
 std::set<std::string> FindDirectoriesInUse(storage::Connection& db,
@@ -81,13 +90,11 @@ void FileChanges::Transact(Metastore& metastore, const TableName& scope,
     } catch (const UnannouncedMove& wanted) {
       metastore.pool.Write(
           [&](storage::Connection& db) { storage::AnnounceMove(db, wanted.move); });
-    } catch (const Error& error) {
+    } catch (const storage::UncertainCommit&) {
+      throw;
+    } catch (const Error&) {
       // Left in the journal, the move could be mistaken for a directory that is made later.
-      if (announced && error.code() != ErrorCode::kUnavailable) {
-        metastore.pool.Write([&](storage::Connection& db) {
-          RepairMoves(db, metastore.warehouse, Patience::kNone);
-        });
-      }
+      if (announced) TryToRepairMoves(metastore);
       throw;
     }
   }

@@ -32,6 +32,11 @@ std::string ImportDigest(const apache::thrift::TBase& object) {
   return digest;
 }
 
+[[noreturn]] void ThrowMadeHere(std::string_view kind) {
+  throw Error(ErrorCode::kAlreadyExists,
+              "statstore has a {} of this name that no import made; --force replaces it", kind);
+}
+
 // The source does not say which engine's statistics are the newer. Hive's are taken where they are
 // flagged accurate, and Spark's elsewhere.
 stored::Provenance SettleImported(Metastore& metastore, const wire::Table& table,
@@ -142,6 +147,11 @@ wire::ImportResponse ImportDatabase(Metastore& metastore,
     const int64_t catalog_id = ImportCatalog(db, name.catalog, request.catalog);
     wire::ImportResponse response;
     if (const auto old = storage::FindDatabase(db, name, RowLock::kUpdate)) {
+      if (!request.force && name.database != "default" &&
+          old->database.createTime != database.createTime &&
+          old->database.locationUri != database.locationUri) {
+        ThrowMadeHere("database");
+      }
       (old->database == database ? response.unchanged : response.updated) = 1;
       storage::UpdateDatabase(db, {old->id, database}, keys);
     } else {
@@ -168,10 +178,7 @@ wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire
     record.database_id = RequireDatabase(db, name, RowLock::kShare).id;
     wire::ImportResponse response;
     if (const auto found = storage::FindTable(db, name); found && force == Force::kNo) {
-      if (found->provenance.import_digest.empty()) {
-        throw Error(ErrorCode::kAlreadyExists,
-                    "statstore has a table of this name that no import made; --force replaces it");
-      }
+      if (found->provenance.import_digest.empty()) ThrowMadeHere("table");
       if (found->provenance.import_digest == record.provenance.import_digest) {
         response.unchanged = 1;
         return response;
@@ -181,11 +188,13 @@ wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire
     const std::optional<TableRecord> old = storage::LockTable(db, name);
     (old ? response.updated : response.added) = 1;
     if (old && old->table.createTime == record.table.createTime &&
-        old->table.partitionKeys == record.table.partitionKeys) {
+        std::ranges::equal(old->table.partitionKeys, record.table.partitionKeys, {},
+                           &wire::FieldSchema::name, &wire::FieldSchema::name)) {
       record.id = old->id;
       record.provenance.altered_version = record.version = old->version;
       AdaptConstraints(db, *old, record.table);
       storage::UpdateTable(db, record, size);
+      if (old->table.partitionKeys != record.table.partitionKeys) RebuildPartitionIndex(db, record);
     } else {
       if (old) storage::DeleteTable(db, old->id);
       storage::InsertTable(db, record, size);
@@ -215,13 +224,18 @@ wire::ImportResponse ImportPartitions(
     wire::ImportResponse response;
     std::vector<PartitionRecord> added;
     std::vector<PartitionRecord> written;
+    std::vector<PartitionRecord> unchanged;
     for (const auto& [name, one] : sent) {
       const std::string digest = ImportDigest(one->object);
       const auto old = stored.find(name);
       const bool exists = old != stored.end();
-      if (exists && force == Force::kNo && old->second.provenance.import_digest == digest) {
-        ++response.unchanged;
-        continue;
+      if (exists && force == Force::kNo) {
+        if (old->second.provenance.import_digest.empty()) ThrowMadeHere("partition");
+        if (old->second.provenance.import_digest == digest) {
+          ++response.unchanged;
+          unchanged.push_back(std::move(old->second));
+          continue;
+        }
       }
       ++(exists ? response.updated : response.added);
       PartitionRecord& record =
@@ -242,6 +256,7 @@ wire::ImportResponse ImportPartitions(
     }
     statistics.Save(db);
     PreferVouchedPartitions(db, owner, written);
+    PreferVouchedPartitions(db, owner, unchanged);
     return response;
   });
 }
@@ -259,6 +274,8 @@ UntranslatedObjects ReadUntranslated(Metastore& metastore, const TableName& tabl
     std::map<int64_t, size_t> places;
     for (PartitionRecord& record : storage::FindPartitions(db, owner, partition_names)) {
       selection.partition_ids.push_back(record.id);
+      if (!record.provenance.import_digest.empty())
+        found.imported_partitions.push_back(record.name);
       places[record.id] = found.partitions.size();
       found.partitions.push_back({std::move(record.partition)});
     }

@@ -16,13 +16,13 @@ struct WithStatistics {
   std::vector<NamedStats> statistics;
 };
 
-// Whether to write an object that has not changed since its last import, and over a table that no
+// Whether to write an object that has not changed since its last import, and over one that no
 // import made.
 enum class Force { kNo, kYes };
 
 wire::ImportResponse ImportDatabase(Metastore& metastore,
                                     const wire::ImportDatabaseRequest& request);
-// A table whose creation time or partition keys differ is another one, and starts without
+// A table whose creation time or keys' names differ is another one, and starts without
 // partitions.
 wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire::Table>& table,
                                  Force force);
@@ -34,6 +34,7 @@ struct UntranslatedObjects {
   WithStatistics<wire::Table> table;
   std::vector<WithStatistics<wire::Partition>> partitions;
   bool imported = false;
+  std::vector<std::string> imported_partitions;
 };
 
 UntranslatedObjects ReadUntranslated(Metastore& metastore, const TableName& table,

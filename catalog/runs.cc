@@ -26,9 +26,10 @@ constexpr int64_t kPartBytesPerBatch = 32 << 20;
 constexpr size_t kTargetsPerBatch = 4'096;
 
 [[noreturn]] void ThrowNoSuchRun(int64_t run) {
-  throw Error(
-      ErrorCode::kNotFound,
-      "there is no run {}: it was committed or aborted, it expired, or its table was dropped", run);
+  throw Error(ErrorCode::kNotFound,
+              "there is no run {}: its commit has begun, it was aborted, it expired, or its table "
+              "was dropped",
+              run);
 }
 
 storage::RunRecord RequireLockedRun(Connection& db, int64_t id) {
@@ -217,8 +218,7 @@ void PublishTask(Metastore& metastore, const wire::PublishTaskRequest& request) 
                      .definition = storage::EncodeDefinition(part)});
   }
   metastore.pool.Write([&](Connection& db) {
-    RequireLockedRun(db, request.run);
-    storage::ReplaceTask(db, request.run, request.task, parts);
+    if (!storage::ReplaceTask(db, request.run, request.task, parts)) ThrowNoSuchRun(request.run);
   });
 }
 

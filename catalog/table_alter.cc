@@ -182,6 +182,10 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
                             &wire::FieldSchema::type, &wire::FieldSchema::type)) {
       RebuildPartitionIndex(db, record);
     }
+    // Under another name, the table is no longer the one that an import made.
+    if (table.dbName != old.table.dbName || table.tableName != old.table.tableName) {
+      record.provenance.import_digest.clear();
+    }
     // Any other alteration may come with new data, or change how the files are read.
     if (!only_renamed || table.sd.cols != old.table.sd.cols) {
       record.provenance.altered_version = record.version;

@@ -55,7 +55,7 @@ TablePredicate CompileTableFilter(const Filter& filter) {
     };
   }
   const auto regex =
-      filter.op == Filter::Op::kLike ? std::optional(Regex(filter.literal.text)) : std::nullopt;
+      filter.op == Filter::Op::kLike ? std::make_shared<Regex>(filter.literal.text) : nullptr;
   return [&filter, regex, field = TableField(filter.key)](const wire::Table& table) {
     const std::optional<std::string> value = field(table);
     if (!value) return false;

@@ -178,6 +178,7 @@ void TruncateTable(Metastore& metastore, const TableName& name,
   });
   metastore.pool.Write([&](Connection& db) {
     Truncation plan = PlanTruncation(metastore, db, name, partition_names);
+    RepairMoves(db, metastore.warehouse);  // Or the files could come back afterwards.
     for (const Location& directory : plan.directories) {
       metastore.warehouse.DeleteContents(directory);
     }

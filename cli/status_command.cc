@@ -28,6 +28,14 @@ std::vector<std::string> ParseStates(std::string_view text) {
   return states;
 }
 
+// A table's worst partition does not hide the others.
+bool HasAnyOf(const analyze::TableStatus& status, const std::vector<std::string>& states) {
+  return std::ranges::any_of(states, [&](const std::string& state) {
+    const auto place = std::ranges::find(kStateNames, state) - kStateNames.begin();
+    return state == StateName(status) || (status.partitions && status.partitions->at(place) > 0);
+  });
+}
+
 std::vector<TableRef> TablesToReport(const Invocation& invocation,
                                      const std::vector<std::string>& arguments) {
   std::vector<TableRef> tables;
@@ -96,7 +104,7 @@ void Status(const Invocation& invocation, const std::vector<std::string>& argume
       continue;
     }
     if (!status.unchecked.empty()) note("the files were not checked", status.unchecked);
-    failing += std::ranges::count(fail_on, StateName(status)) > 0 ? 1 : 0;
+    failing += HasAnyOf(status, fail_on) ? 1 : 0;
     if (invocation.json) {
       PrintStatusJson(name, status, invocation.check_files);
     } else {

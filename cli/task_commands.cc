@@ -56,7 +56,7 @@ void CollectTask(const Invocation& invocation) {
 void CommitTasks(const Invocation& invocation) {
   const auto [setup, commit] = ReadSetupAnd<wire::RunCommit>("RunCommit");
   // The merge takes as long as the run is large.
-  Client patient(invocation.server, std::chrono::seconds(0));
+  Client patient(invocation.server, Client::kNoTimeout);
   const analyze::JobOutcome outcome =
       analyze::CommitJob(patient, invocation.file_systems, setup, commit);
   PrintJson({{"partitions_scanned", outcome.scanned},

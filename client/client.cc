@@ -14,7 +14,8 @@ namespace thrift = apache::thrift;
 Client::Client(std::string_view uri, std::chrono::seconds timeout)
     : Client(Endpoint::Parse(uri), timeout) {}
 
-Client::Client(const Endpoint& endpoint, std::chrono::seconds timeout) : uri_(endpoint.ToString()) {
+Client::Client(const Endpoint& endpoint, std::chrono::seconds timeout)
+    : endpoint_(endpoint), uri_(endpoint.ToString()) {
   // Thrift would print each failure as well as throw it.
   static std::once_flag silenced;
   std::call_once(silenced,

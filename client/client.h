@@ -22,12 +22,15 @@ class StatStoreClient;
 // throwing Error. For one thread at a time.
 class Client {
  public:
-  // `uri` is as Endpoint::Parse takes it. `timeout` is for each call; zero is none.
+  static constexpr std::chrono::seconds kNoTimeout{0};
+
+  // `uri` is as Endpoint::Parse takes it. `timeout` is for each call.
   explicit Client(std::string_view uri, std::chrono::seconds timeout = std::chrono::seconds(600));
   explicit Client(const Endpoint& endpoint,
                   std::chrono::seconds timeout = std::chrono::seconds(600));
   ~Client();
 
+  const Endpoint& endpoint() const { return endpoint_; }
   // False once a call has failed to reach the server.
   bool connected() const { return connected_; }
 
@@ -73,6 +76,7 @@ class Client {
  private:
   void Translating(const std::function<void()>& action);
 
+  const Endpoint endpoint_;
   const std::string uri_;
   bool connected_ = true;
   std::unique_ptr<wire::StatStoreClient> service_;

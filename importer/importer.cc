@@ -11,11 +11,6 @@ namespace {
 
 std::string LabelOf(const wire::Table& table) { return table.dbName + "." + table.tableName; }
 
-std::string ConstraintLabel(const std::string& database, const std::string& table,
-                            const std::string& name) {
-  return fmt::format("constraint {} of {}.{}", name, database, table);
-}
-
 // The structs' own comparison looks only at lists that are marked as set.
 bool SameRows(const wire::SQLAllTableConstraints& a, const wire::SQLAllTableConstraints& b) {
   const auto lists = [](const wire::SQLAllTableConstraints& rows) {
@@ -44,6 +39,7 @@ class Copying final : public Walk {
   bool VisitDatabase(const wire::Database& database, const Functions& functions) override {
     wire::ImportDatabaseRequest request;
     request.database = database;
+    request.force = options().force;
     for (const auto& [name, function] : functions) request.functions.push_back(function);
     if (source().name() != "hive") request.__set_catalog(source().GetCatalog());
     Write(database.name, &wire::StatStoreClient::import_database, request);
@@ -75,7 +71,7 @@ class Copying final : public Walk {
       const auto drop = [&] { target().DropConstraint(database, table, stored.first); };
       const auto wanted = constraints.find(stored.first);
       if (wanted == constraints.end()) {
-        OnlyHere(ConstraintLabel(database, table, stored.first), drop);
+        OnlyHere(ConstraintLabel(database, table, stored.first), Origin::kUnknown, drop);
       } else if (SameRows(wanted->second, stored.second)) {
         missing.erase(stored.first);
       } else {

@@ -12,7 +12,7 @@ namespace statstore::importer {
 struct Options {
   // Empty for all.
   std::vector<std::string> databases;
-  // Write objects that have not changed too, and replace tables that no import made.
+  // Write objects that have not changed too, and replace those that no import made.
   bool force = false;
   // Drop from statstore what was imported and is gone from the source. No file is deleted.
   bool prune = false;

@@ -47,6 +47,19 @@ Request StatsRequestFor(const std::string& catalog, const wire::Table& table) {
   return request;
 }
 
+// The generated struct always names a parent, and Hive takes an empty name for one to match.
+struct ForeignKeysOfChild : wire::ForeignKeysRequest {
+  uint32_t write(apache::thrift::protocol::TProtocol* protocol) const override {
+    uint32_t size = protocol->writeStructBegin("ForeignKeysRequest");
+    int16_t id = 3;
+    for (const std::string* field : {&foreign_db_name, &foreign_tbl_name, &catName}) {
+      size += protocol->writeFieldBegin("", apache::thrift::protocol::T_STRING, id++);
+      size += protocol->writeString(*field);
+    }
+    return size + protocol->writeFieldStop();
+  }
+};
+
 template <typename Row>
 void Group(std::vector<Row> rows, std::vector<Row> AllRows::* list, std::string Row::* name,
            const std::string& catalog, Constraints& constraints) {
@@ -54,6 +67,7 @@ void Group(std::vector<Row> rows, std::vector<Row> AllRows::* list, std::string 
   for (Row& row : rows) {
     row.*name = Lower(row.*name);
     row.__set_catName(catalog);
+    if constexpr (requires { row.pk_name; }) row.pk_name = Lower(row.pk_name);
     AllRows& constraint = constraints[row.*name];
     // Hive versions differ in where they start counting.
     if constexpr (requires { row.key_seq; }) {
@@ -173,7 +187,9 @@ Constraints RemoteCatalog::GetConstraints(const std::string& database,
   Constraints constraints;
   const auto fetch = [&]<typename Owner, typename Response, typename Request>(
                          void (Owner::*call)(Response&, const Request&)) {
-    Request request;
+    std::conditional_t<std::is_same_v<Request, wire::ForeignKeysRequest>, ForeignKeysOfChild,
+                       Request>
+        request;
     request.__set_catName(name_);
     if constexpr (requires { request.db_name; }) {
       request.db_name = database;

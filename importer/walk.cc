@@ -30,6 +30,11 @@ Constraints OfSort(Constraints constraints, bool foreign) {
 
 }  // namespace
 
+std::string ConstraintLabel(const std::string& database, const std::string& table,
+                            const std::string& name) {
+  return fmt::format("constraint {} of {}.{}", name, database, table);
+}
+
 Counts Walk::Run() {
   std::map<std::string, Names> tables;
   for (const std::string& database : ChooseDatabases()) {
@@ -46,7 +51,15 @@ Counts Walk::Run() {
   for (const auto& entry : tables) {
     Attempt(entry.first, [&] { WalkDatabase(entry.first, entry.second); });
   }
-  for (const ForeignKeys& keys : foreign_keys_) {
+  for (ForeignKeys& keys : foreign_keys_) {
+    std::erase_if(keys.constraints, [&](const auto& entry) {
+      const wire::SQLForeignKey& key = entry.second.foreignKeys.front();
+      const std::string parent = key.pktable_db + "." + key.pktable_name;
+      if (!skipped_tables_.contains(parent)) return false;
+      Report(Kind::kSkipped, ConstraintLabel(keys.database, keys.table, entry.first),
+             "it refers to " + parent);
+      return true;
+    });
     Attempt(keys.database + "." + keys.table,
             [&] { VisitConstraints(keys.database, keys.table, keys.constraints, true); });
   }
@@ -75,7 +88,7 @@ Walk::Names Walk::ChooseDatabases() {
       if (target_.TableNames(database).empty() || !FindExtraTables(database, {})) {
         Report(Kind::kOnlyHere, database);
       } else {
-        OnlyHere(database, [&] { target_.DropDatabase(database); });
+        OnlyHere(database, Origin::kImport, [&] { target_.DropDatabase(database); });
       }
     });
   }
@@ -89,7 +102,7 @@ void Walk::WalkDatabase(const std::string& database, const Names& tables) {
   if (!VisitDatabase(source_.GetDatabase(database), functions)) return;
   for (const auto& entry : target_.Functions(database)) {
     if (functions.contains(entry.first)) continue;
-    OnlyHere(fmt::format("function {}.{}", database, entry.first),
+    OnlyHere(fmt::format("function {}.{}", database, entry.first), Origin::kUnknown,
              [&] { target_.DropFunction(database, entry.first); });
   }
   FindExtraTables(database, tables);
@@ -102,12 +115,9 @@ void Walk::WalkDatabase(const std::string& database, const Names& tables) {
 bool Walk::FindExtraTables(const std::string& database, const Names& expected) {
   bool none_left = options_.prune;
   for (const std::string& table : Without(target_.TableNames(database), expected)) {
-    if (Stored(database, table).imported) {
-      OnlyHere(database + "." + table, [&] { target_.DropTable(database, table); });
-    } else {
-      Report(Kind::kOnlyHere, database + "." + table, "no import made it");
-      none_left = false;
-    }
+    none_left &= OnlyHere(database + "." + table,
+                          Stored(database, table).imported ? Origin::kImport : Origin::kHere,
+                          [&] { target_.DropTable(database, table); });
   }
   return none_left;
 }
@@ -125,6 +135,7 @@ void Walk::WalkTable(const std::string& database, const std::string& name) {
   }
   if (unsupported) {
     --tables_;
+    skipped_tables_.insert(database + "." + name);
     Report(Kind::kSkipped, database + "." + name, *unsupported);
     return;
   }
@@ -164,7 +175,9 @@ void Walk::WalkPartitions(const wire::Table& table) {
   }
   for (const std::string& name :
        Without(target_.PartitionNames(table.dbName, table.tableName), names)) {
-    OnlyHere(label + "/" + name,
+    const bool imported =
+        !Stored(table.dbName, table.tableName, {name}).imported_partitions.empty();
+    OnlyHere(label + "/" + name, imported ? Origin::kImport : Origin::kHere,
              [&] { target_.DropPartitions(table.dbName, table.tableName, {name}); });
   }
 }
@@ -184,12 +197,19 @@ void Walk::Report(Kind kind, const std::string& object, const std::string& detai
   observer_.found({kind, object, detail});
 }
 
-void Walk::OnlyHere(const std::string& object, const std::function<void()>& drop) const {
-  if (!options_.prune) {
+bool Walk::OnlyHere(const std::string& object, Origin origin,
+                    const std::function<void()>& drop) const {
+  if (origin == Origin::kHere) {
+    Report(Kind::kOnlyHere, object, "no import made it");
+  } else if (!options_.prune) {
     Report(Kind::kOnlyHere, object);
+  } else if (origin == Origin::kUnknown && !options_.force) {
+    Report(Kind::kOnlyHere, object, "it may have been made here; --force prunes it");
   } else if (Attempt(object, drop)) {
     Report(Kind::kPruned, object);
+    return true;
   }
+  return false;
 }
 
 wire::StoredObjects Walk::Stored(const std::string& database, const std::string& table,

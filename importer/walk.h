@@ -1,12 +1,16 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "importer/importer.h"
 
 namespace statstore::importer {
+
+std::string ConstraintLabel(const std::string& database, const std::string& table,
+                            const std::string& name);
 
 // Visits everything that the source has and statstore supports, and finds what only statstore has.
 class Walk {
@@ -34,8 +38,10 @@ class Walk {
   // Reports a failure of `step` as one of `object`. Returns whether there was none.
   bool Attempt(const std::string& object, const std::function<void()>& step) const;
   void Report(Finding::Kind kind, const std::string& object, const std::string& detail = "") const;
-  // `drop` removes the object from statstore.
-  void OnlyHere(const std::string& object, const std::function<void()>& drop) const;
+  // Functions and constraints carry no mark of where they came from.
+  enum class Origin { kImport, kHere, kUnknown };
+  // `drop` removes the object from statstore. Returns whether it was called, and succeeded.
+  bool OnlyHere(const std::string& object, Origin origin, const std::function<void()>& drop) const;
 
   wire::StoredObjects Stored(const std::string& database, const std::string& table,
                              const Names& partitions = {}) const;
@@ -69,6 +75,7 @@ class Walk {
   Counts counts_;
   int64_t tables_ = 0;
   std::vector<ForeignKeys> foreign_keys_;
+  std::set<std::string> skipped_tables_;
 };
 
 }  // namespace statstore::importer

@@ -38,6 +38,8 @@ CREATE TABLE statstore.watches (
   -- When the oldest change that has not been dealt with was noticed.
   stale_since timestamptz,
   listed_at timestamptz NOT NULL DEFAULT '-infinity',
+  -- A listing that is wanted before the usual one.
+  relist_at timestamptz NOT NULL DEFAULT 'infinity',
   holder bytea,
   held_until timestamptz NOT NULL DEFAULT '-infinity'
 ) WITH (fillfactor = 70);

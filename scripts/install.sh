@@ -140,7 +140,7 @@ install_compat_tools() {
 
 install_deployment_tools() {
   install_test_tools
-  need_packages git debootstrap buildah systemd
+  need_packages git debootstrap buildah
   once compose any fetch_from_conda compose docker-compose
 }
 

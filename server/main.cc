@@ -106,12 +106,25 @@ Warehouse::Options WarehouseOptions() {
   return options;
 }
 
+// Raises the limit of open files, and keeps some of them for PostgreSQL, logs and the warehouse.
+uint32_t AffordableConnections() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+  const rlim_t room =
+      limit.rlim_max - std::min<rlim_t>(4 * FLAGS_workers + 128, limit.rlim_max / 2);
+  LOG_IF(WARNING, room < FLAGS_max_connections)
+      << "The limit of open files allows only " << room << " connections";
+  return static_cast<uint32_t>(std::min<rlim_t>(room, FLAGS_max_connections));
+}
+
 ThriftServer::Options TransportOptions() {
   return {.address = FLAGS_listen,
           .port = static_cast<uint16_t>(FLAGS_port),
           .limits = {.max_bytes = FLAGS_max_message_bytes, .max_items = FLAGS_max_message_items},
           .workers = FLAGS_workers,
-          .max_connections = FLAGS_max_connections,
+          .max_connections = AffordableConnections(),
           .max_pending_calls = FLAGS_max_pending_calls,
           .max_buffered_bytes = FLAGS_max_buffered_bytes,
           .transfer_timeout = std::chrono::seconds(FLAGS_transfer_timeout),
@@ -157,13 +170,6 @@ void Announce(uint16_t port, const AdminServer* admin, const Warehouse& warehous
   }
   fmt::print("  warehouse:  {}\n", warehouse.root().ToString());
   std::fflush(stdout);
-}
-
-void RaiseDescriptorLimit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 void Serve() {
@@ -214,7 +220,6 @@ void Serve() {
   metrics.WatchCache("synopses", [&] { return estimator_cache.tables.CurrentUsage(); });
   const std::unique_ptr<AdminServer> admin = StartAdmin(pool, metrics);
 
-  RaiseDescriptorLimit();
   Announce(server.port(), admin.get(), warehouse);
   if (!server.Run(dispatcher)) {
     // They still use everything above, so nothing may be destroyed. PostgreSQL rolls them back.

@@ -26,7 +26,7 @@ constexpr auto kWithErrorCode = asio::as_tuple(asio::use_awaitable);
 constexpr size_t kReadSize = size_t{64} << 10;
 constexpr auto kLingerTime = std::chrono::seconds(5);
 constexpr auto kLoginTime = std::chrono::seconds(30);
-// When memory is short, a half-sent request that has stood still this long gives way.
+// When memory is short, a request or reply that has stood still this long gives way.
 constexpr auto kStallTime = std::chrono::seconds(2);
 // Logins are slow on purpose, so they have threads of their own and cannot hold up calls.
 constexpr size_t kLoginThreads = 2;
@@ -135,6 +135,9 @@ class ThriftServer::Impl {
   }
 
   static asio::awaitable<void> StepLogin(ClientConnection& connection, std::string bytes) {
+    // Nothing changes the deadline meanwhile. A queue of logins that nobody waits for drains fast.
+    if (connection.deadline < Clock::now())
+      throw boost::system::system_error(asio::error::timed_out);
     co_return connection.channel->Receive(bytes, connection.input);
   }
 
@@ -176,7 +179,7 @@ class ThriftServer::Impl {
     connection.reply_bytes = outgoing.sent + asio::buffer_size(outgoing.Rest());
     usage_.reply_bytes += connection.reply_bytes;
     connection.active_at = Clock::now();
-    EvictUnreadReplies(connection);
+    EvictUnreadReplies();
     while (asio::buffer_size(outgoing.Rest()) > 0) {
       outgoing.sent +=
           co_await connection.socket.async_write_some(outgoing.Rest(), asio::use_awaitable);
@@ -271,12 +274,19 @@ class ThriftServer::Impl {
     return usage_.request_bytes <= options_.max_buffered_bytes;
   }
 
-  // Those that have waited longest for their clients go first.
-  void EvictUnreadReplies(const ClientConnection& spared) {
-    while (usage_.reply_bytes > std::max(options_.max_buffered_bytes, spared.reply_bytes)) {
-      Evict(*std::ranges::min_element(connections_, {}, [&](const ClientConnection& one) {
-        return one.reply_bytes == 0 || &one == &spared ? Clock::time_point::max() : one.active_at;
-      }));
+  // Those that have waited longest for their clients go first. One that is being read goes only if
+  // the others hold twice the limit.
+  void EvictUnreadReplies() {
+    while (usage_.reply_bytes > options_.max_buffered_bytes) {
+      ClientConnection& oldest =
+          *std::ranges::min_element(connections_, {}, [](const ClientConnection& one) {
+            return one.reply_bytes == 0 ? Clock::time_point::max() : one.active_at;
+          });
+      const bool stalled = oldest.active_at < Clock::now() - kStallTime;
+      if (!stalled && (usage_.reply_bytes - oldest.reply_bytes) / 2 < options_.max_buffered_bytes) {
+        return;
+      }
+      Evict(oldest);
     }
   }
 
@@ -287,6 +297,7 @@ class ThriftServer::Impl {
       for (ClientConnection& connection : connections_) {
         if (connection.deadline < now) connection.Close();
       }
+      EvictUnreadReplies();
       logged_refusals_ = 0;
       timer.expires_after(std::chrono::seconds(1));
       co_await timer.async_wait(asio::use_awaitable);

@@ -1,8 +1,10 @@
 #include "stats/synopsis_merge.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "stats/cell_hash.h"
 
@@ -12,6 +14,7 @@ namespace {
 // Keys are gathered up to this multiple of the final number, so that few heavy ones are lost.
 constexpr size_t kKeyHeadroom = 8;
 constexpr size_t kGatheredQuantilePoints = 8'192;
+constexpr size_t kRangesBeforeComparing = 64;
 // For all columns together.
 constexpr size_t kMostComparedHashes = size_t{8} << 20;
 
@@ -36,7 +39,8 @@ class SynopsisMerger::Column {
     }
     if (part.nulls == rows) return;
     ++parts_with_values_;
-    if (part.low) ranges_.emplace_back(*part.low, part.high.value());
+    bounded_ &= part.low.has_value();
+    if (bounded_) AddRange(*part.low, part.high.value());
     AddUniqueness(part);
     merged_.quantiles.insert(merged_.quantiles.end(), part.quantiles.begin(), part.quantiles.end());
     if (merged_.quantiles.size() > kGatheredQuantilePoints) {
@@ -48,7 +52,12 @@ class SynopsisMerger::Column {
 
   // `separate` says that no value can be in two partitions. `order` is that of the sampled rows.
   ColumnSynopsis Finish(bool separate, const std::vector<size_t>& order) && {
-    if (ranges_.size() == parts_with_values_ && !ranges_.empty()) separate |= SetBounds();
+    if (bounded_ && !ranges_.empty()) {
+      CompareRanges();
+      merged_.low = ranges_.front().first;
+      merged_.high = ranges_.back().second;
+      separate |= disjoint_;
+    }
     separate |= parts_with_values_ <= 1;
     ReduceQuantiles(merged_.quantiles, budget_.QuantilePoints(), parts_with_values_);
     if (merged_.counts) {
@@ -105,17 +114,21 @@ class SynopsisMerger::Column {
     counts.error += std::exchange(counts.cutoff, 0);
   }
 
-  // Returns whether the partitions' ranges are disjoint.
-  bool SetBounds() {
-    std::ranges::sort(ranges_);
-    merged_.low = ranges_.front().first;
-    merged_.high = ranges_.front().second;
-    bool disjoint = true;
-    for (size_t i = 1; i < ranges_.size(); ++i) {
-      disjoint &= *merged_.high < ranges_[i].first;
-      merged_.high = std::max(*merged_.high, ranges_[i].second);
+  void AddRange(const Cell& low, const Cell& high) {
+    ranges_.emplace_back(low, high);
+    if (ranges_.size() >= kRangesBeforeComparing && std::has_single_bit(ranges_.size())) {
+      CompareRanges();
     }
-    return disjoint;
+  }
+
+  // Sorts the ranges. Once any overlap, only their hull is of use.
+  void CompareRanges() {
+    std::ranges::sort(ranges_);
+    const auto overlap = [](const auto& a, const auto& b) { return !(a.second < b.first); };
+    disjoint_ &= std::ranges::adjacent_find(ranges_, overlap) == ranges_.end();
+    if (disjoint_) return;
+    ranges_.front().second = std::ranges::max(ranges_ | std::views::values);
+    ranges_.resize(1);
   }
 
   const SynopsisBudget budget_;
@@ -124,6 +137,8 @@ class SynopsisMerger::Column {
   ColumnSynopsis merged_;
   size_t parts_with_values_ = 0;
   std::vector<std::pair<Cell, Cell>> ranges_;
+  bool bounded_ = true;
+  bool disjoint_ = true;
   int64_t largest_error_ = 0;
   int64_t largest_cutoff_ = 0;
   // The listed keys of a column that is unique within each partition.

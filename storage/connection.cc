@@ -1,6 +1,7 @@
 #include "storage/connection.h"
 
 #include <libpq-fe.h>
+#include <openssl/ssl.h>
 #include <poll.h>
 
 #include <utility>
@@ -47,7 +48,10 @@ Result Connection::Receive() { return Check(LastResult()); }
 
 void Connection::Await(short events) {
   pollfd socket{.fd = PQsocket(connection_.get()), .events = events};
-  while (!given_up_ && socket.fd >= 0 && poll(&socket, 1, kQuietMillis) <= 0) {
+  // The end of a reply may have left the socket, and wait inside TLS.
+  const auto* tls = static_cast<SSL*>(PQsslStruct(connection_.get(), "OpenSSL"));
+  const bool arrived = tls != nullptr && SSL_pending(tls) > 0;
+  while (!given_up_ && !arrived && socket.fd >= 0 && poll(&socket, 1, kQuietMillis) <= 0) {
     given_up_ = endpoint_.CheckSilent();
   }
   if (given_up_) throw TransientError(ErrorCode::kUnavailable, "{}", endpoint_.SilenceMessage());

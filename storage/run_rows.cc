@@ -14,8 +14,8 @@ int64_t InsertRun(Connection& db, const RunRecord& run, std::chrono::seconds lif
 
 std::optional<RunRecord> LockRun(Connection& db, int64_t id) {
   const Result result = db.Run(
-      "UPDATE statstore.runs SET expires_at = now() + lifetime "
-      "WHERE id = $1 AND expires_at > now() RETURNING table_id, definition",
+      "SELECT table_id, definition FROM statstore.runs WHERE id = $1 AND expires_at > now() "
+      "FOR UPDATE",
       {id});
   if (result.empty()) return std::nullopt;
   Result::Row row = result.begin();
@@ -38,8 +38,15 @@ void DeleteAbandonedRuns(Connection& db) {
       "FOR UPDATE SKIP LOCKED)");
 }
 
-void ReplaceTask(Connection& db, int64_t run, const std::string& task,
+bool ReplaceTask(Connection& db, int64_t run, const std::string& task,
                  const std::vector<PartRecord>& parts) {
+  // Only attempts of one task wait for each other. The update does nothing but lock its row.
+  const Result locked = db.Run(
+      "INSERT INTO statstore.run_tasks SELECT id, $2 FROM (SELECT id FROM statstore.runs "
+      "WHERE id = $1 AND expires_at > now() FOR KEY SHARE SKIP LOCKED) r "
+      "ON CONFLICT (run_id, task) DO UPDATE SET task = excluded.task RETURNING 1",
+      {run, task});
+  if (locked.empty()) return false;
   BytesArray targets, definitions;
   IntArray rows, bytes;
   for (const PartRecord& part : parts) {
@@ -49,11 +56,15 @@ void ReplaceTask(Connection& db, int64_t run, const std::string& task,
     definitions.Add(part.definition);
   }
   db.Run(
-      "WITH t AS (INSERT INTO statstore.run_tasks VALUES ($1, $2) ON CONFLICT DO NOTHING), "
-      "p AS (DELETE FROM statstore.run_parts WHERE run_id = $1 AND task = $2) "
+      "WITH p AS (DELETE FROM statstore.run_parts WHERE run_id = $1 AND task = $2) "
       "INSERT INTO statstore.run_parts (run_id, task, target, num_rows, total_size, definition) "
       "SELECT $1, $2, * FROM unnest($3, $4, $5, $6)",
       {run, task, targets, rows, bytes, definitions});
+  db.Run(
+      "UPDATE statstore.runs SET expires_at = now() + lifetime WHERE id = (SELECT id "
+      "FROM statstore.runs WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED)",
+      {run});
+  return true;
 }
 
 std::vector<std::string> ListTasks(Connection& db, int64_t run) {

@@ -27,10 +27,12 @@ std::optional<wire::Claim> ClaimDueTable(Connection& db, const wire::ClaimReques
       "  coalesce(w.stale_since + make_interval(secs => $4) <= now(), false) AS overdue "
       "  FROM " STATSTORE_WATCHED_TABLES
       "  JOIN statstore.watches w ON w.table_id = t.id WHERE w.held_until <= now() AND CASE "
-      "  WHEN w.stale_since IS NULL THEN w.listed_at + make_interval(secs => $5) "
+      "  WHEN w.stale_since IS NULL "
+      "  THEN least(w.listed_at + make_interval(secs => $5), w.relist_at) "
       "  ELSE least(w.seen_at + make_interval(secs => $3), "
       "    w.stale_since + make_interval(secs => $4)) END <= now() "
-      "  ORDER BY coalesce(w.stale_since, w.listed_at + make_interval(secs => $5)), t.id "
+      "  ORDER BY coalesce(w.stale_since, "
+      "    least(w.listed_at + make_interval(secs => $5), w.relist_at)), t.id "
       "  LIMIT 1 FOR UPDATE OF w SKIP LOCKED) "
       "UPDATE statstore.watches SET holder = $6, held_until = now() + make_interval(secs => $7) "
       "FROM due WHERE table_id = due.id RETURNING due.*",
@@ -58,19 +60,20 @@ bool RenewClaim(Connection& db, const wire::ClaimUpdate& update) {
 
 bool ReleaseClaim(Connection& db, const wire::ClaimUpdate& update) {
   const wire::Claim& claim = update.claim;
-  // An unfinished table keeps its place in the queue, and an unfinished listing is still owed.
+  // An unfinished table keeps its place in the queue, unless it has had its turn as overdue.
   return !db.Run(
                 "UPDATE statstore.watches SET holder = NULL, held_until = '-infinity', "
-                "stale_since = CASE WHEN $4 THEN coalesce(stale_since, now()) "
-                "  WHEN seen_version > $3 THEN now() END, "
+                "stale_since = CASE WHEN $4 AND NOT $6 THEN coalesce(stale_since, now()) "
+                "  WHEN $4 OR seen_version > $3 THEN now() END, "
                 "seen_version = greatest(seen_version, least($3, "
                 "  (SELECT version FROM statstore.tables WHERE id = $1))), "
                 "seen_at = CASE WHEN $4 THEN now() ELSE seen_at END, "
-                "listed_at = CASE WHEN NOT $5 THEN listed_at WHEN $4 THEN '-infinity' ELSE now() "
-                "END "
+                "listed_at = CASE WHEN $5 THEN now() ELSE listed_at END, "
+                "relist_at = CASE WHEN $7 THEN now() + greatest('1 s', (now() - seen_at) / 10) "
+                "  ELSE 'infinity' END "
                 "WHERE table_id = $1 AND holder = $2 RETURNING 1",
                 {claim.table_id, update.holder, claim.table_version, update.unfinished,
-                 claim.list_all})
+                 claim.list_all, claim.overdue, update.awaits_files})
               .empty();
 }
 

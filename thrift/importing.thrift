@@ -14,12 +14,14 @@ struct ImportDatabaseRequest {
   2: list<objects.Function> functions
   // Made if it is missing.
   3: optional objects.Catalog catalog
+  // Replaces a database of another location and creation time. "default" needs none.
+  4: bool force
 }
 
 // Column statistics travel in `colStats`, here and on partitions.
 struct ImportTableRequest {
   1: required objects.Table table
-  // Without it, an object that is as it was at the last import is not written again, and a table
+  // Without it, an object that is as it was at the last import is not written again, and one
   // that no import made is not replaced.
   2: bool force
 }
@@ -54,4 +56,6 @@ struct StoredObjects {
   2: list<objects.Partition> partitions
   // Whether an import made the table.
   3: bool imported
+  // The names of those partitions that an import made.
+  4: list<string> imported_partitions
 }

@@ -98,4 +98,6 @@ struct ClaimUpdate {
   3: double lease_seconds
   // On release: makes the table due again as soon as it has settled.
   4: bool unfinished
+  // On release: has the table listed again after a tenth of the time since it last changed.
+  5: bool awaits_files
 }

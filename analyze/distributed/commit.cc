@@ -9,10 +9,10 @@ namespace {
 
 using ResultsByName = std::map<std::string, wire::AnalysisResult>;
 
-// Leaves out the targets that are gone or cannot be listed.
+// Leaves out the targets that are gone, cannot be listed, or have another layout than a given one.
 ResultsByName ListTargets(Client& client, FileSystems& file_systems,
                           const wire::AnalysisPlanRequest& request,
-                          const std::set<std::string>& names) {
+                          const std::set<std::string>& names, const Layout* layout = nullptr) {
   ResultsByName listed;
   if (names.empty()) return listed;
   ForEachPlanPage(client, request, [&](wire::AnalysisPlan plan) {
@@ -21,6 +21,8 @@ ResultsByName ListTargets(Client& client, FileSystems& file_systems,
     for (size_t i = 0; i < surveyed.size(); ++i) {
       const std::string& name = plan.targets[i].name;
       if (surveyed[i].failure) continue;
+      const auto& own = surveyed[i].layout;
+      if (layout != nullptr && !(own && own->Signature() == layout->Signature())) continue;
       listed[name] = ListedResult(name, surveyed[i], wire::AnalysisOutcome::SCANNED);
     }
     return true;
@@ -28,14 +30,23 @@ ResultsByName ListTargets(Client& client, FileSystems& file_systems,
   return listed;
 }
 
-void AddWrittenTargets(Client& client, FileSystems& file_systems,
+// The tasks of a job that writes have read their files as the table was when the run was opened.
+void AddWrittenTargets(Client& client, FileSystems& file_systems, const wire::AnalysisPlan& opened,
                        const wire::AnalysisPlanRequest& request, wire::RunCommit& commit) {
   wire::AnalysisPlanRequest table_only = request;
   table_only.without_targets = true;
-  commit.table_version = client.PlanAnalysis(table_only).table_version;
+  wire::AnalysisPlan now = client.PlanAnalysis(table_only);
+  now.groups = opened.groups;
+  if (Recipe::For(now, Level::kFull, {}, {}).Digests() !=
+      Recipe::For(opened, Level::kFull, {}, {}).Digests()) {
+    throw Error(ErrorCode::kInvalidOperation,
+                "the table's columns or sampling have changed since the run was opened");
+  }
+  commit.table_version = now.table_version;
   const std::vector<std::string> names = client.DescribeRun(commit.run).targets;
+  const Layout layout = LayoutOf(opened.table, opened.table.sd, opened.columns);
   for (auto& [name, listed] :
-       ListTargets(client, file_systems, request, {names.begin(), names.end()})) {
+       ListTargets(client, file_systems, request, {names.begin(), names.end()}, &layout)) {
     commit.targets.push_back(std::move(listed));
   }
 }
@@ -59,8 +70,11 @@ JobOutcome CommitJob(Client& client, FileSystems& file_systems, const wire::Scan
   request.database = setup.plan.table.dbName;
   request.table = setup.plan.table.tableName;
   request.__set_catalog(setup.plan.table.catName);
-  (commit.targets.empty() ? AddWrittenTargets : MarkChangedTargets)(client, file_systems, request,
-                                                                    commit);
+  if (commit.targets.empty()) {
+    AddWrittenTargets(client, file_systems, setup.plan, request, commit);
+  } else {
+    MarkChangedTargets(client, file_systems, request, commit);
+  }
   JobOutcome outcome{.run = client.CommitRuns({commit}).at(0)};
 
   // What is stored of changed files that could not be read must lose its accuracy flag.

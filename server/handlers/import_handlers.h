@@ -39,6 +39,7 @@ class ImportHandlers : public virtual HandlerBase {
     out.table = Pack(std::move(found.table));
     for (auto& partition : found.partitions) out.partitions.push_back(Pack(std::move(partition)));
     out.imported = found.imported;
+    out.imported_partitions = std::move(found.imported_partitions);
   }
 
  private:

@@ -9,10 +9,10 @@ from py4j.protocol import Py4JJavaError
 
 from statstore_thrift.objects import ttypes as o
 from support import ROOT
-from support.credentials import PASSWORDS, REALM, kerberos_realm, output_of
+from support.credentials import PASSWORDS, REALM, kerberos_realm
 from support.java import API, JavaError, hive_client, java
 from support.objects import table
-from support.processes import clean_environment, java_home
+from support.processes import clean_environment, java_home, output_of
 from support.server import Server
 
 SERVICE = f"hive/localhost@{REALM}"

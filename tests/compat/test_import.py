@@ -137,6 +137,7 @@ def test_a_second_run_catches_up_and_prunes_only_on_request(old, new):
     new.cli("import", old.uri, "live")
     kept = write_file(path_of(client.get_partition("live", "dropped", ["1"])))
     client.create_table(table("live", "ours"))
+    client.add_partition(partition("live", "changed", 9))
 
     source.drop_table("live", "dropped", False)
     source.drop_partition("live", "changed", ["1"], False)
@@ -144,15 +145,19 @@ def test_a_second_run_catches_up_and_prunes_only_on_request(old, new):
     altered = source.get_partition("live", "changed", ["2"])
     altered.parameters["numRows"] = "7"
     source.alter_partition_with_environment_context("live", "changed", altered, KEEP_STATS)
+    commented = source.get_table_req(r.GetTableRequest("live", "changed")).table
+    commented.partitionKeys[0].comment = "the key"
+    source.alter_table("live", "changed", commented)
     different = new.json("import", "--verify", old.uri, "live", status=1)["different"]
-    assert objects(different) == ["live.changed/p=2", "live.changed/p=3"]
+    assert objects(different) == ["live.changed", "live.changed/p=2", "live.changed/p=3"]
 
     caught_up = new.json("import", old.uri, "live")
-    assert caught_up["written"] == 2
+    assert caught_up["written"] == 3
     assert objects(caught_up["only_in_statstore"]) == [
         "live.dropped",
         "live.ours",
         "live.changed/p=1",
+        "live.changed/p=9",
     ]
     assert client.get_partition("live", "changed", ["2"]).parameters["numRows"] == "7"
     assert objects(new.json("import", "--prune", old.uri, "live")["pruned"]) == [
@@ -160,12 +165,16 @@ def test_a_second_run_catches_up_and_prunes_only_on_request(old, new):
         "live.changed/p=1",
     ]
     assert client.get_all_tables("live") == ["changed", "ours"] and kept.exists()
+    assert client.get_partition_names("live", "changed", -1) == ["p=2", "p=3", "p=9"]
     source.drop_database("live", False, True)
 
 
 def test_a_table_that_was_made_here_is_replaced_only_by_force(old, new):
     client = new.connect()
     client.create_database(o.Database("shop"))
+    assert objects(new.json("import", old.uri, "shop", status=1)["failed"]) == ["shop"]
+    client.drop_database("shop", True, False)
+    client.create_database(old.client.get_database("shop"))
     client.create_table(table("shop", "cheap"))
     assert objects(new.json("import", old.uri, "shop", status=1)["failed"]) == ["shop.cheap"]
     assert get_table(client, "cheap").tableType == "MANAGED_TABLE"

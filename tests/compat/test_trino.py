@@ -4,9 +4,10 @@ import re
 
 import pytest
 
+from support.processes import wait_until
 from support.spark import spark_sql
 from support.trino import trino_sql
-from support.warehouses import parquet_table
+from support.warehouses import parquet_table, watching
 
 
 @pytest.fixture(scope="module")
@@ -167,3 +168,20 @@ def test_trino_plans_with_what_analyze_published_and_reads_registered_tables(
     assert rows == 1000 and columns["id"][1:] == (0, "0", "999") and columns["s"][1] == 0.25
     ((plan,),) = trino(f"EXPLAIN SELECT * FROM {db}.t WHERE id < 100")
     assert int(re.search(r"rows: (\d+)", plan)[1]) == pytest.approx(100, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "clause", ["USING parquet", "USING parquet PARTITIONED BY (p)", "STORED AS PARQUET"]
+)
+def test_with_a_watcher_sparks_inserts_reach_trinos_statistics(
+    server, trino, spark, db, tmp_path, clause
+):
+    def has_statistics(rows):
+        count, columns = trino_stats(trino, f"{db}.t")
+        return count == rows and columns["id"][2:] == ("0", str(rows - 1))
+
+    with watching(server, tmp_path / "log", db, "--settle_seconds=0.5"):
+        spark(f"CREATE TABLE {db}.t (id bigint, p int) {clause}")
+        for rows in (100, 200):
+            spark(f"INSERT INTO {db}.t SELECT id, id % 2 FROM range({rows - 100}, {rows})")
+            wait_until(lambda rows=rows: has_statistics(rows), "fresh statistics")

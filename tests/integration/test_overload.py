@@ -95,3 +95,19 @@ def test_connections_past_the_limit_are_closed(tmp_path):
         with pytest.raises(TTransportException):
             server.connect().getStatus()
         assert server.metrics()['refusals_total{reason="connections"}'] == 1
+
+
+def test_connections_leave_some_descriptors_for_the_rest(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (400, 400))
+
+    flags = ["--workers=2", f"--audit_log={tmp_path}/audit"]
+    with Server(tmp_path, *flags, preexec_fn=limit) as server, ExitStack() as held:
+        client = server.connect()
+        for _ in range(400):
+            held.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        wait_until(
+            lambda: server.metrics().get('refusals_total{reason="connections"}'), "a refusal"
+        )
+        client.create_table(table("default", "t"))
+        assert "create_table" in (tmp_path / "audit").read_text()

@@ -1,18 +1,11 @@
 """Certificates, password files and a Kerberos realm, made for one test run."""
 
-import subprocess
 from contextlib import contextmanager
 
-from support.processes import clean_environment, free_port, is_listening, running
+from support.processes import clean_environment, free_port, is_listening, output_of, running
 
 PASSWORDS = {"etl": "correct horse é", "analyst": "battery-staple"}
 REALM = "EXAMPLE.TEST"
-
-
-def output_of(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 def password_line(user, password):

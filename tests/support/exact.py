@@ -82,3 +82,17 @@ def assert_like_duckdb(client, db, name, columns, source):
 def arrow_table(query):
     with duckdb.connect() as engine:
         return pa.table(engine.sql(query))
+
+
+def assert_described_alike(found, expected):
+    """Two outputs of describe: equal in what is exact, and close in what is sketched."""
+    assert found["rows"] == expected["rows"]
+    exact = ("name", "low", "high", "nulls", "trues", "falses", "max_length")
+    for one, other in zip(found["columns"], expected["columns"], strict=True):
+        assert [one[field] for field in exact] == [other[field] for field in exact]
+        assert one["average_length"] == pytest.approx(other["average_length"])
+        assert one["distinct"] == pytest.approx(other["distinct"], rel=0.03), one["name"]
+        if one["type"] == "bigint" and one["quantiles"]:
+            error = 0.03 * (int(one["high"]) - int(one["low"]))
+            points = [list(map(int, column["quantiles"])) for column in (one, other)]
+            assert points[0] == pytest.approx(points[1], abs=error), one["name"]

@@ -31,6 +31,18 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout
+
+
+def children_of(pid):
+    return list(
+        map(int, subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split())
+    )
+
+
 def java_home():
     """Java 17, which all of Spark 3.5 and 4.1, Hive 4.1 and Trino 434 run on."""
     return next(Path("/usr/lib/jvm").glob("java-17-openjdk-*"))
@@ -103,8 +115,7 @@ class Postgres:
     def signal_all(self, number):
         """Each of its children leads a process group of its own."""
         self.process.send_signal(signal.SIGSTOP)  # So that it starts no more of them.
-        children = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True)
-        for pid in [*map(int, children.stdout.split()), self.process.pid]:
+        for pid in [*children_of(self.process.pid), self.process.pid]:
             os.kill(pid, number)
 
     def url(self, database="postgres"):

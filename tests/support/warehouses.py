@@ -1,8 +1,13 @@
 """Small tables with files, to analyze."""
 
+import json
+from contextlib import contextmanager
+
 import duckdb
 
+from support import BIN
 from support.objects import partition, path_of, table
+from support.processes import running
 
 
 def write_rows(directory, rows, name="data"):
@@ -30,3 +35,23 @@ def parquet_table(server, db, name, folder, query, partition_by=None, engine=duc
     engine.sql(f"COPY ({query}) TO '{folder / name}' (FORMAT parquet{options})")
     server.cli("register", f"{db}.{name}", str(folder / name))
     return folder / name
+
+
+def mixed_rows(count):
+    """`id` and `scattered` are unique, but only `id` is in order."""
+    return (
+        "SELECT i id, (i * 7919 % 1000003)::bigint scattered, i % 3 = 0 flag, "
+        "CASE WHEN i % 11 > 0 THEN 'name ' || hash(i % 50000) END AS name, (i % 977 / 8)::decimal(9,3) price, "
+        f"DATE '2020-01-01' + (i % 400)::int AS day, i // {count * 3 // 4} p FROM range({count}) r (i)"
+    )
+
+
+@contextmanager
+def watching(server, log, *arguments):
+    """Yields a function that gives the watcher's lines so far."""
+    command = [BIN / "statstore", f"--server={server.uri}", "--json", "analyze", "--watch"]
+    with running([*command, *arguments], log, lambda: "watching" in log.read_text()) as process:
+        yield lambda: [
+            json.loads(line) for line in log.read_text().split("\n")[:-1] if line[0] == "{"
+        ]
+    assert process.returncode == 0, log.read_text()

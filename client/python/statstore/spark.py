@@ -55,7 +55,7 @@ def analyze(
         f"--reliable={str(reliable).lower()}",
         *flags,
     ]
-    printed = output_of(locate(), server, [*flags, "split", "--", table])
+    printed = output_of(locate(), server, [*flags, "--", "split", table])
     job = TSerialization.deserialize(ScanJob(), printed, TBinaryProtocolAcceleratedFactory())
     for note in job.notes:
         logging.getLogger("statstore").warning("%s: %s", table, note)
@@ -70,6 +70,10 @@ def analyze(
         with suppress(Error):  # It expires by itself.
             Run(server, job.commit.run, job.commit.table_id, setup).abort()
         raise
+    # A late twin of a task that succeeded may have failed, and replaced its result.
+    failures = failures or [
+        f"the results for '{name}' are incomplete" for name in outcome.incomplete
+    ]
     if failures:
         raise Error(
             f"{table}: {failures[0]}; failures: {len(failures)}, "

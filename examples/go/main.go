@@ -1,0 +1,43 @@
+// Prints a table's row count and a query's estimate.
+//
+//	thrift -r --gen go:package_prefix=example/,skip_remote -out . thrift/statstore.thrift
+//	go run . HOST PORT DATABASE TABLE QUERY
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net"
+	"os"
+
+	"example/statstore/estimator"
+	"example/statstore/service"
+
+	"github.com/apache/thrift/lib/go/thrift"
+)
+
+func main() {
+	database, name, query := os.Args[3], os.Args[4], os.Args[5]
+	socket := thrift.NewTSocketConf(net.JoinHostPort(os.Args[1], os.Args[2]), nil)
+	if err := socket.Open(); err != nil {
+		log.Fatal(err)
+	}
+	defer socket.Close()
+	transport := thrift.NewTBufferedTransport(socket, 8192)
+	client := service.NewStatStoreClientFactory(transport, thrift.NewTBinaryProtocolFactoryConf(nil))
+
+	table, err := client.GetTable(context.Background(), database, name)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("rows:", table.Parameters["numRows"])
+
+	request := estimator.NewEstimatorRequest()
+	request.Sql, request.Database = query, database
+	estimate, err := client.Estimate(context.Background(), request)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("estimate: %.0f\n", estimate.Rows)
+}

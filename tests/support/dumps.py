@@ -1,0 +1,127 @@
+"""Dumps of released versions' databases, each with what that version answered from it.
+
+usage: python -m support.dumps NAME    writes tests/data/dumps/NAME.sql.gz and NAME.json
+"""
+
+import gzip
+import json
+import sys
+import tempfile
+
+from statstore_thrift.objects import ttypes as o
+from statstore_thrift.requests import ttypes as r
+from statstore_thrift.service.ttypes import DescribeRequest
+from support import ROOT, java_vector
+from support.objects import longs, partition, set_parameters, statistics, strings, table
+from support.processes import output_of, postgres, postgres_program
+from support.server import Server
+from support.warehouses import text_table
+
+DUMPS = ROOT / "tests/data/dumps"
+QUERY = "SELECT * FROM orders o JOIN items i ON o.item = i.id WHERE o.day = '2024-01-02'"
+RELY = {"enable_cstr": False, "validate_cstr": False, "rely_cstr": True}
+
+
+def fill(server):
+    """Something of every kind that is stored."""
+    client = server.connect()
+    client.create_catalog(r.CreateCatalogRequest(o.Catalog("other", "Another", "oss://lake/other")))
+    client.create_database(o.Database("shop", "é\0", parameters={"team": "data"}))
+    items = [(i, f"item {i}", f"{i}.25", i % 2 == 0) for i in range(30)]
+    text_table(
+        client, "shop", "items", "id int; name string; price decimal(7,2); sold boolean", items
+    )
+    orders = {(f"2024-01-0{d}",): [(40 * d + i, i % 30) for i in range(40)] for d in (1, 2)}
+    text_table(client, "shop", "orders", "id bigint; item int", orders, "day date")
+    client.add_primary_key(
+        r.AddPrimaryKeyRequest([o.SQLPrimaryKey("shop", "items", "id", 1, "pk", **RELY)])
+    )
+    link = o.SQLForeignKey(
+        "shop", "items", "id", "shop", "orders", "item", 1, 0, 0, "fk", "pk", **RELY
+    )
+    client.add_foreign_key(r.AddForeignKeyRequest([link]))
+    server.cli("analyze", "shop")
+
+    client.create_table(
+        table("shop", "hive", "id int; name string", "p string", "oss://lake/hive", True)
+    )
+    client.add_partition(partition("shop", "hive", "a/b", parameters={"numRows": "9"}))
+    columns = [longs("id", 1, 9, 0, 9, bitVectors=java_vector("fm")), strings("name", 5, 2.5, 1, 3)]
+    client.update_partition_column_statistics(
+        statistics("shop", "hive", columns, "p=a%2Fb", "hive")
+    )
+    client.create_table(table("shop", "spark"))
+    figures = {
+        "numRows": 7,
+        "totalSize": 70,
+        "colStats.id.version": 2,
+        "colStats.id.distinctCount": 5,
+    }
+    set_parameters(
+        client, "shop", "spark", **{f"spark.sql.statistics.{k}": v for k, v in figures.items()}
+    )
+    view = table("shop", "view")
+    view.tableType, view.viewExpandedText = "VIRTUAL_VIEW", "SELECT id FROM shop.items"
+    client.create_table(view)
+    client.create_function(
+        o.Function("f", "shop", "example.F", "me", 1, 1, 1, [o.ResourceUri(1, "oss://f.jar")])
+    )
+
+
+def plain(value):
+    """As JSON, without the fields that are not set."""
+    if hasattr(value, "thrift_spec"):
+        value = vars(value)
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return list(map(plain, value))
+    return value.hex() if isinstance(value, bytes) else value
+
+
+def answers(server):
+    client = server.connect()
+    cli = ["--database=shop", "--check_files=false"]
+    found = {
+        "catalog": client.get_catalog(r.GetCatalogRequest("other")),
+        "database": client.get_database("shop"),
+        "function": client.get_function("shop", "f"),
+        "keys": [
+            [key["columns"], key["evidence"]] for key in server.json(*cli, "keys", "orders")["keys"]
+        ],
+        "estimate": round(server.json(*cli, "estimate", QUERY)["rows"]),
+        "filtered": client.get_partitions_by_filter("shop", "orders", "day > '2024-01-01'", -1),
+    }
+    for name in client.get_all_tables("shop"):
+        stored = client.get_table("shop", name)
+        columns = [column.name for column in stored.sd.cols]
+        parts = client.get_partition_names("shop", name, -1)
+        found[name] = [
+            stored,
+            client.get_partitions("shop", name, -1),
+            client.get_all_table_constraints(r.AllTableConstraintsRequest("shop", name, "hive")),
+            client.get_table_statistics_req(
+                r.TableStatsRequest("shop", name, columns, engine="hive")
+            ),
+            client.get_partitions_statistics_req(
+                r.PartitionsStatsRequest("shop", name, columns, parts, engine="hive")
+            ),
+        ]
+    found["synopsis"] = client.describe_table(DescribeRequest("shop", "orders")).columns
+    return plain(found)
+
+
+def main(name):
+    with tempfile.TemporaryDirectory() as folder, postgres() as database:
+        url = database.new_database()
+        with Server(folder, f"--postgres={url}") as server:
+            fill(server)
+            (DUMPS / f"{name}.json").write_text(json.dumps(answers(server)) + "\n")
+        dump = output_of(postgres_program("pg_dump"), "--no-owner", "--inserts", url)
+    # Older versions of psql do not know the commands that start with a backslash.
+    lines = [line for line in dump.splitlines(True) if not line.startswith("\\")]
+    (DUMPS / f"{name}.sql.gz").write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
