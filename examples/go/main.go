@@ -33,8 +33,7 @@ func main() {
 	}
 	fmt.Println("rows:", table.Parameters["numRows"])
 
-	request := estimator.NewEstimatorRequest()
-	request.Sql, request.Database = query, database
+	request := &estimator.EstimatorRequest{Sql: &query, Database: &database}
 	estimate, err := client.Estimate(context.Background(), request)
 	if err != nil {
 		log.Fatal(err)

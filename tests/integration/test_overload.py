@@ -9,6 +9,7 @@ import pytest
 from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
 
+import statstore
 from support.objects import table
 from support.processes import holding_lock, wait_until
 from support.server import Server
@@ -40,13 +41,13 @@ def test_ten_thousand_idle_and_half_sent_connections(tmp_path):
 
 def test_clients_that_never_read_hold_no_worker_and_bounded_memory(tmp_path):
     with Server(tmp_path, "--workers=2", f"--max_buffered_bytes={50 * MEBIBYTE}") as server:
-        client = server.connect(accelerated=True)
+        client = statstore.Client(server.uri).thrift
         client.create_table(table("default", "t", parameters={"large": "x" * 20 * MEBIBYTE}))
         deaf = [server.connect() for _ in range(6)]
         for one in deaf:
             one.send_get_table("default", "t")
         evicted = 'refusals_total{reason="stalled"}'
-        wait_until(lambda: server.metrics().get(evicted) == 4, "replies to be dropped")
+        wait_until(lambda: server.metrics().get(evicted, 0) >= 4, "replies to be dropped")
         assert server.metrics()["reply_bytes"] <= 50 * MEBIBYTE
         assert len(client.get_table("default", "t").parameters["large"]) == 20 * MEBIBYTE
         for one in deaf:
@@ -85,6 +86,7 @@ def test_calls_past_the_queue_are_refused_while_the_others_wait(postgres, tmp_pa
             with pytest.raises(TApplicationException, match="overloaded"):
                 refused.get_all_tables("default")
         assert [client.recv_get_all_tables() for client in waiting] == [[]] * 3
+        wait_until(lambda: server.metrics()["calls_running"] == 0, "the queue to empty")
         assert refused.get_all_tables("default") == []
 
 

@@ -12,6 +12,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
+from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
 
 from statstore_thrift.requests import ttypes as r
@@ -78,7 +79,7 @@ class Writer:
             return True
         except (TTransportException, OSError):
             self.clients.pop(index, None)
-        except r.MetaException as error:
+        except (r.MetaException, TApplicationException) as error:
             assert "PostgreSQL" in error.message, error.message
             self.refusals += 1
             self.slowest_refusal = max(self.slowest_refusal, time.monotonic() - start)

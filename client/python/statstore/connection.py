@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
 
 from statstore.errors import InvalidInputError, translated
-from statstore.transport import open_transport
+from statstore.transport import LARGEST_REPLY, open_transport
 from statstore_thrift.service import StatStore
 
 Self = TypeVar("Self", bound="Connection")
@@ -20,7 +20,8 @@ class Connection:
         self._address = uri.partition("?")[0]
         with translated(self._address):
             self._transport = open_transport(uri, timeout)
-        self.thrift: Any = StatStore.Client(TBinaryProtocolAccelerated(self._transport))
+        protocol = TBinaryProtocolAccelerated(self._transport, string_length_limit=LARGEST_REPLY)
+        self.thrift: Any = StatStore.Client(protocol)
         """The generated client, for every other call. It raises Thrift's own exceptions."""
 
     def call(self, method: Callable[..., Any], *arguments: object) -> Any:

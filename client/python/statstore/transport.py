@@ -81,7 +81,8 @@ def open_transport(uri: str, timeout: float | None) -> Any:
             transport = TTransport.TBufferedTransport(socket)
         transport.open()
     except Exception as error:
-        socket.close()
+        if socket.handle:
+            socket.close()
         # The Kerberos binding has exceptions of its own, and may not be installed.
         if isinstance(error, SASLError) or type(error).__module__ == "kerberos":
             raise UnavailableError(f"cannot log in to {host}: {error}") from error
