@@ -1,6 +1,9 @@
 // Prints a table's row count and a query's estimate.
 //
-//	thrift -r --gen go:package_prefix=example/,skip_remote -out . thrift/statstore.thrift
+// Go has no maps whose keys are lists, so a copy of the IDL goes without the one field that is one.
+//
+//	cp -r ../../thrift idl && sed -i /skewedColValueLocationMaps/d idl/objects.thrift
+//	thrift -r --gen go:package_prefix=example/,skip_remote -out . idl/statstore.thrift
 //	go run . HOST PORT DATABASE TABLE QUERY
 package main
 

@@ -46,7 +46,18 @@ def test_java(tmp_path, arguments):
 
 
 def test_go(tmp_path, arguments):
-    run = prepare(tmp_path, "go", "go:package_prefix=example/,skip_remote")
+    run = prepare(tmp_path, "go")
+    run("cp", "-r", ROOT / "thrift", "idl")
+    run("sed", "-i", "/skewedColValueLocationMaps/d", "idl/objects.thrift")
+    run(
+        "thrift",
+        "-r",
+        "--gen",
+        "go:package_prefix=example/,skip_remote",
+        "-out",
+        ".",
+        "idl/statstore.thrift",
+    )
     assert run("go", "run", "-gcflags=example/...=-N -l", ".", *arguments) == PRINTED
 
 

@@ -166,7 +166,7 @@ def test_a_second_run_catches_up_and_prunes_only_on_request(old, new):
     ]
     assert client.get_all_tables("live") == ["changed", "ours"] and kept.exists()
     assert client.get_partition_names("live", "changed", -1) == ["p=2", "p=3", "p=9"]
-    source.drop_database("live", False, True)
+    source.drop_table("live", "changed", False)
 
 
 def test_a_table_that_was_made_here_is_replaced_only_by_force(old, new):

@@ -91,7 +91,9 @@ def assert_described_alike(found, expected):
     for one, other in zip(found["columns"], expected["columns"], strict=True):
         assert [one[field] for field in exact] == [other[field] for field in exact]
         assert one["average_length"] == pytest.approx(other["average_length"])
-        assert (one["distinct"] or 0) == pytest.approx(other["distinct"] or 0, rel=0.03), one["name"]
+        assert (one["distinct"] or 0) == pytest.approx(other["distinct"] or 0, rel=0.03), one[
+            "name"
+        ]
         if one["type"] == "bigint" and one["quantiles"]:
             error = 0.03 * (int(one["high"]) - int(one["low"]))
             points = [list(map(int, column["quantiles"])) for column in (one, other)]
