@@ -150,11 +150,11 @@ AnalysisFlags ReadAnalysisFlags() {
                 "--watch takes no --force, --reliable, --groups or --workload; it keeps the groups "
                 "that one run of analyze was given");
   }
-  if (!(FLAGS_load == 0 || (FLAGS_load >= 0.01 && FLAGS_load <= 1))) {
+  if (const bool is_share = FLAGS_load >= 0.01 && FLAGS_load <= 1; !is_share && FLAGS_load != 0) {
     throw Error(ErrorCode::kInvalidInput, "--load must be from 0.01 to 1");
   }
-  if (!(FLAGS_lease_seconds >= 1 && FLAGS_listing_seconds >= 1) || FLAGS_tasks < 1 ||
-      FLAGS_task_mb < 1) {
+  const bool long_enough = FLAGS_lease_seconds >= 1 && FLAGS_listing_seconds >= 1;
+  if (!long_enough || FLAGS_tasks < 1 || FLAGS_task_mb < 1) {
     throw Error(ErrorCode::kInvalidInput,
                 "--lease_seconds, --listing_seconds, --tasks and --task_mb must be at least 1");
   }

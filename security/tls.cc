@@ -132,7 +132,7 @@ std::optional<std::string> TlsSession::PeerName() const {
                        ? 0
                        : ASN1_STRING_to_UTF8(
                              &text, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, place)));
-  const std::string name = size > 0 ? std::string(reinterpret_cast<char*>(text), size) : "";
+  std::string name = size > 0 ? std::string(reinterpret_cast<char*>(text), size) : "";
   OPENSSL_free(text);
   if (name.empty()) {
     throw Error(ErrorCode::kAccessDenied, "the certificate must have one common name");

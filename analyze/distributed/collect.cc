@@ -6,8 +6,8 @@ namespace {
 
 ScanJob JobOfPart(FileSystems& file_systems, const wire::AnalysisPlan& plan, const Recipe& recipe,
                   const wire::TargetPart& part) {
-  if (part.descriptor < 0 || part.descriptor >= std::ssize(plan.descriptors) ||
-      !(part.share > 0 && part.share < 1.001)) {
+  const bool is_share = part.share > 0 && part.share < 1.001;
+  if (part.descriptor < 0 || part.descriptor >= std::ssize(plan.descriptors) || !is_share) {
     throw Error(ErrorCode::kInvalidInput, "the part of '{}' has a wrong descriptor or share",
                 part.name);
   }
