@@ -16,7 +16,8 @@ sanitize() {
   compile python_client declared_exceptions
   compile_in "$folder" "-DSTATSTORE_SANITIZE=$sanitizers" all
   export TSAN_OPTIONS="halt_on_error=1 suppressions=$root/tests/thread_suppressions.txt"
-  export UBSAN_OPTIONS=print_stacktrace=1
+  # A finding must not pass for the status 1 that a test expects.
+  export ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=print_stacktrace=1:exitcode=66
   if (($# == 0)); then
     ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure
     set -- "${in_parallel[@]:?}" tests/integration

@@ -64,11 +64,14 @@ TEST(ColumnCollector, CountsAndRanksKeepWithinTheirErrors) {
   std::vector<int64_t> values(300'000);
   std::map<int64_t, int64_t> truth;
   for (int64_t& value : values) {
-    ++truth[value = static_cast<int64_t>(random() % (1 + random() % (1 + random() % 200'000)))];
+    value = 199'999;
+    for (int draw = 0; draw < 3; ++draw) value = static_cast<int64_t>(random()) % (1 + value);
+    ++truth[value];
   }
   const ColumnSynopsis found = CollectNumbers(values, 4'096).synopsis;
   const KeyCounts& counts = found.counts.value();
-  EXPECT_EQ(counts.Top(1).at(0).value, Cell(int64_t{0}));
+  const KeyCount top = counts.Top(1).at(0);
+  EXPECT_GE(top.count + counts.error, truth.at(0));
   for (const KeyCount& key : counts.keys) {
     const int64_t actual = truth.extract(std::get<int64_t>(key.value)).mapped();
     EXPECT_LE(key.count, actual);

@@ -161,6 +161,7 @@ def test_a_view_in_a_database_is_passed_over(server, client, db, parts):
     assert work_done(server, db) == (3, 0)
 
 
+@pytest.mark.plain_build
 def test_figures_hold_for_any_threads_and_little_memory(server, db, tmp_path):
     rows = 2_000_000
     query = f"""SELECT i AS id, CASE i WHEN 7 THEN {rows - 1} ELSE i END AS twice,

@@ -103,7 +103,15 @@ def test_a_backup_of_the_private_postgres_restores_into_another(postgres, tmp_pa
         server.cli("analyze", "default.t")
         before = client.get_partitions("default", "t", -1), server.json("keys", "t")
         source = ["-h", tmp_path / "old/data/postgres", "-U", "statstore", "postgres"]
-        dump = [postgres_program("pg_dump"), "--no-owner", "-n", "statstore", "-f", tmp_path / "dump.sql", *source]
+        dump = [
+            postgres_program("pg_dump"),
+            "--no-owner",
+            "-n",
+            "statstore",
+            "-f",
+            tmp_path / "dump.sql",
+            *source,
+        ]
         subprocess.run(dump, check=True)
     url = postgres.new_database()
     psql(url, file=tmp_path / "dump.sql")
