@@ -141,7 +141,7 @@ void Watch(const Endpoint& server, FileSystems& file_systems, const WatchOptions
         }
       }
       if (!*settings.interrupted) claim = watcher.Claim();
-      stalled = false;
+      if (!*settings.interrupted && std::exchange(stalled, false)) observer.Resumed();
     } catch (const Error& error) {
       if (!std::exchange(stalled, true)) observer.Stalled(error.what());
     }

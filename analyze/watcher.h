@@ -33,6 +33,7 @@ class WatchObserver : public Observer {
   virtual void Examined(const std::string& table, const Report& report) = 0;
   // The server or its database is away. Called once for each outage.
   virtual void Stalled(const std::string& cause) = 0;
+  virtual void Resumed() = 0;
 };
 
 // Returns once `settings.interrupted` is set. Throws only if its first call to the server fails.

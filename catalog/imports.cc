@@ -165,13 +165,14 @@ wire::ImportResponse ImportDatabase(Metastore& metastore,
 }
 
 wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire::Table>& table,
-                                 Force force) {
+                                 const std::string& source, Force force) {
   TableRecord normalized{.table = table.object};
   const TableName name = NormalizeNewTable(normalized.table);
   normalized.table.colStats = {};
   normalized.location_key = DataLocationKey(normalized.table);
   normalized.provenance = SettleImported(metastore, normalized.table, normalized.table.parameters,
                                          table.statistics, ImportDigest(table.object));
+  normalized.provenance.import_source = source;
   return metastore.pool.Write([&](Connection& db) {
     FileChanges::LockScope(db, name);
     TableRecord record = normalized;
@@ -179,6 +180,12 @@ wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire
     wire::ImportResponse response;
     if (const auto found = storage::FindTable(db, name); found && force == Force::kNo) {
       if (found->provenance.import_digest.empty()) ThrowMadeHere("table");
+      // With the same creation time, it is the same source under a new address.
+      if (found->provenance.import_source != source &&
+          found->table.createTime != record.table.createTime) {
+        throw Error(ErrorCode::kAlreadyExists,
+                    "statstore has a table of this name from another source; --force replaces it");
+      }
       if (found->provenance.import_digest == record.provenance.import_digest) {
         response.unchanged = 1;
         return response;
@@ -269,7 +276,8 @@ UntranslatedObjects ReadUntranslated(Metastore& metastore, const TableName& tabl
   return metastore.pool.Read([&](Connection& db) {
     const TableRecord owner = RequireTable(db, table);
     UntranslatedObjects found{.table = {owner.table},
-                              .imported = !owner.provenance.import_digest.empty()};
+                              .imported = !owner.provenance.import_digest.empty(),
+                              .source = owner.provenance.import_source};
     storage::StatisticsSelection selection{.table_id = owner.id, .engine = kHiveEngine};
     std::map<int64_t, size_t> places;
     for (PartitionRecord& record : storage::FindPartitions(db, owner, partition_names)) {

@@ -25,7 +25,7 @@ wire::ImportResponse ImportDatabase(Metastore& metastore,
 // A table whose creation time or keys' names differ is another one, and starts without
 // partitions.
 wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire::Table>& table,
-                                 Force force);
+                                 const std::string& source, Force force);
 wire::ImportResponse ImportPartitions(
     Metastore& metastore, const TableName& table,
     const std::vector<WithStatistics<wire::Partition>>& partitions, Force force);
@@ -34,6 +34,7 @@ struct UntranslatedObjects {
   WithStatistics<wire::Table> table;
   std::vector<WithStatistics<wire::Partition>> partitions;
   bool imported = false;
+  std::string source;
   std::vector<std::string> imported_partitions;
 };
 

@@ -131,6 +131,7 @@ void ResetToEmpty(Parameters& parameters, stored::Provenance& provenance) {
   Accuracy{.basic = true}.Write(parameters);
   stored::Provenance fresh;
   fresh.import_digest = provenance.import_digest;
+  fresh.import_source = provenance.import_source;
   provenance = fresh;
 }
 

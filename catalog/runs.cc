@@ -72,9 +72,10 @@ class RunCommitter {
     FindMissingTasks();
     MatchTargets();
     if (opened_.reliable && !outcome_.incomplete.empty()) {
-      throw Error(ErrorCode::kInvalidInput,
-                  "run {} is reliable, but its tasks do not cover exactly the files of {}",
-                  commit.run, Some(outcome_.incomplete));
+      throw Error(
+          ErrorCode::kInvalidInput,
+          "run {} is reliable, but {} is no partition, or its tasks do not cover exactly its files",
+          commit.run, Some(outcome_.incomplete));
     }
   }
 

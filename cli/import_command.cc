@@ -62,11 +62,11 @@ class ImportPrinter {
     for (const auto& [name, count] : answer) {
       fmt::print(" {}={}", std::string_view(name), count.as_int64());
     }
-    fmt::print("\n{}: {}. Skipped: {}. Failed: {}. Only in statstore: {}.\n",
+    fmt::print("\n{}: {}. Skipped: {}. Failed: {}. Only in statstore: {}. Pruned: {}.\n",
                verified ? "Different" : "New or changed",
                verified ? Count(Finding::Kind::kDifferent) : counts.written,
                Count(Finding::Kind::kSkipped), Count(Finding::Kind::kFailed),
-               Count(Finding::Kind::kOnlyHere));
+               Count(Finding::Kind::kOnlyHere), Count(Finding::Kind::kPruned));
   }
 
  private:
@@ -78,7 +78,7 @@ class ImportPrinter {
 
   const bool json_;
   const bool terminal_ = isatty(STDERR_FILENO) != 0;
-  std::chrono::steady_clock::time_point shown_at_;
+  std::chrono::steady_clock::time_point shown_at_ = std::chrono::steady_clock::now();
   std::array<boost::json::array, kFindingNames.size()> findings_;
 };
 
@@ -88,12 +88,16 @@ void Import(const Invocation& invocation, const std::vector<std::string>& argume
   Client source_client(arguments.front());
   const importer::RemoteCatalog source(source_client, Lower(invocation.catalog));
   const importer::RemoteCatalog target(invocation.client, Lower(invocation.catalog));
-  if (const std::string id = source.InstallationId();
-      !id.empty() && id == target.InstallationId()) {
+  const std::string id = source.InstallationId();
+  // A restored backup has the id of the original, and can be compared with it.
+  if (!id.empty() && id == target.InstallationId() && !invocation.verify) {
     throw Error(ErrorCode::kInvalidInput,
-                "the source is this statstore itself; --server names the one to import into");
+                "the source is this statstore itself, or a backup of it; --server names the one to "
+                "import into");
   }
-  importer::Options options{.force = invocation.analysis.force, .prune = invocation.prune};
+  importer::Options options{.source_id = id.empty() ? source_client.endpoint().ToString() : id,
+                            .force = invocation.analysis.force,
+                            .prune = invocation.prune};
   std::transform(arguments.begin() + 1, arguments.end(), std::back_inserter(options.databases),
                  Lower);
   ImportPrinter printer(invocation.json);
@@ -103,11 +107,11 @@ void Import(const Invocation& invocation, const std::vector<std::string>& argume
       (invocation.verify ? importer::Verify : importer::Import)(source, target, options, observer),
       invocation.verify);
   if (printer.Count(Finding::Kind::kFailed) > 0) {
-    throw Error(ErrorCode::kFailed, "some objects failed; a second run tries them again");
+    throw Error(ErrorCode::kFailed, "some objects failed; mend the causes, and run it again");
   }
   if (invocation.verify &&
       printer.Count(Finding::Kind::kDifferent) + printer.Count(Finding::Kind::kOnlyHere) > 0) {
-    throw Error(ErrorCode::kFailed, "the two sides differ");
+    throw Error(ErrorCode::kFailed, "the two sides differ, or statstore has more");
   }
 }
 

@@ -26,6 +26,7 @@ class WatchLog final : public analyze::WatchObserver {
   }
 
   void Stalled(const std::string& cause) override { Write(stderr, cause + "; trying again"); }
+  void Resumed() override { Write(stderr, "the server answers again"); }
 
   void Examined(const std::string& table, const analyze::Report& report) override {
     if (report.scanned + report.failed == 0) return;

@@ -104,6 +104,14 @@ class Comparison {
       if (!source.contains(filled_in)) copy.erase(filled_in);
     }
     source.erase("DO_NOT_UPDATE_STATS");
+    // A source that is a statstore adds translations, which are derived anew and never stored.
+    if (source.contains("spark.sql.statistics.statstore.translated")) {
+      for (Parameters* side : {&source, &copy}) {
+        std::erase_if(*side, [](const auto& entry) {
+          return entry.first.starts_with("spark.sql.statistics.") || entry.first == kNumRows;
+        });
+      }
+    }
     return OfEach("parameter", source, copy);
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "StatStore.h"
 #include "importer/differences.h"
 #include "importer/walk.h"
@@ -49,6 +51,7 @@ class Copying final : public Walk {
   bool VisitTable(const wire::Table& table) override {
     wire::ImportTableRequest request;
     request.table = table;
+    request.source = options().source_id;
     request.force = options().force;
     Write(LabelOf(table), &wire::StatStoreClient::import_table, request);
     return true;
@@ -95,8 +98,12 @@ class Verifying final : public Walk {
   }
 
   void Note(const std::string& object, const Differences& parts) const {
-    if (!parts.empty())
-      Report(Finding::Kind::kDifferent, object, fmt::to_string(fmt::join(parts, ", ")));
+    constexpr size_t kMostShown = 8;
+    if (parts.empty()) return;
+    Report(Finding::Kind::kDifferent, object,
+           fmt::format("{}{}",
+                       fmt::join(std::span(parts).first(std::min(parts.size(), kMostShown)), ", "),
+                       parts.size() > kMostShown ? " and more" : ""));
   }
 
   // Returns whether statstore has the object.
@@ -180,7 +187,9 @@ Counts Import(const RemoteCatalog& source, const RemoteCatalog& target, const Op
 
 Counts Verify(const RemoteCatalog& source, const RemoteCatalog& target, const Options& options,
               const Observer& observer) {
-  return Verifying(source, target, {.databases = options.databases}, observer).Run();
+  return Verifying(source, target, {.source_id = options.source_id, .databases = options.databases},
+                   observer)
+      .Run();
 }
 
 }  // namespace statstore::importer

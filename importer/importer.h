@@ -10,6 +10,8 @@
 namespace statstore::importer {
 
 struct Options {
+  // Tells one source's tables from another's.
+  std::string source_id;
   // Empty for all.
   std::vector<std::string> databases;
   // Write objects that have not changed too, and replace those that no import made.

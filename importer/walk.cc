@@ -115,8 +115,8 @@ void Walk::WalkDatabase(const std::string& database, const Names& tables) {
 bool Walk::FindExtraTables(const std::string& database, const Names& expected) {
   bool none_left = options_.prune;
   for (const std::string& table : Without(target_.TableNames(database), expected)) {
-    none_left &= OnlyHere(database + "." + table,
-                          Stored(database, table).imported ? Origin::kImport : Origin::kHere,
+    const wire::StoredObjects stored = Stored(database, table);
+    none_left &= OnlyHere(database + "." + table, OriginOf(stored, stored.imported),
                           [&] { target_.DropTable(database, table); });
   }
   return none_left;
@@ -175,9 +175,8 @@ void Walk::WalkPartitions(const wire::Table& table) {
   }
   for (const std::string& name :
        Without(target_.PartitionNames(table.dbName, table.tableName), names)) {
-    const bool imported =
-        !Stored(table.dbName, table.tableName, {name}).imported_partitions.empty();
-    OnlyHere(label + "/" + name, imported ? Origin::kImport : Origin::kHere,
+    const wire::StoredObjects stored = Stored(table.dbName, table.tableName, {name});
+    OnlyHere(label + "/" + name, OriginOf(stored, !stored.imported_partitions.empty()),
              [&] { target_.DropPartitions(table.dbName, table.tableName, {name}); });
   }
 }
@@ -197,6 +196,11 @@ void Walk::Report(Kind kind, const std::string& object, const std::string& detai
   observer_.found({kind, object, detail});
 }
 
+Walk::Origin Walk::OriginOf(const wire::StoredObjects& stored, bool imported) const {
+  if (!imported) return Origin::kHere;
+  return stored.source == options_.source_id ? Origin::kImport : Origin::kUnknown;
+}
+
 bool Walk::OnlyHere(const std::string& object, Origin origin,
                     const std::function<void()>& drop) const {
   if (origin == Origin::kHere) {
@@ -204,7 +208,7 @@ bool Walk::OnlyHere(const std::string& object, Origin origin,
   } else if (!options_.prune) {
     Report(Kind::kOnlyHere, object);
   } else if (origin == Origin::kUnknown && !options_.force) {
-    Report(Kind::kOnlyHere, object, "it may have been made here; --force prunes it");
+    Report(Kind::kOnlyHere, object, "it may not be from this source; --force prunes it");
   } else if (Attempt(object, drop)) {
     Report(Kind::kPruned, object);
     return true;

@@ -38,7 +38,7 @@ class Walk {
   // Reports a failure of `step` as one of `object`. Returns whether there was none.
   bool Attempt(const std::string& object, const std::function<void()>& step) const;
   void Report(Finding::Kind kind, const std::string& object, const std::string& detail = "") const;
-  // Functions and constraints carry no mark of where they came from.
+  // Functions and constraints carry no mark of where they came from, and a source may have moved.
   enum class Origin { kImport, kHere, kUnknown };
   // `drop` removes the object from statstore. Returns whether it was called, and succeeded.
   bool OnlyHere(const std::string& object, Origin origin, const std::function<void()>& drop) const;
@@ -55,6 +55,7 @@ class Walk {
   Counts& counts() { return counts_; }
 
  private:
+  Origin OriginOf(const wire::StoredObjects& stored, bool imported) const;
   Names ChooseDatabases();
   void WalkDatabase(const std::string& database, const Names& tables);
   void WalkTable(const std::string& database, const std::string& name);

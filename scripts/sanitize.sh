@@ -15,6 +15,8 @@ sanitize() {
   install_test_tools
   compile python_client declared_exceptions
   compile_in "$folder" "-DSTATSTORE_SANITIZE=$sanitizers" all
+  # The sanitizers cannot see into the allocator that Arrow brings.
+  export ARROW_DEFAULT_MEMORY_POOL=system
   export TSAN_OPTIONS="halt_on_error=1 suppressions=$root/tests/thread_suppressions.txt"
   # A finding must not pass for the status 1 that a test expects.
   export ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=print_stacktrace=1:exitcode=66

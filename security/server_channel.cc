@@ -16,8 +16,8 @@ std::string WaysToLogIn(const ServerPolicy& policy) {
   const auto add = [&](bool offered, std::string_view way) {
     if (offered) ways.append(ways.empty() ? "" : " or ").append(way);
   };
-  add(!policy.passwords.empty(), "a password (SASL PLAIN)");
-  add(!policy.keytab.empty(), "Kerberos (SASL GSSAPI)");
+  add(!policy.passwords.empty(), "a password (SASL PLAIN: user= and password_file=)");
+  add(!policy.keytab.empty(), "Kerberos (SASL GSSAPI: principal=)");
   add(policy.by_certificate, "a client certificate");
   return ways.empty() ? "this server does not use SASL" : "this server requires " + ways;
 }
@@ -47,7 +47,7 @@ void ServerChannel::Receive(std::string_view bytes, std::string& plain) {
         tls_.emplace(*policy_.tls);
       } else {
         in_sasl_ = StartsSasl(bytes);
-        Bypass("this server requires TLS");
+        Bypass("this server requires TLS; statstore's clients take ?ca=FILE after the address");
       }
     }
     if (tls_) {

@@ -41,9 +41,11 @@ TlsContext::TlsContext(const TlsFiles& files) : context_(SSL_CTX_new(TLS_method(
     RequireLoaded(SSL_CTX_use_certificate_chain_file(context, files.certificate.c_str()),
                   "a PEM certificate", files.certificate);
     const std::string& key = files.key.empty() ? files.certificate : files.key;
-    constexpr std::string_view kWhat = "the certificate's unencrypted PEM key";
-    RequireLoaded(SSL_CTX_use_PrivateKey_file(context, key.c_str(), SSL_FILETYPE_PEM), kWhat, key);
-    RequireLoaded(SSL_CTX_check_private_key(context), kWhat, key);
+    const std::string_view what = files.key.empty()
+                                      ? "the certificate's key, for want of --tls_key or key="
+                                      : "the certificate's unencrypted PEM key";
+    RequireLoaded(SSL_CTX_use_PrivateKey_file(context, key.c_str(), SSL_FILETYPE_PEM), what, key);
+    RequireLoaded(SSL_CTX_check_private_key(context), what, key);
   }
   if (!files.authorities.empty()) {
     RequireLoaded(SSL_CTX_load_verify_file(context, files.authorities.c_str()),

@@ -10,6 +10,7 @@
 #include "catalog/databases.h"
 #include "common/flags.h"
 #include "common/small_file.h"
+#include "security/passwords.h"
 #include "server/admin_server.h"
 #include "server/catalog_stats_source.h"
 #include "server/janitor.h"
@@ -162,6 +163,9 @@ void Announce(uint16_t port, const AdminServer* admin, const Warehouse& warehous
   const std::string host = HostOf(FLAGS_listen);
   fmt::print("statstore is serving on thrift://{}:{}\n", host, port);
   fmt::print("  Spark:      --conf spark.hadoop.hive.metastore.uris=thrift://{}:{}\n", host, port);
+  if (!(FLAGS_tls_cert + FLAGS_keytab).empty()) {
+    fmt::print("              and the settings for TLS or logins; see docs/security.md\n");
+  }
   if (admin != nullptr) {
     fmt::print("  health:     http://{}:{}/readyz\n", HostOf(AdminAddress()), admin->port());
   }
@@ -172,6 +176,16 @@ void Announce(uint16_t port, const AdminServer* admin, const Warehouse& warehous
   std::fflush(stdout);
 }
 
+// A misspelled name would leave its user able to write.
+void WarnOfUnknownReaders() {
+  if (FLAGS_passwords.empty() || !(FLAGS_keytab + FLAGS_tls_client_ca).empty()) return;
+  const auto users = security::ReadPasswordFile(FLAGS_passwords);
+  for (const std::string_view name : Split(FLAGS_read_only, ',')) {
+    LOG_IF(WARNING, !Trim(name).empty() && !users.contains(std::string(Trim(name))))
+        << "--read_only names " << Trim(name) << ", who is not in " << FLAGS_passwords;
+  }
+}
+
 void Serve() {
   // With an arena for each worker, each would keep the memory of the largest call that it had run.
   mallopt(M_ARENA_MAX, static_cast<int>(std::thread::hardware_concurrency()));
@@ -179,6 +193,7 @@ void Serve() {
   const ThriftServer::Options transport = TransportOptions();
   const security::ServerPolicy policy({FLAGS_tls_cert, FLAGS_tls_key, FLAGS_tls_client_ca},
                                       FLAGS_passwords, FLAGS_keytab);
+  WarnOfUnknownReaders();
   const CallLog log({FLAGS_audit_log, std::chrono::milliseconds(FLAGS_slow_call_ms)});
   Metrics metrics;
   ThriftServer server(transport, policy, metrics);

@@ -22,8 +22,10 @@ struct ImportDatabaseRequest {
 struct ImportTableRequest {
   1: required objects.Table table
   // Without it, an object that is as it was at the last import is not written again, and one
-  // that no import made is not replaced.
+  // that no import made, or that is another source's, is not replaced.
   2: bool force
+  // The source's id, or its address if it has none.
+  3: string source
 }
 
 struct ImportPartitionsRequest {
@@ -58,4 +60,6 @@ struct StoredObjects {
   3: bool imported
   // The names of those partitions that an import made.
   4: list<string> imported_partitions
+  // As in the table's ImportTableRequest.
+  5: string source
 }

@@ -31,6 +31,8 @@ struct Provenance {
   8: i64 bytes_without_rows
   // Of the object as the last import sent it. Empty if no import made it.
   9: binary import_digest
+  // On a table: the metastore that it was imported from.
+  10: string import_source
 }
 
 // What `analyze` found in a partition or an unpartitioned table.

@@ -8,8 +8,10 @@ ScanJob JobOfPart(FileSystems& file_systems, const wire::AnalysisPlan& plan, con
                   const wire::TargetPart& part) {
   const bool is_share = part.share > 0 && part.share < 1.001;
   if (part.descriptor < 0 || part.descriptor >= std::ssize(plan.descriptors) || !is_share) {
-    throw Error(ErrorCode::kInvalidInput, "the part of '{}' has a wrong descriptor or share",
-                part.name);
+    throw Error(
+        ErrorCode::kInvalidInput,
+        "the part of '{}' needs a share above 0 and up to 1, and one of the plan's descriptors",
+        part.name);
   }
   ScanJob job{.layout = std::make_shared<Layout>(
                   LayoutOf(plan.table, plan.descriptors[part.descriptor], plan.columns)),

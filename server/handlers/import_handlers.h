@@ -18,7 +18,8 @@ class ImportHandlers : public virtual HandlerBase {
     const wire::Table& table = request.table;
     StoredName(table.dbName, table.tableName, table.catName);
     Strings notes;
-    out = catalog::ImportTable(store(), Unpack(table, notes), Forcing(request.force));
+    out =
+        catalog::ImportTable(store(), Unpack(table, notes), request.source, Forcing(request.force));
     out.notes = std::move(notes);
   }
 
@@ -39,6 +40,7 @@ class ImportHandlers : public virtual HandlerBase {
     out.table = Pack(std::move(found.table));
     for (auto& partition : found.partitions) out.partitions.push_back(Pack(std::move(partition)));
     out.imported = found.imported;
+    out.source = found.source;
     out.imported_partitions = std::move(found.imported_partitions);
   }
 

@@ -129,7 +129,7 @@ def test_our_clients_use_a_ticket(realm, kerberized, tmp_path):
 
     assert "requires Kerberos" in kerberized.cli("status", env=env, status=1).stderr
     assert "credentials" in kerberized.cli(f"--server={uri}", "status", env=env, status=1).stderr
-    assert b"UnavailableError" in subprocess.run(python, env=env, capture_output=True).stderr
+    assert b"LoginError" in subprocess.run(python, env=env, capture_output=True).stderr
 
     output_of("kinit", "-kt", folder / "etl.keytab", "etl", env=env)
     kerberized.cli(f"--server={uri}", "status", env=env)

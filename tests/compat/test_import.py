@@ -21,6 +21,7 @@ from support.objects import (
 from support.peer import peer
 from support.processes import free_port
 from support.server import Server, connect
+from support.warehouses import text_table
 
 RELY = {"enable_cstr": False, "validate_cstr": False, "rely_cstr": True}
 DAYS = ["2024-01-01", "a/b=c é", *map(str, range(30))]
@@ -180,6 +181,22 @@ def test_a_table_that_was_made_here_is_replaced_only_by_force(old, new):
     assert get_table(client, "cheap").tableType == "MANAGED_TABLE"
     assert "New or changed" in new.cli("import", "--force", old.uri, "shop").stdout
     assert get_table(client, "cheap").tableType == "VIRTUAL_VIEW"
+
+
+def test_another_sources_tables_are_neither_pruned_nor_replaced(old, new, tmp_path):
+    new.cli("import", old.uri, "shop")
+    with Server(tmp_path / "other") as other:
+        client = other.connect()
+        assert new.json("import", "--prune", other.uri)["pruned"] == []
+        client.create_database(old.client.get_database("shop"))
+        text_table(client, "shop", "own", "id int", [(1,)])
+        other.cli("analyze", "shop")
+        client.create_table(table("shop", "items"))
+        done = new.json("import", "--prune", other.uri, status=1)
+        assert (objects(done["failed"]), done["pruned"]) == (["shop.items"], [])
+        assert "shop.own" not in objects(
+            new.json("import", "--verify", other.uri, status=1)["different"]
+        )
 
 
 def test_wrong_sources_are_named(old, new):

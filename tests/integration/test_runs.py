@@ -223,3 +223,10 @@ def test_samples_that_were_forbidden_meanwhile_are_not_stored(client, db, writin
     with pytest.raises(statstore.Error, match="have changed since the run was opened"):
         writing.commit()
     writing.abort()
+
+
+def test_a_text_is_not_taken_for_a_list(writing):
+    with pytest.raises(statstore.InvalidInputError, match="files must be a list"):
+        writing.collect("task", {"p=0": "file"})
+    with pytest.raises(statstore.InvalidInputError, match="tasks must be a list"):
+        writing.commit("task")

@@ -64,6 +64,8 @@ def test_only_the_right_password_logs_in(guarded, credentials):
     check_served(guarded, credentials.uri(guarded, "etl"))
     for user in ("analyst", "nobody"):
         check_refused(guarded, credentials.uri(guarded, user, "etl"), "wrong user or password")
+    with pytest.raises(statstore.LoginError):
+        statstore.Client(credentials.uri(guarded, "nobody", "etl"))
     assert not any(secret in guarded.log for secret in PASSWORDS.values())
 
 
@@ -112,7 +114,10 @@ def test_every_call_that_changes_something_is_closed_to_a_reader(guarded, creden
 
 
 def test_with_read_write_all_others_only_read(tmp_path, credentials):
-    with Server(tmp_path, *credentials.passwords, "--read_write=analyst") as server:
+    with Server(
+        tmp_path, *credentials.passwords, "--read_write=analyst", "--read_only=ETL"
+    ) as server:
+        assert "--read_only names ETL, who is not in" in server.log
         statstore.Client(credentials.uri(server, "analyst")).thrift.create_database(o.Database("a"))
         with pytest.raises(r.MetaException, match="etl is read-only"):
             statstore.Client(credentials.uri(server, "etl")).thrift.drop_database("a", True, True)

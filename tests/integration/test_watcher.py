@@ -94,6 +94,7 @@ def test_the_watcher_outlives_a_restart_of_the_server(tmp_path):
         with Server(tmp_path, port) as second:
             text_table(second.connect(), "default", "t", "id int", [(1,)])
             wait_for_rows(second.connect(), "default", "t", 1)
+            assert "answers again" in (tmp_path / "log").read_text()
 
 
 @pytest.fixture

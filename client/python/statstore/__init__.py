@@ -2,7 +2,7 @@
 
 from statstore.answers import Column, Description, Estimate, Key, Outcome
 from statstore.client import Client
-from statstore.errors import Error, InvalidInputError, NotFoundError, UnavailableError
+from statstore.errors import Error, InvalidInputError, LoginError, NotFoundError, UnavailableError
 from statstore.runs import Run
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Estimate",
     "InvalidInputError",
     "Key",
+    "LoginError",
     "NotFoundError",
     "Outcome",
     "Run",

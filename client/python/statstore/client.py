@@ -22,7 +22,7 @@ _EVIDENCE: dict[int, Any] = {
 
 
 class Client(Connection):
-    """A client of one server. `uri` is as the command line's --server."""
+    """A client of one server. `uri` is as the command line's --server, and has its default."""
 
     def estimate(self, sql: str, database: str = "default") -> Estimate:
         """How many rows a query returns. The bound holds while no file has changed."""

@@ -1,5 +1,6 @@
 """One connection, with the generated client on it."""
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -15,8 +16,8 @@ Self = TypeVar("Self", bound="Connection")
 class Connection:
     """Calls block and are not retried. For one thread at a time."""
 
-    def __init__(self, uri: str = "thrift://127.0.0.1:9083", timeout: float | None = 600) -> None:
-        self.uri = uri
+    def __init__(self, uri: str | None = None, timeout: float | None = 600) -> None:
+        self.uri = uri = uri or os.environ.get("STATSTORE_SERVER") or "thrift://127.0.0.1:9083"
         self._address = uri.partition("?")[0]
         with translated(self._address):
             self._transport = open_transport(uri, timeout)

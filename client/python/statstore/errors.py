@@ -22,7 +22,11 @@ class InvalidInputError(Error):
 
 
 class UnavailableError(Error):
-    """The server cannot be reached, or refused the login. The connection is of no more use."""
+    """The server cannot be reached. The connection is of no more use."""
+
+
+class LoginError(Error):
+    """The server refused the login, or there is no Kerberos ticket."""
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from thrift import TSerialization
 from statstore.answers import Outcome
 from statstore.collector import run_collector
 from statstore.connection import Connection
-from statstore.errors import Error
+from statstore.errors import Error, InvalidInputError
 from statstore_thrift.runs.ttypes import PublishTaskRequest, RunCommit
 from statstore_thrift.tasks.ttypes import ScanTask, TargetPart
 
@@ -44,13 +44,15 @@ class Run:
         if the table has no partitions. `share` is about the task's part of the table, and keeps the
         samples of a large job small. A second call with the same key replaces the first.
         """
+        for own in files.values():
+            _require_list(own, "a partition's files")
         count = sum(map(len, files.values()))
         parts = [
             TargetPart(name, _location(file), descriptor=0, share=share / count)
             for name, own in files.items()
             for file in own
         ]
-        given = self.setup + TSerialization.serialize(ScanTask(task, parts))
+        given = self.setup + TSerialization.serialize(ScanTask(str(task), parts))
         output_of(self.collector, self.uri, ["collect", "--threads=1"], given)
 
     def publish(self, task: str, parts: Sequence[Any]) -> None:
@@ -63,7 +65,8 @@ class Run:
 
         `tasks` are the keys that should have been published.
         """
-        commit = RunCommit(self.id, self.table_id, tasks=list(tasks))
+        _require_list(tasks, "tasks")
+        commit = RunCommit(self.id, self.table_id, tasks=list(map(str, tasks)))
         given = self.setup + TSerialization.serialize(commit)
         return read_outcome(output_of(self.collector, self.uri, ["commit"], given))
 
@@ -82,6 +85,12 @@ def read_outcome(printed: bytes, skipped: int = 0) -> Outcome:
         found["inaccurate"],
         skipped,
     )
+
+
+def _require_list(value: object, what: str) -> None:
+    """Python would take a text for the list of its characters."""
+    if isinstance(value, str | os.PathLike):
+        raise InvalidInputError(f"{what} must be a list, such as [{value!r}]")
 
 
 def _location(file: str | os.PathLike[str]) -> str:

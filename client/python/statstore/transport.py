@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from puresasl import SASLError
 from thrift.transport import TSocket, TSSLSocket, TTransport
 
-from statstore.errors import InvalidInputError, UnavailableError
+from statstore.errors import InvalidInputError, LoginError
 
 DEFAULT_PORT = 9083
 LARGEST_REPLY = 2**31 - 1
@@ -70,7 +70,10 @@ def open_transport(uri: str, timeout: float | None) -> Any:
     try:
         socket, login = _socket(host, port, settings), _login(host, settings)
     except (OSError, UnicodeError) as error:
-        raise InvalidInputError(f"cannot use a file that the address names: {error}") from None
+        files = [settings[name] for name in ("ca", "cert", "key") if name in settings]
+        raise InvalidInputError(
+            f"cannot use {' or '.join([*files, 'a password file'])}: {error}"
+        ) from None
     socket.setTimeout(timeout and timeout * 1000)
     try:
         if login:
@@ -83,8 +86,10 @@ def open_transport(uri: str, timeout: float | None) -> Any:
     except Exception as error:
         if socket.handle:
             socket.close()
-        # The Kerberos binding has exceptions of its own, and may not be installed.
-        if isinstance(error, SASLError) or type(error).__module__ == "kerberos":
-            raise UnavailableError(f"cannot log in to {host}: {error}") from error
+        # The Kerberos binding has exceptions of its own, and may not be installed. Thrift has none
+        # for a refusal.
+        local = isinstance(error, SASLError) or type(error).__module__ == "kerberos"
+        if local or "SASL negotiation status" in str(error):
+            raise LoginError(f"cannot log in to {host}: {error}") from error
         raise
     return transport
