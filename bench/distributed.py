@@ -22,7 +22,7 @@ from support.server import Server
 COLLECTOR = str(BIN / "statstore")
 # Those of 100 TB in tasks of 1 GB, of which a sample is run.
 TASKS = 100_000
-SAMPLED_TASKS = 2_000
+SAMPLED_TASKS = 10_000
 
 
 def run_cluster(scratch: Path) -> None:
@@ -99,7 +99,7 @@ def run_tasks(scratch: Path) -> None:
         url = database.new_database()
         with Server(scratch, f"--postgres={url}") as server:
             part = collect_part(server, url)
-            rows = [measure_run(server, part, count) for count in (1, 20, SAMPLED_TASKS)]
+            rows = [measure_run(server, part, count) for count in (1, 100, SAMPLED_TASKS)]
     heading = ["Tasks in a partition", "Staged", "Publish", "Commit", "Server's peak memory"]
     print_table(
         f"For each of {SAMPLED_TASKS:,} tasks, with {len(part.columns)} columns", [heading, *rows]
