@@ -179,7 +179,7 @@ def report(results: dict[str, Results], chart: Path | None) -> None:
 
     def add(name: str, cells: list[str], ratio: float) -> None:
         ratios[name] = ratio
-        rows.append([name, *cells, f"{ratio:.1f}×"])
+        rows.append([name, *cells, f"{ratio:.1f}×" if peers else ""])
 
     for name, seconds in ours.seconds.items():
         cells = [

@@ -163,14 +163,19 @@ void DropCatalog(Metastore& metastore, const std::string& name) {
   });
 }
 
-void CreateDatabase(Metastore& metastore, wire::Database database) {
-  const DatabaseName name = NameDatabase(database.name, database.catalogName);
+DatabaseName NormalizeNewDatabase(wire::Database& database) {
+  DatabaseName name = NameDatabase(database.name, database.catalogName);
   ValidateName(name.database, "database");
   if (database.__isset.type && database.type != wire::DatabaseType::NATIVE) {
     throw Error(ErrorCode::kUnsupported, "statstore does not support remote databases");
   }
   database.name = name.database;
   database.__set_catalogName(name.catalog);
+  return name;
+}
+
+void CreateDatabase(Metastore& metastore, wire::Database database) {
+  const DatabaseName name = NormalizeNewDatabase(database);
   FileChanges::Transact(metastore, {name}, [&](Connection& db, FileChanges& files) {
     const auto catalog = storage::FindCatalog(db, name.catalog, RowLock::kShare);
     if (!catalog) throw Error(ErrorCode::kInvalidObject, "No such catalog {}", name.catalog);

@@ -36,6 +36,8 @@ void DropDatabase(Metastore& metastore, const DatabaseName& name, DeleteData del
 storage::DatabaseRecord RequireDatabase(storage::Connection& db, const DatabaseName& name,
                                         storage::RowLock lock);
 
+// Checks its name and type, and spells its names as they are stored.
+DatabaseName NormalizeNewDatabase(wire::Database& database);
 // Spells the locations as they are stored, and returns their keys.
 storage::DatabaseKeys NormalizeLocations(wire::Database& database);
 

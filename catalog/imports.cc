@@ -132,13 +132,7 @@ void PreferVouchedPartitions(Connection& db, TableRecord& table,
 wire::ImportResponse ImportDatabase(Metastore& metastore,
                                     const wire::ImportDatabaseRequest& request) {
   wire::Database database = request.database;
-  const DatabaseName name = NameDatabase(database.name, database.catalogName);
-  ValidateName(name.database, "database");
-  if (database.__isset.type && database.type != wire::DatabaseType::NATIVE) {
-    throw Error(ErrorCode::kUnsupported, "statstore does not support remote databases");
-  }
-  database.name = name.database;
-  database.__set_catalogName(name.catalog);
+  const DatabaseName name = NormalizeNewDatabase(database);
   database.__set_type(wire::DatabaseType::NATIVE);
   if (!database.__isset.ownerType) database.__set_ownerType(wire::PrincipalType::USER);
   const storage::DatabaseKeys keys = NormalizeLocations(database);

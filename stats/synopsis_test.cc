@@ -37,6 +37,20 @@ ColumnSynopsis MergeNumbers(const std::vector<std::vector<int64_t>>& parts, KeyL
   return std::move(merger).Finish().columns.at(0);
 }
 
+TEST(SynopsisMerger, FindsOneOverlapAmongManyRangesInAnyOrder) {
+  std::mt19937 random(1);
+  for (const bool overlap : {false, true}) {
+    std::vector<std::vector<int64_t>> parts(300);
+    for (int64_t i = 0; i < 300; ++i) parts[i] = {10 * i, 10 * i + 1, 10 * i + 2};
+    if (overlap) parts[7].push_back(83);
+    std::ranges::shuffle(parts, random);
+    const ColumnSynopsis merged = MergeNumbers(parts, {1, 1});
+    EXPECT_EQ(merged.uniqueness == Uniqueness::kProved, !overlap);
+    EXPECT_EQ(merged.low, Cell(int64_t{0}));
+    EXPECT_EQ(merged.high, Cell(int64_t{2'992}));
+  }
+}
+
 TEST(Synopsis, ComesBackFromItsBytesAndSurvivesDamage) {
   Synopsis synopsis = SynopsisOfNumbers({INT64_MIN, 5, 5, INT64_MAX, -1}, {1, 2});
   synopsis.AddConstant({"p", "string"}, std::string(100, 'x'));

@@ -59,3 +59,35 @@ def test_the_directory_goes_back(postgres, tmp_path, move, failure):
             receive, moved = move(client)
             receive()
             assert files(server) == [moved]
+
+
+def test_a_move_that_the_file_system_refuses_leaves_the_journal(postgres, tmp_path):
+    url = postgres.new_database()
+    with Server(tmp_path, f"--postgres={url}") as server:
+        client = server.connect()
+        client.create_table(table("default", "t", keys="p int; q int"))
+        write_file(path_of(client.add_partition(partition("default", "t", 1, 1))))
+        write_file(server.warehouse / "t", "p=2")
+        with pytest.raises(r.MetaException, match="p=2"):
+            client.rename_partition("default", "t", ["1", "1"], partition("default", "t", 2, 1))
+        assert psql(url, "SELECT * FROM statstore.pending_moves") == []
+        assert files(server) == ["t/p=1/q=1/data"]
+
+
+def test_files_do_not_come_back_after_a_truncate(postgres, tmp_path):
+    url = postgres.new_database()
+    with Server(tmp_path, f"--postgres={url}") as server:
+        client = server.connect()
+        client.create_table(table("default", "t", keys="p int"))
+        write_file(path_of(client.add_partition(partition("default", "t", 1))))
+        with (
+            Server(tmp_path, f"--postgres={url}") as dying,
+            holding_lock(url, "partitions", "SHARE") as wait_for_call,
+        ):
+            rename_table(dying.connect())
+            wait_for_call()
+            dying.process.kill()
+            dying.process.wait()
+            client.send_truncate_table("default", "t", None)
+        client.recv_truncate_table()
+        assert files(server) == []

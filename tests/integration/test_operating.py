@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from statstore_thrift.requests import ttypes as r
-from support.objects import partition, table
+from support.objects import partition, set_parameters, table
 from support.processes import (
     free_port,
     holding_lock,
@@ -65,16 +65,20 @@ def test_listening_beyond_loopback_without_authentication_warns(tmp_path, creden
 
 
 @contextmanager
-def pgbouncer(postgres, mode):
-    """Asks for the password "s3cr3t". Yields the URL of a new database behind it."""
+def pgbouncer(postgres, credentials):
+    """Asks for TLS and the password "s3cr3t". Yields the URL of a new database behind it."""
     database, port = postgres.new_database().rpartition("/")[2], free_port()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "users").write_text('"postgres" "s3cr3t"\n')
         Path(folder, "ini").write_text(
             f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\n"
             f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-            f"auth_type = scram-sha-256\nauth_file = users\npool_mode = {mode}\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = session\n"
+            "client_tls_sslmode = require\nclient_tls_cert_file = server.pem\n"
+            "client_tls_key_file = server.key\npkt_buf = 16384\n"
         )
+        for name in ("server.pem", "server.key"):
+            shutil.copyfile(credentials.folder / name, Path(folder, name))
         account = {"user": "postgres"} if os.geteuid() == 0 else {}
         if account:
             shutil.chown(folder, "postgres")
@@ -83,16 +87,22 @@ def pgbouncer(postgres, mode):
             yield f"postgresql://postgres@127.0.0.1:{port}/{database}"
 
 
-def test_pgbouncer_in_session_mode_with_a_password_from_a_file(postgres, tmp_path):
+def test_pgbouncer_in_session_mode_with_tls_and_a_password_from_a_file(
+    postgres, tmp_path, credentials
+):
     (tmp_path / "password").write_text("s3cr3t\r\n")
-    with pgbouncer(postgres, "session") as url:
+    with pgbouncer(postgres, credentials) as url:
         assert "password" in Server(tmp_path, f"--postgres={url}").failure()
         flags = [f"--postgres={url}", f"--postgres_password_file={tmp_path}/password"]
         for name in ("first", "second"):
             with Server(tmp_path, *flags) as server:
                 text_table(server.connect(), "default", name, "id int", {(1,): [[1], [2]]}, "p int")
                 assert server.json("analyze", f"default.{name}")["partitions_scanned"] == 1
-                server.connect().drop_table("default", name, True)
+                # The last record of some of these replies is larger than libpq reads at once.
+                client = server.connect()
+                for size in range(8_000, 34_000, 1_000):
+                    set_parameters(client, "default", name, text="x" * size)
+                client.drop_table("default", name, True)
                 assert "s3cr3t" not in server.log
 
 

@@ -5,15 +5,15 @@ import pytest
 
 from statstore_thrift.objects import ttypes as o
 from support.objects import NO_CONTEXT, partition, set_parameters, table
-from support.processes import free_port, is_listening, running
+from support.processes import free_port, holding_lock, is_listening, running, wait_until
 from support.server import Server
 
 KEYS = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
 
 
 @pytest.fixture(scope="module")
-def s3(tmp_path_factory):
-    """The bucket, and a client of a server whose warehouse is in it."""
+def lake(tmp_path_factory):
+    """The bucket, and a function that makes a server whose warehouse is in it."""
     folder, port = tmp_path_factory.mktemp("s3"), free_port()
     endpoint = f"http://127.0.0.1:{port}"
     moto = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
@@ -22,8 +22,14 @@ def s3(tmp_path_factory):
         store = boto3.resource("s3", endpoint_url=endpoint, region_name="us-east-1", **KEYS)
         bucket = store.create_bucket(Bucket="lake")
         flags = ["--warehouse=s3a://lake/wh", f"--s3_endpoint={endpoint}"]
-        with Server(folder, *flags, env=env) as server:
-            yield bucket, server.connect()
+        yield bucket, lambda *more: Server(folder, *flags, *more, env=env)
+
+
+@pytest.fixture(scope="module")
+def s3(lake):
+    bucket, new_server = lake
+    with new_server() as server:
+        yield bucket, server.connect()
 
 
 def files(bucket, prefix):
@@ -72,3 +78,22 @@ def test_a_bucket_is_never_emptied(s3):
     client.create_table(table("default", "all", location="s3a://lake"))
     client.drop_table("default", "all", True)
     assert files(bucket, "precious") == ["precious"]
+
+
+def test_the_copies_of_a_server_that_dies_in_a_rename_are_deleted(lake, postgres):
+    (bucket, new_server), url = lake, postgres.new_database()
+    with new_server(f"--postgres={url}") as first:
+        client = first.connect()
+        client.create_table(table("default", "moving", keys="p int"))
+        client.add_partition(partition("default", "moving", 1))
+        bucket.put_object(Key="wh/moving/p=1/data", Body=b"123")
+        with holding_lock(url, "partitions", "SHARE") as wait_for_call:
+            client.send_rename_partition(
+                "default", "moving", ["1"], partition("default", "moving", 2)
+            )
+            wait_for_call()
+            assert len(files(bucket, "wh/moving/")) == 2
+            first.process.kill()
+            first.process.wait()
+    with new_server(f"--postgres={url}"):
+        wait_until(lambda: files(bucket, "wh/moving/") == ["wh/moving/p=1/data"], "the copy to go")
