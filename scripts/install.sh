@@ -128,6 +128,7 @@ install_peer() {
 }
 
 install_compat_tools() {
+  install_build_tools  # Python's Kerberos binding is compiled.
   install_test_tools
   install_peer
   need_packages krb5-kdc krb5-admin-server krb5-user python3-dev golang-go

@@ -196,10 +196,10 @@ void Serve() {
   WarnOfUnknownReaders();
   const CallLog log({FLAGS_audit_log, std::chrono::milliseconds(FLAGS_slow_call_ms)});
   Metrics metrics;
-  ThriftServer server(transport, policy, metrics);
-  LOG_IF(WARNING, !server.is_loopback() && !policy.authenticates())
+  LOG_IF(WARNING, !ThriftServer::IsLoopback(FLAGS_listen) && !policy.authenticates())
       << "Listening on " << FLAGS_listen << " without authentication: anyone who can connect can "
       << "drop tables and their files. See --passwords, --keytab and --tls_client_ca";
+  ThriftServer server(transport, policy, metrics);
   // One connection for each worker, one for the readiness check and one for the janitor.
   const size_t connections = FLAGS_workers + 2;
   std::optional<storage::PrivatePostgres> postgres;

@@ -339,7 +339,13 @@ ThriftServer::ThriftServer(const Options& options, const security::ServerPolicy&
 ThriftServer::~ThriftServer() = default;
 
 uint16_t ThriftServer::port() const { return impl_->endpoint().port(); }
-bool ThriftServer::is_loopback() const { return impl_->endpoint().address().is_loopback(); }
 bool ThriftServer::Run(const Dispatcher& dispatcher) { return impl_->Run(dispatcher); }
+
+bool ThriftServer::IsLoopback(const std::string& address) {
+  asio::io_context io;
+  boost::system::error_code error;
+  const auto found = tcp::resolver(io).resolve(address, "0", error);
+  return !error && found->endpoint().address().is_loopback();
+}
 
 }  // namespace statstore::server

@@ -42,7 +42,8 @@ class ThriftServer {
   ~ThriftServer();
 
   uint16_t port() const;
-  bool is_loopback() const;
+  // False too for a name that cannot be resolved.
+  static bool IsLoopback(const std::string& address);
 
   // Serves until one of those signals, then lets running calls finish. Returns false if some had
   // not finished within the drain timeout; they are still running.

@@ -56,8 +56,8 @@ def test_a_slow_call_is_logged(postgres, tmp_path):
 
 
 def test_listening_beyond_loopback_without_authentication_warns(tmp_path, credentials):
-    # The start fails at PostgreSQL, before anything is served on that address.
-    flags = ["--listen=0.0.0.0", "--postgres=postgresql://127.0.0.1:1/none"]
+    # The address is reserved for documentation, so the start fails and nothing is bound.
+    flags = ["--listen=203.0.113.77", "--postgres=postgresql://127.0.0.1:1/none"]
     assert "without authentication" in Server(tmp_path, *flags).failure()
     assert (
         "without authentication" not in Server(tmp_path, *flags, *credentials.passwords).failure()
