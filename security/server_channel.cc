@@ -39,6 +39,10 @@ ServerPolicy::ServerPolicy(const TlsFiles& tls_files, std::string password_file,
   }
 }
 
+void ServerPolicy::CheckAnyoneCanLogIn() const {
+  if (!passwords.empty() && keytab.empty() && !by_certificate) ReadPasswordFile(passwords);
+}
+
 void ServerChannel::Receive(std::string_view bytes, std::string& plain) {
   if (bytes.empty() || state_ == State::kFailed) return;
   try {

@@ -17,6 +17,8 @@ struct ServerPolicy {
 
   bool authenticates() const { return by_certificate || by_sasl(); }
   bool by_sasl() const { return !passwords.empty() || !keytab.empty(); }
+  // Throws if the password file is the only way in, and has been damaged since the start.
+  void CheckAnyoneCanLogIn() const;
 
   const std::string passwords;
   const std::string keytab;

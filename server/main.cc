@@ -137,11 +137,15 @@ std::string AdminAddress() {
 }
 
 // A second server on one machine should not fail over a port that nobody asked for.
-std::unique_ptr<AdminServer> StartAdmin(storage::Pool& pool, Metrics& metrics) {
+std::unique_ptr<AdminServer> StartAdmin(storage::Pool& pool, const security::ServerPolicy& policy,
+                                        Metrics& metrics) {
+  const auto check_ready = [&] {
+    pool.ReadOnce(storage::InstallationId);
+    policy.CheckAnyoneCanLogIn();
+  };
   try {
-    return std::make_unique<AdminServer>(
-        AdminAddress(), static_cast<uint16_t>(FLAGS_admin_port),
-        [&pool] { pool.ReadOnce(storage::InstallationId); }, metrics);
+    return std::make_unique<AdminServer>(AdminAddress(), static_cast<uint16_t>(FLAGS_admin_port),
+                                         check_ready, metrics);
   } catch (const Error& error) {
     if (FlagWasGiven("admin_port")) throw;
     LOG(WARNING) << "No admin port: " << error.what();
@@ -233,7 +237,7 @@ void Serve() {
   metrics.WatchCache("tables", [&] { return metastore.cache.CurrentUsage(); });
   metrics.WatchCache("partitions", [&] { return metastore.images.CurrentUsage(); });
   metrics.WatchCache("synopses", [&] { return estimator_cache.tables.CurrentUsage(); });
-  const std::unique_ptr<AdminServer> admin = StartAdmin(pool, metrics);
+  const std::unique_ptr<AdminServer> admin = StartAdmin(pool, policy, metrics);
 
   Announce(server.port(), admin.get(), warehouse);
   if (!server.Run(dispatcher)) {

@@ -1,11 +1,13 @@
 """Moving in from Apache's metastore."""
 
+import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from statstore_thrift.objects import ttypes as o
 from statstore_thrift.requests import ttypes as r
+from support import BIN
 from support.objects import (
     KEEP_STATS,
     longs,
@@ -19,7 +21,7 @@ from support.objects import (
     write_file,
 )
 from support.peer import peer
-from support.processes import free_port
+from support.processes import clean_environment, free_port, holding_lock
 from support.server import Server, connect
 from support.warehouses import text_table
 
@@ -127,6 +129,22 @@ def test_everything_arrives_as_it_was_and_no_file_is_touched(old, new):
         == old.client.get_function("shop", "twice").createTime
     )
     assert new.json("keys", "shop.items")["keys"][0]["evidence"] == "declared"
+
+
+def test_a_run_that_was_killed_is_finished_by_the_next(old, postgres, tmp_path):
+    url = postgres.new_database()
+    with Server(tmp_path, f"--postgres={url}") as new:
+        with holding_lock(url, "partitions", "SHARE") as wait_for_call:
+            command = [BIN / "statstore", f"--server={new.uri}", "import", old.uri, "shop"]
+            with subprocess.Popen(command, env=clean_environment()) as first:
+                try:
+                    wait_for_call()
+                finally:
+                    first.kill()
+        assert "sales" in new.connect().get_all_tables("shop")
+        assert new.json("import", "--verify", old.uri, "shop", status=1)["different"]
+        assert new.json("import", old.uri, "shop")["failed"] == []
+        assert new.json("import", "--verify", old.uri, "shop")["different"] == []
 
 
 def test_a_second_run_catches_up_and_prunes_only_on_request(old, new):

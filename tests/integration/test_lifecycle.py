@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import tempfile
-import urllib.request
 from pathlib import Path
 
 import pytest
@@ -30,9 +29,7 @@ def is_alive(pid):
 
 def test_start_prints_the_address_and_the_spark_setting(server):
     assert f"spark.hadoop.hive.metastore.uris={server.uri}" in server.log
-    for route in ("healthz", "readyz"):
-        with urllib.request.urlopen(f"http://127.0.0.1:{server.admin_port}/{route}") as reply:
-            assert reply.read() == b"ok\n"
+    assert server.get("/healthz") == server.get("/readyz") == (200, "ok\n")
 
 
 def test_private_postgres_is_durable_and_has_no_tcp_port(server):

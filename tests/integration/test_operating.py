@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from statstore_thrift.requests import ttypes as r
+from support.credentials import password_line
 from support.objects import partition, set_parameters, table
 from support.processes import (
     free_port,
@@ -19,7 +21,9 @@ from support.processes import (
     postgres_program,
     psql,
     running,
+    wait_until,
 )
+from support.processes import postgres as own_postgres
 from support.server import Server
 from support.warehouses import text_table
 
@@ -39,6 +43,41 @@ def test_metrics_count_calls_errors_and_the_cache(tmp_path):
         assert found['cache_lookups_total{cache="tables",result="hit"}'] == 2
         assert (found["pool_capacity"], found["connections"], found["calls_queued"]) == (5, 1, 0)
         assert "without authentication" not in server.log
+
+
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
+def test_without_postgres_the_server_is_alive_but_not_ready(tmp_path, fault):
+    with (
+        own_postgres() as database,
+        Server(tmp_path, f"--postgres={database.new_database()}", "--postgres_timeout=2") as server,
+    ):
+        database.signal_all(fault)
+        try:
+            status, cause = server.get("/readyz")
+            assert status == 503 and "PostgreSQL" in cause
+            assert server.get("/healthz")[0] == 200
+            assert server.metrics()["connections"] == 0
+        finally:
+            if fault == signal.SIGKILL:
+                database.process.wait()
+                database.start()
+            else:
+                database.signal_all(signal.SIGCONT)
+        wait_until(lambda: server.get("/readyz")[0] == 200, "the server to recover")
+
+
+@pytest.mark.parametrize("another_way_in", [False, True])
+def test_a_server_that_nobody_can_log_in_to_is_not_ready(tmp_path, credentials, another_way_in):
+    file = tmp_path / "passwords"
+    file.write_text(password_line("etl", "s3cr3t"))
+    flags = credentials.certificates if another_way_in else credentials.tls
+    with Server(tmp_path, *flags, f"--passwords={file}") as server:
+        file.write_text("etl:s3cr3t")
+        status, text = server.get("/readyz")
+        assert status == (200 if another_way_in else 503)
+        assert ("line 1 of" in text) != another_way_in and "s3cr3t" not in text
+        file.write_text(password_line("etl", "s3cr3t"))
+        assert server.get("/readyz")[0] == 200
 
 
 def test_a_slow_call_is_logged(postgres, tmp_path):

@@ -3,7 +3,8 @@
 import json
 import re
 import subprocess
-import urllib.request
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 from thrift.protocol import TBinaryProtocol, TCompactProtocol
@@ -71,10 +72,18 @@ class Server:
     def connect(self, **encoding):
         return connect(self.port, **encoding)
 
+    def get(self, route):
+        """The admin port's status and text."""
+        with closing(HTTPConnection("127.0.0.1", self.admin_port)) as connection:
+            connection.request("GET", route)
+            reply = connection.getresponse()
+            return reply.status, reply.read().decode()
+
     def metrics(self):
         """By name with labels, as Prometheus writes them."""
-        with urllib.request.urlopen(f"http://127.0.0.1:{self.admin_port}/metrics") as reply:
-            lines = reply.read().decode().splitlines()
+        status, text = self.get("/metrics")
+        assert status == 200, text
+        lines = text.splitlines()
         pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
         return {name.removeprefix("statstore_"): float(value) for name, value in pairs}
 
