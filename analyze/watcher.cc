@@ -130,6 +130,7 @@ void Watch(const Endpoint& server, FileSystems& file_systems, const WatchOptions
            const Settings& settings, WatchObserver& observer) {
   Watcher watcher(server, file_systems, options, settings, observer);
   std::optional<wire::Claim> claim = watcher.Claim();
+  observer.Started(options.databases);
   for (bool stalled = false; !*settings.interrupted;) {
     try {
       if (claim) {

@@ -30,13 +30,15 @@ struct WatchOptions {
 
 class WatchObserver : public Observer {
  public:
+  // The server has accepted the watcher, which from now on outlasts outages.
+  virtual void Started(const std::vector<std::string>& databases) = 0;
   virtual void Examined(const std::string& table, const Report& report) = 0;
   // The server or its database is away. Called once for each outage.
   virtual void Stalled(const std::string& cause) = 0;
   virtual void Resumed() = 0;
 };
 
-// Returns once `settings.interrupted` is set. Throws only if its first call to the server fails.
+// Returns once `settings.interrupted` is set. Throws only before it has `Started`.
 void Watch(const Endpoint& server, FileSystems& file_systems, const WatchOptions& options,
            const Settings& settings, WatchObserver& observer);
 

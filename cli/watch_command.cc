@@ -25,6 +25,10 @@ class WatchLog final : public analyze::WatchObserver {
     Write(stderr, TargetLabel(table, partition) + ": " + cause);
   }
 
+  void Started(const std::vector<std::string>& databases) override {
+    Write(stderr, databases.empty() ? "watching all databases"
+                                    : fmt::format("watching {}", fmt::join(databases, ", ")));
+  }
   void Stalled(const std::string& cause) override { Write(stderr, cause + "; trying again"); }
   void Resumed() override { Write(stderr, "the server answers again"); }
 
@@ -45,11 +49,11 @@ class WatchLog final : public analyze::WatchObserver {
     std::fflush(stdout);
   }
 
+ private:
   static void Write(std::FILE* stream, const std::string& text) {
     fmt::print(stream, "{}Z {}\n", FormatTimestamp(NowSeconds()), Printable(text));
   }
 
- private:
   const bool json_;
 };
 
@@ -68,9 +72,6 @@ void Watch(const Invocation& invocation, const std::vector<std::string>& databas
   analyze::Settings settings = invocation.analysis.settings;
   settings.interrupted = &CatchInterrupts();
   WatchLog log(invocation.json);
-  WatchLog::Write(stderr, databases.empty()
-                              ? "watching all databases"
-                              : fmt::format("watching {}", fmt::join(databases, ", ")));
   analyze::Watch(invocation.server, invocation.file_systems, options, settings, log);
 }
 

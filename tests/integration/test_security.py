@@ -113,6 +113,12 @@ def test_every_call_that_changes_something_is_closed_to_a_reader(guarded, creden
             call(*[None] * (call.__code__.co_argcount - 1))
 
 
+def test_a_read_only_watcher_ends_without_saying_that_it_watches(guarded, credentials):
+    uri = credentials.uri(guarded, "analyst")
+    said = guarded.cli(f"--server={uri}", "analyze", "--watch", status=1).stderr
+    assert "analyst is read-only" in said and "watching" not in said
+
+
 def test_with_read_write_all_others_only_read(tmp_path, credentials):
     with Server(
         tmp_path, *credentials.passwords, "--read_write=analyst", "--read_only=ETL"
