@@ -10,7 +10,7 @@ import pytest
 
 from statstore_thrift.objects import ttypes as o
 from statstore_thrift.requests import ttypes as r
-from support import BIN, DEPS
+from support import BIN, DEPS, ROOT
 from support.objects import longs, partition, set_parameters, statistics, table
 from support.processes import free_port, psql, wait_until
 from support.server import Server
@@ -77,7 +77,11 @@ def test_runs_as_an_ordinary_user():
             for file in (BIN / "statstored", *DEPS.glob("arrow/pyarrow/libarrow.so.*")):
                 shutil.copy(file, home)
             options |= {"user": "nobody", "executable": f"{home}/statstored"}
-        with Server(home, env={"LD_LIBRARY_PATH": home}, **options) as server:
+        env = {"LD_LIBRARY_PATH": home}
+        if thread_options := os.environ.get("TSAN_OPTIONS"):
+            suppressions = shutil.copy(ROOT / "tests/thread_suppressions.txt", home)
+            env["TSAN_OPTIONS"] = f"{thread_options} suppressions={suppressions}"
+        with Server(home, env=env, **options) as server:
             assert server.connect().get_all_databases() == ["default"]
 
 
