@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/recipe.h"
+#include "analyze/collect/recipe.h"
 #include "analyze/scanner.h"
 #include "client/client.h"
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "analyze/collect/partition_collector.h"
-#include "analyze/formats/reader.h"
-#include "analyze/listing.h"
+#include "analyze/readers/reader.h"
+#include "analyze/formats/listing.h"
 
 namespace statstore::analyze {
 

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "analyze/recipe.h"
+#include "analyze/collect/recipe.h"
 #include "analyze/scanner.h"
 #include "common/bytes.h"
 

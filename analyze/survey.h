@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "analysis_types.h"
-#include "analyze/formats/layout.h"
-#include "analyze/listing.h"
+#include "analyze/readers/layout.h"
+#include "analyze/formats/listing.h"
 #include "client/client.h"
 
 namespace statstore::analyze {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "analyze/distributed.h"
+#include "analyze/distributed/steps.h"
 #include "analyze/watcher.h"
 #include "client/client.h"
 #include "warehouse/file_systems.h"

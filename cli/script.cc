@@ -2,7 +2,7 @@
 
 #include "common/error.h"
 #include "common/small_file.h"
-#include "estimator/sql_script.h"
+#include "estimator/sql/script.h"
 
 namespace statstore::cli {
 

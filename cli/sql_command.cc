@@ -9,7 +9,7 @@
 #include "cli/output.h"
 #include "cli/script.h"
 #include "cli/statements.h"
-#include "estimator/sql_script.h"
+#include "estimator/sql/script.h"
 
 namespace statstore::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "common/error.h"
 #include "common/text.h"
-#include "estimator/sql_lexer.h"
+#include "estimator/sql/lexer.h"
 
 namespace statstore::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "analyze/recipe.h"
+#include "analyze/collect/recipe.h"
 
 namespace statstore::cli {
 

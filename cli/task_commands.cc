@@ -4,7 +4,7 @@
 #include <thrift/transport/TFDTransport.h>
 #include <unistd.h>
 
-#include "analyze/distributed.h"
+#include "analyze/distributed/steps.h"
 #include "cli/analyze_command.h"
 #include "cli/json_output.h"
 

@@ -3,8 +3,8 @@
 #include "cli/analyze_command.h"
 #include "cli/output.h"
 #include "cli/script.h"
-#include "estimator/column_groups.h"
-#include "estimator/sql_parser.h"
+#include "estimator/advice/column_groups.h"
+#include "estimator/plan/parser.h"
 
 namespace statstore::cli {
 

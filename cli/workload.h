@@ -7,7 +7,7 @@
 
 #include "analyze/analyzer.h"
 #include "cli/commands.h"
-#include "estimator/stats_source.h"
+#include "estimator/plan/stats_source.h"
 
 namespace statstore::cli {
 

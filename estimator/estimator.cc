@@ -6,16 +6,16 @@
 #include <set>
 
 #include "common/error.h"
-#include "estimator/bind.h"
-#include "estimator/join_advice.h"
-#include "estimator/keys.h"
-#include "estimator/partition_pruning.h"
-#include "estimator/plain_operators.h"
-#include "estimator/pushdown.h"
-#include "estimator/query_limits.h"
-#include "estimator/sampled/sampled_groups.h"
-#include "estimator/scan.h"
-#include "estimator/upper_bound.h"
+#include "estimator/plan/bind.h"
+#include "estimator/advice/join_advice.h"
+#include "estimator/guarantees/keys.h"
+#include "estimator/plan/partition_pruning.h"
+#include "estimator/model/operators.h"
+#include "estimator/plan/pushdown.h"
+#include "estimator/sql/query_limits.h"
+#include "estimator/model/synopsis/sampled_groups.h"
+#include "estimator/model/scan.h"
+#include "estimator/guarantees/upper_bound.h"
 
 namespace statstore::estimator {
 namespace {

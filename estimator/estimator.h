@@ -7,10 +7,10 @@
 
 #include <string>
 
-#include "estimator/answer.h"
-#include "estimator/plan.h"
-#include "estimator/sampled/alignment.h"
-#include "estimator/stats_source.h"
+#include "estimator/relation/answer.h"
+#include "estimator/plan/plan.h"
+#include "estimator/model/synopsis/alignment.h"
+#include "estimator/plan/stats_source.h"
 
 namespace statstore::estimator {
 

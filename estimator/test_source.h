@@ -12,7 +12,7 @@
 
 #include "common/error.h"
 #include "estimator/estimator.h"
-#include "estimator/sql_parser.h"
+#include "estimator/plan/parser.h"
 
 namespace statstore::estimator {
 

@@ -7,13 +7,13 @@
 #include <functional>
 #include <map>
 
-#include "catalog/hive_expression.h"
-#include "catalog/partition_matcher.h"
+#include "catalog/filter/hive_expression.h"
+#include "catalog/filter/partition_matcher.h"
 #include "cli/statements.h"
-#include "estimator/sql_script.h"
+#include "estimator/sql/script.h"
 #include "estimator/test_source.h"
 #include "security/sasl.h"
-#include "server/message_scanner.h"
+#include "server/transport/message_scanner.h"
 #include "stats/kll_sketch.h"
 #include "stats/ndv_sketch.h"
 #include "stats/spark_histogram.h"

@@ -2,11 +2,12 @@ statstore_library(server
   PUBLIC statstore_catalog statstore_estimator statstore_idl_statstore statstore_security
   PRIVATE Boost::json PkgConfig::Prometheus glog::glog Threads::Threads)
 add_dependencies(statstore_server declared_exceptions)
-set_source_files_properties(service.cc PROPERTIES
+set_source_files_properties(handlers/service.cc PROPERTIES
   COMPILE_DEFINITIONS STATSTORE_VERSION="${PROJECT_VERSION}")
 
 # Asio's header must come first in these.
-set_source_files_properties(admin_server.cc listener.cc thrift_server.cc PROPERTIES
+set_source_files_properties(observe/admin_server.cc transport/listener.cc
+  transport/thrift_server.cc PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(statstored main.cc)

@@ -6,10 +6,10 @@
 #include <string_view>
 
 #include "server/access.h"
-#include "server/call_log.h"
-#include "server/message_scanner.h"
-#include "server/metrics.h"
-#include "server/reply_writer.h"
+#include "server/observe/call_log.h"
+#include "server/transport/message_scanner.h"
+#include "server/observe/metrics.h"
+#include "server/transport/reply_writer.h"
 
 namespace apache::thrift {
 class TProcessor;

@@ -4,8 +4,8 @@
 
 #include <condition_variable>
 
-#include "catalog/file_changes.h"
-#include "catalog/runs.h"
+#include "catalog/objects/file_changes.h"
+#include "catalog/analysis/runs.h"
 
 namespace statstore::server {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "catalog/metastore.h"
+#include "catalog/core/metastore.h"
 
 namespace statstore::server {
 

@@ -7,15 +7,15 @@
 #include <filesystem>
 #include <thread>
 
-#include "catalog/databases.h"
+#include "catalog/objects/databases.h"
 #include "common/flags.h"
 #include "common/small_file.h"
 #include "security/passwords.h"
-#include "server/admin_server.h"
-#include "server/catalog_stats_source.h"
+#include "server/observe/admin_server.h"
+#include "server/handlers/catalog_stats_source.h"
 #include "server/janitor.h"
-#include "server/service.h"
-#include "server/thrift_server.h"
+#include "server/handlers/service.h"
+#include "server/transport/thrift_server.h"
 #include "storage/migrations.h"
 #include "storage/private_postgres.h"
 

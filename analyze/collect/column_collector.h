@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "analyze/batch.h"
+#include "analyze/readers/batch.h"
 #include "analyze/collect/frequency_counter.h"
 #include "analyze/collect/value_summary.h"
 #include "stats/synopsis.h"

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "analyze/temp_file.h"
+#include "analyze/collect/temp_file.h"
 
 namespace statstore::analyze {
 

@@ -6,7 +6,7 @@
 
 #include "analyze/collect/column_collector.h"
 #include "analyze/collect/row_sampler.h"
-#include "analyze/recipe.h"
+#include "analyze/collect/recipe.h"
 
 namespace statstore::analyze {
 

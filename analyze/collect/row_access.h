@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "analyze/batch.h"
+#include "analyze/readers/batch.h"
 #include "stats/cell_hash.h"
 
 namespace statstore::analyze {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "analyze/batch.h"
+#include "analyze/readers/batch.h"
 #include "stats/synopsis.h"
 
 namespace statstore::analyze {

@@ -1,4 +1,4 @@
-#include "analyze/distributed.h"
+#include "analyze/distributed/steps.h"
 #include "analyze/targets.h"
 
 namespace statstore::analyze {

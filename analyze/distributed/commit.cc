@@ -1,6 +1,6 @@
 #include <set>
 
-#include "analyze/distributed.h"
+#include "analyze/distributed/steps.h"
 #include "analyze/publisher.h"
 #include "analyze/targets.h"
 

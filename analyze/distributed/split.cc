@@ -1,4 +1,4 @@
-#include "analyze/distributed.h"
+#include "analyze/distributed/steps.h"
 #include "analyze/distributed/task_packer.h"
 #include "analyze/publisher.h"
 #include "analyze/targets.h"

@@ -9,7 +9,7 @@
 #include <array>
 #include <random>
 
-#include "analyze/arrow_status.h"
+#include "analyze/readers/arrow_status.h"
 #include "common/calendar.h"
 #include "stats/cell.h"
 

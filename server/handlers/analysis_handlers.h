@@ -1,7 +1,7 @@
 #pragma once
 
-#include "catalog/analyses.h"
-#include "catalog/analysis_writes.h"
+#include "catalog/analysis/analyses.h"
+#include "catalog/analysis/analysis_writes.h"
 #include "server/handlers/base.h"
 
 namespace statstore::server {

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "StatStore.h"
-#include "catalog/metastore.h"
-#include "catalog/naming.h"
-#include "catalog/rendered_reads.h"
-#include "server/reply_writer.h"
-#include "server/service.h"
-#include "server/session.h"
+#include "catalog/core/metastore.h"
+#include "catalog/core/names.h"
+#include "catalog/objects/partition_reads.h"
+#include "server/transport/reply_writer.h"
+#include "server/handlers/service.h"
+#include "server/transport/session.h"
 
 namespace statstore::server {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "catalog/constraint_wire.h"
-#include "catalog/constraints.h"
+#include "catalog/objects/constraint_wire.h"
+#include "catalog/objects/constraints.h"
 #include "server/handlers/base.h"
 
 namespace statstore::server {

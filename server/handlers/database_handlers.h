@@ -1,8 +1,8 @@
 // Catalogs, databases and functions.
 #pragma once
 
-#include "catalog/databases.h"
-#include "catalog/functions.h"
+#include "catalog/objects/databases.h"
+#include "catalog/objects/functions.h"
 #include "server/handlers/base.h"
 
 namespace statstore::server {

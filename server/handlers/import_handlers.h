@@ -1,8 +1,8 @@
 #pragma once
 
-#include "catalog/imports.h"
+#include "catalog/objects/imports.h"
 #include "server/handlers/base.h"
-#include "server/stats_wire.h"
+#include "server/handlers/stats_wire.h"
 
 namespace statstore::server {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "catalog/locks.h"
-#include "catalog/partition_name.h"
+#include "catalog/objects/locks.h"
+#include "stats/partition_name.h"
 #include "server/handlers/base.h"
 
 namespace statstore::server {

@@ -1,7 +1,7 @@
 // The "_with_auth" forms add privileges to the reply. statstore keeps none, so they add nothing.
 #pragma once
 
-#include "catalog/partition_reads.h"
+#include "catalog/core/partition_selection.h"
 #include "server/handlers/statistics_handlers.h"
 #include "storage/definition.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "catalog/partition_writes.h"
-#include "catalog/table_reads.h"
+#include "catalog/objects/partition_writes.h"
+#include "catalog/objects/table_reads.h"
 #include "server/handlers/base.h"
 
 namespace statstore::server {

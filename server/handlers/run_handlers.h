@@ -1,7 +1,7 @@
 #pragma once
 
-#include "catalog/claims.h"
-#include "catalog/runs.h"
+#include "catalog/analysis/claims.h"
+#include "catalog/analysis/runs.h"
 #include "server/handlers/base.h"
 
 namespace statstore::server {

@@ -3,7 +3,7 @@
 
 #include "common/calendar.h"
 #include "server/handlers/base.h"
-#include "server/settings.h"
+#include "server/handlers/settings.h"
 
 namespace statstore::server {
 

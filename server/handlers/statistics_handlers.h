@@ -2,13 +2,13 @@
 
 #include <span>
 
-#include "catalog/aggregation.h"
-#include "catalog/partition_name.h"
+#include "catalog/cache/aggregation.h"
+#include "stats/partition_name.h"
 
-#include "catalog/statistics_reads.h"
-#include "catalog/table_reads.h"
+#include "catalog/statistics/statistics_reads.h"
+#include "catalog/objects/table_reads.h"
 #include "server/handlers/base.h"
-#include "server/stats_wire.h"
+#include "server/handlers/stats_wire.h"
 #include "stats/basic_stats.h"
 
 namespace statstore::server {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "catalog/table_alter.h"
-#include "catalog/table_reads.h"
-#include "catalog/table_writes.h"
+#include "catalog/objects/table_alter.h"
+#include "catalog/objects/table_reads.h"
+#include "catalog/objects/table_writes.h"
 #include "server/handlers/statistics_handlers.h"
-#include "server/settings.h"
+#include "server/handlers/settings.h"
 
 namespace statstore::server {
 

@@ -1,0 +1,134 @@
+#include "analyze/collect/recipe.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "common/bytes.h"
+#include "common/error.h"
+#include "common/text.h"
+
+namespace statstore::analyze {
+namespace {
+
+constexpr size_t kMostGroups = 64;
+constexpr size_t kMostGroupMembers = 16;
+
+void RequireColumn(const wire::AnalysisPlan& plan, const std::string& name) {
+  for (const auto* fields : {&plan.columns, &plan.table.partitionKeys}) {
+    for (const wire::FieldSchema& field : *fields) {
+      if (!EqualsIgnoreCase(field.name, name)) continue;
+      if (ColumnType::Parse(field.type)) return;
+      throw Error(ErrorCode::kInvalidInput, "column {} is of type {}, which has no statistics",
+                  name, field.type);
+    }
+  }
+  throw Error(ErrorCode::kInvalidInput, "{}.{} has no column {}", plan.table.dbName,
+              plan.table.tableName, name);
+}
+
+std::set<std::string> UnsampledColumns(const wire::AnalysisPlan& plan) {
+  const Parameters& parameters = plan.table.parameters;
+  std::set<std::string> names;
+  for (const auto name :
+       Split(FindParameter(parameters, kSampleExcludeParameter).value_or(""), ',')) {
+    if (Trim(name).empty()) continue;
+    // A misspelt name must not leave a column exposed.
+    if (std::ranges::none_of(
+            plan.columns, [&](auto& field) { return EqualsIgnoreCase(field.name, Trim(name)); })) {
+      throw Error(ErrorCode::kInvalidInput, "{} names '{}', which is not a data column",
+                  kSampleExcludeParameter, Trim(name));
+    }
+    names.insert(Lower(Trim(name)));
+  }
+  if (parameters.contains(kSampleParameter) && !ParameterIsTrue(parameters, kSampleParameter)) {
+    for (const wire::FieldSchema& field : plan.columns) names.insert(Lower(field.name));
+  }
+  return names;
+}
+
+void ChooseGroups(std::vector<ColumnGroup> groups, Recipe& recipe) {
+  const auto is_read = [&](const std::string& name) {
+    return std::ranges::count(recipe.columns, name, &ScanColumn::name) > 0;
+  };
+  std::ranges::sort(groups);
+  groups.erase(std::ranges::unique(groups).begin(), groups.end());
+  std::set<std::string> members;
+  for (ColumnGroup& group : groups) {
+    const bool known = std::ranges::all_of(group, [&](const std::string& name) {
+      return is_read(name) || std::ranges::count(recipe.partition_keys, name, &SynopsisField::name);
+    });
+    if (!known || group.size() < 2) continue;
+    if (group.size() > kMostGroupMembers || recipe.groups.size() == kMostGroups ||
+        members.size() + group.size() > kLeadingColumns) {
+      recipe.notes.push_back(fmt::format(
+          "skipped the group ({}): the limits are {} groups, of {} columns each and {} in all",
+          fmt::join(group, ", "), kMostGroups, kMostGroupMembers, kLeadingColumns));
+      continue;
+    }
+    members.insert(group.begin(), group.end());
+    recipe.groups.push_back(std::move(group));
+  }
+  if (recipe.columns.size() <= kLeadingColumns) return;
+  std::ranges::stable_partition(recipe.columns,
+                                [&](auto& column) { return members.contains(column.name); });
+}
+
+}  // namespace
+
+Recipe Recipe::For(const wire::AnalysisPlan& plan, Level level,
+                   const std::vector<std::string>& wanted,
+                   const std::vector<ColumnGroup>& new_groups) {
+  Recipe recipe{.level = level};
+  if (level < Level::kBasic) return recipe;
+  for (const std::string& name : wanted) RequireColumn(plan, name);
+  std::vector<ColumnGroup> groups = plan.groups;
+  for (const ColumnGroup& group : new_groups) {
+    for (const std::string& name : group) RequireColumn(plan, name);
+    groups.push_back(group);
+  }
+  for (size_t i = 0; i < plan.columns.size(); ++i) {
+    const std::string name = Lower(plan.columns[i].name);
+    if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
+    if (const auto type = ColumnType::Parse(plan.columns[i].type)) {
+      recipe.columns.push_back({i, name, *type});
+    } else {
+      recipe.notes.push_back(fmt::format("skipped column {}, as its type {} is nested or unknown",
+                                         name, plan.columns[i].type));
+    }
+  }
+  for (const wire::FieldSchema& key : plan.table.partitionKeys) {
+    // A key of another type keeps its place, under a name that no group has.
+    recipe.partition_keys.push_back(ColumnType::Parse(key.type) ? SynopsisField{key.name, key.type}
+                                                                : SynopsisField{"", "string"});
+  }
+  recipe.unsampled = UnsampledColumns(plan);
+  if (level == Level::kFull) ChooseGroups(std::move(groups), recipe);
+  for (const ScanColumn& column : recipe.columns) {
+    recipe.fields.push_back({column.name, Lower(plan.columns[column.field].type)});
+  }
+  return recipe;
+}
+
+RecipeDigests Recipe::Digests() const {
+  std::set<std::string> sorted;
+  for (const SynopsisField& field : fields) sorted.insert(field.name + '\0' + field.type);
+  const std::string of_columns =
+      DigestOf(fmt::format("{}\n\n{}", fmt::join(sorted, "\n"), fmt::join(unsampled, "\n")));
+  if (level < Level::kFull) return {of_columns, ""};
+  std::string text = of_columns;
+  for (const ColumnGroup& group : groups) text += fmt::format("\n{}", fmt::join(group, ","));
+  for (const SynopsisField& key : partition_keys) text += "\n" + key.type;
+  return {of_columns, DigestOf(text)};
+}
+
+std::string DigestOf(std::string_view text) {
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  std::string digest;
+  AppendBig(digest, hash.high64);
+  AppendBig(digest, hash.low64);
+  return digest;
+}
+
+}  // namespace statstore::analyze

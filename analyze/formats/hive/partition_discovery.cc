@@ -1,0 +1,75 @@
+#include "analyze/formats/hive/partition_discovery.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/calendar.h"
+#include "common/error.h"
+#include "common/text.h"
+#include "warehouse/path_names.h"
+
+namespace statstore::analyze {
+namespace {
+
+template <typename Integer>
+bool IsCanonicalInteger(const std::string& text) {
+  const auto value = ParseNumber<Integer>(text);
+  return value && std::to_string(*value) == text;
+}
+
+bool IsCanonicalDate(const std::string& text) {
+  const auto days = ParseDate(text);
+  return days && FormatDate(*days) == text;
+}
+
+std::string PartitionKeyType(const DiscoveredPartitions& partitions, size_t key) {
+  std::vector<std::string> values;
+  for (const auto& [directory, all] : partitions.values) {
+    if (all[key] != kDefaultPartition) values.push_back(all[key]);
+  }
+  if (values.empty()) return "string";
+  if (std::ranges::all_of(values, IsCanonicalInteger<int32_t>)) return "int";
+  if (std::ranges::all_of(values, IsCanonicalInteger<int64_t>)) return "bigint";
+  return std::ranges::all_of(values, IsCanonicalDate) ? "date" : "string";
+}
+
+}  // namespace
+
+DiscoveredPartitions DiscoverPartitions(const Listing& listing) {
+  DiscoveredPartitions partitions;
+  std::optional<std::vector<std::string>> table_keys;
+  for (const DataFile& file : listing.files) {
+    std::vector<std::string_view> segments = Split(file.name, '/');
+    segments.pop_back();
+    std::vector<std::string> keys;
+    std::vector<std::string> values;
+    for (const std::string_view segment : segments) {
+      const size_t mark = segment.find('=');
+      if (mark == 0 || mark == std::string_view::npos) {
+        throw Error(ErrorCode::kInvalidInput,
+                    "{} is in the directory '{}', which is not of the form key=value; register "
+                    "that directory itself, or rename it",
+                    listing.PathOf(file), segment);
+      }
+      keys.push_back(Lower(UnescapePathName(segment.substr(0, mark))));
+      const std::string_view value = segment.substr(mark + 1);
+      values.push_back(UnescapePathName(value.empty() ? kDefaultPartition : value));
+    }
+    if (!table_keys) table_keys = keys;
+    if (keys != *table_keys) {
+      throw Error(ErrorCode::kInvalidInput, "{} has the partition keys ({}), but {} has ({})",
+                  listing.PathOf(file), fmt::join(keys, ", "), listing.PathOf(listing.files[0]),
+                  fmt::join(*table_keys, ", "));
+    }
+    if (!keys.empty()) partitions.values[file.name.substr(0, file.name.rfind('/'))] = values;
+  }
+  for (size_t i = 0; table_keys && i < table_keys->size(); ++i) {
+    wire::FieldSchema& key = partitions.keys.emplace_back();
+    key.name = (*table_keys)[i];
+    key.type = PartitionKeyType(partitions, i);
+  }
+  return partitions;
+}
+
+}  // namespace statstore::analyze

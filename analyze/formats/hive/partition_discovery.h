@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analyze/formats/listing.h"
+#include "objects_types.h"
+
+namespace statstore::analyze {
+
+struct DiscoveredPartitions {
+  // Each is an int, a bigint or a date if that spells all its values the same way, or a string.
+  std::vector<wire::FieldSchema> keys;
+  // By directory, below the location. Empty if there are no keys.
+  std::map<std::string, std::vector<std::string>> values;
+};
+
+// Throws kInvalidInput unless every file lies directly in key=value directories of the same keys.
+DiscoveredPartitions DiscoverPartitions(const Listing& listing);
+
+}  // namespace statstore::analyze

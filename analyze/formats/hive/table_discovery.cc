@@ -1,0 +1,266 @@
+#include "analyze/register/registration.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/json.hpp>
+#include <cstdlib>
+
+#include "StatStore.h"
+#include "analyze/formats/hive/inferred_schema.h"
+#include "analyze/formats/hive/partition_discovery.h"
+#include "common/text.h"
+
+namespace statstore::analyze {
+namespace {
+
+constexpr size_t kPartitionsPerAdd = 500;
+constexpr const char* kTextSerDe = "serde2.lazy.LazySimpleSerDe";
+
+void SetClasses(wire::StorageDescriptor& descriptor, const std::string& input,
+                const std::string& output, const std::string& serde) {
+  descriptor.__set_inputFormat("org.apache.hadoop." + input);
+  descriptor.__set_outputFormat("org.apache.hadoop.hive.ql.io." + output);
+  descriptor.serdeInfo.__set_serializationLib("org.apache.hadoop.hive." + serde);
+}
+
+boost::json::object SparkFieldJson(std::string_view name, const boost::json::value& type) {
+  return {{"name", name}, {"type", type}, {"nullable", true}, {"metadata", boost::json::object()}};
+}
+
+// Takes a type from the front of `text`, which is as the inference spells it.
+boost::json::value TakeSparkType(std::string_view& text) {
+  static const Parameters kSparkNames{
+      {"tinyint", "byte"}, {"smallint", "short"}, {"int", "integer"}, {"bigint", "long"}};
+  const auto take = [&](size_t count) {
+    const std::string_view taken = text.substr(0, count);
+    text.remove_prefix(taken.size());
+    return taken;
+  };
+  const std::string name(
+      take(text.starts_with("decimal") ? text.find(')') + 1 : text.find_first_of("<,>")));
+  if (!text.starts_with('<')) {
+    return boost::json::string(FindParameter(kSparkNames, name).value_or(name));
+  }
+  boost::json::array parts;
+  while (take(1) != ">" && !text.empty()) {
+    if (name != "struct") {
+      parts.push_back(TakeSparkType(text));
+      continue;
+    }
+    const size_t quote = text.starts_with('`') ? take(1).size() : 0;
+    const std::string_view field = take(text.find(quote > 0 ? '`' : ':'));
+    take(quote + 1);
+    parts.push_back(SparkFieldJson(field, TakeSparkType(text)));
+  }
+  if (name == "struct") return {{"type", name}, {"fields", parts}};
+  if (name == "array") {
+    return {{"type", name}, {"elementType", parts.at(0)}, {"containsNull", true}};
+  }
+  return {{"type", name},
+          {"keyType", parts.at(0)},
+          {"valueType", parts.at(1)},
+          {"valueContainsNull", true}};
+}
+
+// Until its classes are set again, only Spark can read the table: they are those that Spark gives
+// such a table, with which Hive and Trino fail rather than misread.
+void SetSparkSource(std::string_view provider, wire::Table& table) {
+  SetClasses(table.sd, "mapred.SequenceFileInputFormat", "HiveSequenceFileOutputFormat",
+             kTextSerDe);
+  table.sd.serdeInfo.parameters["path"] = table.sd.location;
+  table.parameters["spark.sql.sources.provider"] = provider;
+  boost::json::array fields;
+  for (const auto* columns : {&table.sd.cols, &table.partitionKeys}) {
+    for (const wire::FieldSchema& column : *columns) {
+      std::string_view type = column.type;
+      fields.push_back(SparkFieldJson(column.name, TakeSparkType(type)));
+    }
+  }
+  const std::string key = "spark.sql.sources.schema";
+  table.parameters[key] =
+      boost::json::serialize(boost::json::object{{"type", "struct"}, {"fields", fields}});
+  if (table.partitionKeys.empty()) return;
+  table.parameters["spark.sql.partitionProvider"] = "catalog";
+  table.parameters[key + ".numPartCols"] = std::to_string(table.partitionKeys.size());
+  for (size_t i = 0; i < table.partitionKeys.size(); ++i) {
+    table.parameters[fmt::format("{}.partCol.{}", key, i)] = table.partitionKeys[i].name;
+  }
+}
+
+// Spark ignores the header count of a Hive table, so CSV is one of its data sources. Hive and Trino
+// read the same table as text where that gives the same rows.
+void SetCsvFormat(const InferredSchema& schema, wire::Table& table) {
+  const TextOptions& text = schema.layout.text;
+  Parameters& options = table.sd.serdeInfo.parameters;
+  options = {{"header", "true"}, {"sep", text.delimiter}, {"escape", std::string(1, *text.escape)}};
+  if (text.multi_line) options["multiLine"] = "true";
+  if (text.trim_leading) options["ignoreLeadingWhiteSpace"] = "true";
+  if (text.trim_trailing) options["ignoreTrailingWhiteSpace"] = "true";
+  SetSparkSource("csv", table);
+  if (!schema.hive_can_read) return;
+  SetClasses(table.sd, "mapred.TextInputFormat", "HiveIgnoreKeyTextOutputFormat", kTextSerDe);
+  options["field.delim"] = text.delimiter;
+  options["serialization.null.format"] = "";
+  table.parameters["skip.header.line.count"] = "1";
+}
+
+void SetFileFormat(const InferredSchema& schema, wire::Table& table) {
+  if (schema.layout.format == Layout::Format::kCsv) return SetCsvFormat(schema, table);
+  if (!schema.hive_can_read) return SetSparkSource(Lower(FormatName(schema.layout.format)), table);
+  if (schema.layout.format == Layout::Format::kOrc) {
+    return SetClasses(table.sd, "hive.ql.io.orc.OrcInputFormat", "orc.OrcOutputFormat",
+                      "ql.io.orc.OrcSerde");
+  }
+  SetClasses(table.sd, "hive.ql.io.parquet.MapredParquetInputFormat",
+             "parquet.MapredParquetOutputFormat", "ql.io.parquet.serde.ParquetHiveSerDe");
+}
+
+// A key that the files hold too is read from the directory's name.
+void RemovePartitionKeys(const std::vector<wire::FieldSchema>& keys, Layout& layout) {
+  const auto is_key = [&](const wire::FieldSchema& field) {
+    return std::ranges::count(keys, Lower(field.name), &wire::FieldSchema::name) > 0;
+  };
+  const auto first = std::ranges::find_if(layout.fields, is_key);
+  if (layout.format == Layout::Format::kCsv && !std::all_of(first, layout.fields.end(), is_key)) {
+    throw Error(ErrorCode::kInvalidInput,
+                "{} is both a partition key and a column in the middle of the CSV files; rename "
+                "one of them",
+                first->name);
+  }
+  std::erase_if(layout.fields, is_key);
+}
+
+// Returns false if it was there already.
+bool CreateDatabaseOf(Client& client, const wire::Table& table) {
+  wire::Database database;
+  database.name = table.dbName;
+  database.__set_catalogName(table.catName);
+  try {
+    client.Call([&](wire::StatStoreClient& service) { service.create_database(database); });
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kAlreadyExists) throw;
+    return false;
+  }
+}
+
+// A metastore takes only a directory as a location. So, as Spark does for a single file, this gives
+// a placeholder and leaves the true location to the "path" option.
+void CreateRegisteredTable(wire::StatStoreClient& service, const std::string& database,
+                           const Registration& registration) {
+  wire::Table table = registration.table;
+  if (registration.is_one_file) {
+    wire::Database owner;
+    service.get_database(owner, database);
+    table.sd.location = fmt::format("{}/{}-__PLACEHOLDER__", owner.locationUri, table.tableName);
+  }
+  service.create_table(table);
+}
+
+void AddRegisteredPartitions(Client& client, const Registration& registration) {
+  std::vector<wire::Partition> batch;
+  for (const wire::Partition& partition : registration.partitions) {
+    batch.push_back(partition);
+    batch.back().__set_sd(registration.table.sd);
+    batch.back().sd.__set_location(partition.sd.location);
+    if (batch.size() < kPartitionsPerAdd && &partition != &registration.partitions.back()) continue;
+    client.Call([&](wire::StatStoreClient& service) { service.add_partitions(batch); });
+    batch.clear();
+  }
+}
+
+}  // namespace
+
+Registration PlanRegistration(FileSystems& file_systems, const Location& location,
+                              const std::string& catalog, const std::string& database,
+                              const std::string& table_name) {
+  auto listing = ListDataFiles(file_systems, location);
+  if (!listing) throw Error(ErrorCode::kNotFound, "{} does not exist", location.ToString());
+  const DiscoveredPartitions partitions = DiscoverPartitions(*listing);
+  Registration registration{.files = std::ssize(listing->files), .bytes = listing->TotalBytes()};
+  std::erase_if(listing->files, [](const DataFile& file) { return file.size == 0; });
+  if (listing->files.empty()) {
+    throw Error(ErrorCode::kInvalidInput, "{} holds no data to take columns from",
+                location.ToString());
+  }
+  const Layout::Format format = DetectFormat(file_systems, *listing);
+  InferredSchema schema = format == Layout::Format::kCsv
+                              ? InferCsvSchema(file_systems, *listing)
+                              : InferColumnarSchema(file_systems, *listing, format);
+  RemovePartitionKeys(partitions.keys, schema.layout);
+  if (schema.layout.fields.empty()) {
+    throw Error(ErrorCode::kInvalidInput, "the files of {} have no column that a table can hold",
+                location.ToString());
+  }
+  registration.format = FormatName(format);
+  registration.notes = schema.notes;
+  registration.is_one_file = listing->files[0].name.empty();
+  if (registration.is_one_file) {
+    schema.hive_can_read = false;
+    registration.notes.emplace_back(
+        "Spark can read this table. For Hive and Trino, register a directory and not a file.");
+  } else if (!schema.hive_can_read) {
+    registration.notes.emplace_back(
+        "Spark can read these files. Hive and Trino cannot, as their text reader lacks quotes, "
+        "blank lines, padding and time zones.");
+  }
+
+  wire::Table& table = registration.table;
+  table.__set_catName(catalog);
+  table.dbName = Lower(database);
+  table.tableName = Lower(table_name);
+  const char* const user = std::getenv("USER");
+  table.__set_owner(user != nullptr ? user : "statstore");
+  table.tableType = "EXTERNAL_TABLE";
+  table.parameters["EXTERNAL"] = "TRUE";
+  table.partitionKeys = partitions.keys;
+  table.__isset.sd = table.sd.__isset.serdeInfo = true;
+  table.sd.cols = schema.layout.fields;
+  table.sd.numBuckets = -1;
+  table.sd.__set_location(location.ToString());
+  SetFileFormat(schema, table);
+  for (const auto& [directory, values] : partitions.values) {
+    wire::Partition& partition = registration.partitions.emplace_back();
+    partition.__set_catName(catalog);
+    partition.dbName = table.dbName;
+    partition.tableName = table.tableName;
+    partition.values = values;
+    partition.sd.location = location.Child(directory).ToString();
+  }
+  return registration;
+}
+
+bool StoreRegistrations(Client& client, std::span<const Registration> registrations) {
+  const wire::Table& first = registrations.front().table;
+  const bool created_database = CreateDatabaseOf(client, first);
+  const std::string database = fmt::format("@{}#{}", first.catName, first.dbName);
+  std::vector<std::string> created;
+  try {
+    for (const Registration& registration : registrations) {
+      client.Call([&](wire::StatStoreClient& service) {
+        CreateRegisteredTable(service, database, registration);
+      });
+      created.push_back(registration.table.tableName);
+      AddRegisteredPartitions(client, registration);
+    }
+  } catch (const Error& error) {
+    try {
+      client.Call([&](wire::StatStoreClient& service) {
+        for (const std::string& table : created) {
+          service.drop_table(database, table, /*deleteData=*/false);
+        }
+        if (created_database) {
+          service.drop_database(database, /*deleteData=*/false, /*cascade=*/false);
+        }
+      });
+    } catch (const Error& undoing) {
+      throw Error(error.code(), "{}; what was created in {} could not be dropped: {}", error.what(),
+                  first.dbName, undoing.what());
+    }
+    throw;
+  }
+  return created_database;
+}
+
+}  // namespace statstore::analyze

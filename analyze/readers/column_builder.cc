@@ -1,0 +1,226 @@
+#include "analyze/readers/column_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analyze/readers/text_values.h"
+#include "common/calendar.h"
+#include "common/error.h"
+
+namespace statstore::analyze {
+namespace {
+
+constexpr int64_t kMicrosInDay = kSecondsPerDay * kMicrosPerSecond;
+
+constexpr auto kPowersOfTen = [] {
+  std::array<__int128, 39> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+// Rounds half away from zero. Nothing on overflow.
+std::optional<__int128> Rescale(__int128 digits, int shift) {
+  if (shift == 0 || digits == 0) return digits;
+  if (std::abs(shift) >= std::ssize(kPowersOfTen)) {
+    return shift < 0 ? std::optional<__int128>(0) : std::nullopt;
+  }
+  const __int128 power = kPowersOfTen[std::abs(shift)];
+  if (shift < 0) return digits / power + digits % power / (power / 2);
+  if (__builtin_mul_overflow(digits, power, &digits)) return std::nullopt;
+  return digits;
+}
+
+// Hive drops the fraction of "12.7" when it reads an integer.
+std::optional<int64_t> WholePartFromText(std::string_view text) {
+  if (const auto value = IntegerFromText(text)) return value;
+  const size_t point = text.find('.');
+  if (point == std::string_view::npos ||
+      text.find_first_not_of("0123456789", point + 1) != std::string_view::npos) {
+    return std::nullopt;
+  }
+  return IntegerFromText(text.substr(0, point));
+}
+
+std::string_view FirstCharacters(std::string_view text, int64_t count) {
+  if (std::ssize(text) <= count) return text;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool starts_character = (text[i] & 0xC0) != 0x80;
+    if (starts_character && count-- == 0) return text.substr(0, i);
+  }
+  return text;
+}
+
+}  // namespace
+
+ColumnBuilder::ColumnBuilder(const ColumnType& type)
+    : type_(type), decimal_limit_(kPowersOfTen.at(type.precision)) {}
+
+void ColumnBuilder::PushNumber(int64_t cell) {
+  present_.push_back(1);
+  numbers_.push_back(cell);
+}
+
+void ColumnBuilder::PushBytes(std::string_view cell) {
+  present_.push_back(1);
+  bytes_.append(cell);
+  ends_.push_back(bytes_.size());
+}
+
+void ColumnBuilder::PushString(std::string_view text) {
+  if (type_.max_length) text = FirstCharacters(text, *type_.max_length);
+  if (type_.padded) text = text.substr(0, text.find_last_not_of(' ') + 1);
+  PushBytes(text);
+}
+
+void ColumnBuilder::PushDecimal(__int128 digits) {
+  if (digits >= decimal_limit_ || digits <= -decimal_limit_) return AppendNull();
+  if (type_.is_wide_decimal()) return PushBytes(EncodeWideDecimal(digits));
+  PushNumber(static_cast<int64_t>(digits));
+}
+
+void ColumnBuilder::RefuseConversion(std::string_view from) const {
+  throw Error(ErrorCode::kInvalidInput, "the file has {} values where the table has {}", from,
+              KindName(type_.kind));
+}
+
+void ColumnBuilder::AppendBoolean(bool value) {
+  if (type_.kind != ValueKind::kBoolean) RefuseConversion("boolean");
+  PushNumber(value ? 1 : 0);
+}
+
+void ColumnBuilder::AppendInteger(int64_t value) {
+  switch (type_.kind) {
+    case ValueKind::kInteger: {
+      const int64_t high_bits = value >> (type_.bits - 1);
+      return high_bits == 0 || high_bits == -1 ? PushNumber(value) : AppendNull();
+    }
+    case ValueKind::kFloating:
+      return AppendDouble(static_cast<double>(value));
+    case ValueKind::kDecimal:
+      return AppendDecimal(value, 0);
+    case ValueKind::kString:
+      return PushString(fmt::format_int(value).c_str());
+    default:
+      RefuseConversion("integer");
+  }
+}
+
+void ColumnBuilder::AppendDouble(double value) {
+  switch (type_.kind) {
+    case ValueKind::kFloating:
+      return PushNumber(EncodeDouble(type_.bits == 32 ? static_cast<float>(value) : value));
+    case ValueKind::kInteger:
+      return std::abs(value) < 0x1p63 ? AppendInteger(static_cast<int64_t>(value)) : AppendNull();
+    case ValueKind::kDecimal: {
+      std::array<char, 32> shortest{};
+      return AppendText({shortest.data(), fmt::format_to(shortest.data(), "{}", value)});
+    }
+    default:
+      RefuseConversion("floating-point");
+  }
+}
+
+void ColumnBuilder::AppendDecimal(__int128 digits, int scale) {
+  switch (type_.kind) {
+    case ValueKind::kDecimal: {
+      const auto scaled = Rescale(digits, type_.scale - scale);
+      return scaled ? PushDecimal(*scaled) : AppendNull();
+    }
+    case ValueKind::kFloating: {
+      // Through text, which rounds only once.
+      std::array<char, 64> text{};
+      return AppendText({text.data(), fmt::format_to(text.data(), "{}e{}", digits, -scale)});
+    }
+    case ValueKind::kInteger: {
+      const __int128 whole = digits / kPowersOfTen.at(scale);
+      const auto narrow = static_cast<int64_t>(whole);
+      return narrow == whole ? AppendInteger(narrow) : AppendNull();
+    }
+    default:
+      RefuseConversion("decimal");
+  }
+}
+
+void ColumnBuilder::AppendDate(int64_t days) {
+  switch (type_.kind) {
+    case ValueKind::kDate:
+      return PushNumber(days);
+    case ValueKind::kTimestamp: {
+      int64_t micros = 0;
+      if (__builtin_mul_overflow(days, kMicrosInDay, &micros)) return AppendNull();
+      return PushNumber(micros);
+    }
+    case ValueKind::kString:
+      return PushString(FormatDate(days));
+    default:
+      RefuseConversion("date");
+  }
+}
+
+void ColumnBuilder::AppendTimestamp(int64_t micros) {
+  switch (type_.kind) {
+    case ValueKind::kTimestamp:
+      return PushNumber(micros);
+    case ValueKind::kDate:
+      return PushNumber(FloorDivide(micros, kMicrosInDay));
+    default:
+      RefuseConversion("timestamp");
+  }
+}
+
+void ColumnBuilder::AppendText(std::string_view text) {
+  switch (type_.kind) {
+    case ValueKind::kString:
+      return PushString(text);
+    case ValueKind::kBinary:
+      return PushBytes(text);
+    case ValueKind::kBoolean:
+      if (const auto value = BooleanFromText(text)) return AppendBoolean(*value);
+      break;
+    case ValueKind::kInteger:
+      if (const auto value = WholePartFromText(text)) return AppendInteger(*value);
+      break;
+    case ValueKind::kFloating:
+      if (const auto value = FloatingFromText(text, type_.bits)) return AppendDouble(*value);
+      break;
+    case ValueKind::kDecimal:
+      if (const auto digits = DecimalFromText(TrimControls(text), type_.scale)) {
+        return PushDecimal(*digits);
+      }
+      break;
+    case ValueKind::kDate:
+      if (const auto days = DateFromText(text, TimeSyntax::kHive)) return PushNumber(*days);
+      break;
+    case ValueKind::kTimestamp:
+      if (const auto time = TimestampFromText(text, TimeSyntax::kHive)) return PushNumber(*time);
+      break;
+  }
+  AppendNull();
+}
+
+ColumnVector ColumnBuilder::View() {
+  views_.clear();
+  size_t start = 0;
+  for (const size_t end : ends_) {
+    views_.emplace_back(bytes_.data() + start, end - start);
+    start = end;
+  }
+  ColumnVector column{.cells = {numbers_, views_}};
+  if (column.values() != present_.size()) column.present = present_;
+  return column;
+}
+
+void ColumnBuilder::Clear() {
+  // Many columns must not each keep the room that one long value took.
+  constexpr size_t kKeptBytes = 1 << 16;
+  if (bytes_.capacity() > std::max(kKeptBytes, 4 * bytes_.size())) std::string().swap(bytes_);
+  present_.clear();
+  numbers_.clear();
+  bytes_.clear();
+  ends_.clear();
+}
+
+}  // namespace statstore::analyze

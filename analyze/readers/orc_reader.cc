@@ -1,0 +1,247 @@
+#include "analyze/readers/orc_reader.h"
+
+#include <arrow/adapters/orc/adapter.h>
+#include <arrow/array.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/config.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "analyze/readers/arrow_status.h"
+#include "analyze/readers/column_builder.h"
+#include "analyze/readers/orc_footer.h"
+#include "common/calendar.h"
+#include "common/text.h"
+
+namespace statstore::analyze {
+namespace {
+
+constexpr int64_t kOrcBatchBytes = int64_t{8} << 20;
+constexpr int64_t kMillisInDay = kSecondsPerDay * 1000;
+// An older version may let a timestamp wrap around.
+constexpr int kFirstCheckingArrow = 25;
+
+// Whether the column may have timestamps outside the years 1678 to 2261, which Arrow's nanoseconds
+// cannot hold.
+bool HasDistantTimestamps(const OrcFooter::Column& column) {
+  constexpr int64_t kLimit = INT64_MAX / 1'000'000 - kMillisInDay;
+  return column.low_millis.value_or(0) < -kLimit || column.high_millis.value_or(0) > kLimit;
+}
+
+// The adapter has no other unit to offer, but its refusal of a value states the value. So such a
+// column is read one row at a time.
+void AppendDistantTimestamp(arrow::RecordBatchReader& rows, bool julian, ColumnBuilder& builder) {
+  static const RE2 kRefusal(R"(ORC timestamp \((-?\d+)s \+ (-?\d+)ns\) is out of range)");
+  const auto row = rows.Next();
+  int64_t seconds = 0;
+  int64_t nanos = 0;
+  if (row.ok() || !RE2::PartialMatch(row.status().message(), kRefusal, &seconds, &nanos)) {
+    if (!OrThrow(row)) throw Error(ErrorCode::kInvalidInput, "an ORC stripe ends early");
+    const auto value = std::dynamic_pointer_cast<arrow::TimestampArray>((*row)->column(0));
+    if (!value) throw Error(ErrorCode::kInvalidInput, "the ORC footer is malformed");
+    if (value->IsNull(0)) return builder.AppendNull();
+    nanos = value->Value(0);
+  }
+  if (std::abs(seconds) >= INT64_MAX / kMicrosPerSecond / 2) return builder.AppendNull();
+  const int64_t days = FloorDivide(seconds, kSecondsPerDay);
+  if (julian) seconds += (FromJulianDays(days) - days) * kSecondsPerDay;
+  builder.AppendTimestamp(seconds * kMicrosPerSecond + FloorDivide(nanos, 1000));
+}
+
+template <typename Array, typename Append>
+void ForEachOrcValue(const arrow::Array& array, ColumnBuilder& builder, const Append& append) {
+  const auto& typed = static_cast<const Array&>(array);
+  for (int64_t row = 0; row < typed.length(); ++row) {
+    if (typed.IsNull(row)) {
+      builder.AppendNull();
+    } else {
+      append(typed.GetView(row));
+    }
+  }
+}
+
+void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& builder) {
+  const auto integer = [&](int64_t value) { builder.AppendInteger(value); };
+  const auto real = [&](double value) { builder.AppendDouble(value); };
+  const auto text = [&](std::string_view value) { builder.AppendText(value); };
+  switch (array.type_id()) {
+    case arrow::Type::BOOL:
+      return ForEachOrcValue<arrow::BooleanArray>(
+          array, builder, [&](bool value) { builder.AppendBoolean(value); });
+    case arrow::Type::INT8:
+      return ForEachOrcValue<arrow::Int8Array>(array, builder, integer);
+    case arrow::Type::INT16:
+      return ForEachOrcValue<arrow::Int16Array>(array, builder, integer);
+    case arrow::Type::INT32:
+      return ForEachOrcValue<arrow::Int32Array>(array, builder, integer);
+    case arrow::Type::INT64:
+      return ForEachOrcValue<arrow::Int64Array>(array, builder, integer);
+    case arrow::Type::FLOAT:
+      return ForEachOrcValue<arrow::FloatArray>(array, builder, real);
+    case arrow::Type::DOUBLE:
+      return ForEachOrcValue<arrow::DoubleArray>(array, builder, real);
+    case arrow::Type::STRING:
+    case arrow::Type::BINARY:
+      return ForEachOrcValue<arrow::BinaryArray>(array, builder, text);
+    case arrow::Type::FIXED_SIZE_BINARY:
+      return ForEachOrcValue<arrow::FixedSizeBinaryArray>(array, builder, text);
+    case arrow::Type::DATE32:
+      return ForEachOrcValue<arrow::Date32Array>(array, builder, [&](int64_t days) {
+        builder.AppendDate(julian ? FromJulianDays(days) : days);
+      });
+    case arrow::Type::TIMESTAMP:
+      return ForEachOrcValue<arrow::TimestampArray>(array, builder, [&](int64_t nanos) {
+        builder.AppendTimestamp(FloorDivide(nanos, 1000));
+      });
+    case arrow::Type::DECIMAL128: {
+      const int scale = static_cast<const arrow::DecimalType&>(*array.type()).scale();
+      return ForEachOrcValue<arrow::Decimal128Array>(array, builder, [&](std::string_view bytes) {
+        __int128 digits = 0;
+        std::memcpy(&digits, bytes.data(), sizeof(digits));
+        builder.AppendDecimal(digits, scale);
+      });
+    }
+    default:
+      throw Error(ErrorCode::kInvalidInput, "the file has values of type {}",
+                  array.type()->ToString());
+  }
+}
+
+// Each scan column's place among the file's columns, if it has one.
+std::vector<std::optional<int>> MatchOrcColumns(const SplitRead& read,
+                                                const arrow::Schema& schema) {
+  std::map<std::string, int> by_name;
+  for (int i = 0; i < schema.num_fields(); ++i) by_name.emplace(Lower(schema.field(i)->name()), i);
+  // Hive before version 2 did not write the columns' names.
+  const bool by_position =
+      read.layout.by_position ||
+      std::ranges::all_of(by_name, [](const auto& one) { return one.first.starts_with("_col"); });
+  std::vector<std::optional<int>> places;
+  for (const ScanColumn& column : read.columns) {
+    auto& place = places.emplace_back();
+    if (by_position) {
+      if (column.field < schema.fields().size()) place = static_cast<int>(column.field);
+    } else if (const auto found = by_name.find(column.name); found != by_name.end()) {
+      place = found->second;
+    }
+  }
+  return places;
+}
+
+class OrcStripeReader {
+ public:
+  OrcStripeReader(const SplitRead& read, arrow::adapters::orc::ORCFileReader& file,
+                  const OrcFooter& footer)
+      : read_(read), file_(file), footer_(footer) {
+    const auto schema = OrThrow(file.ReadSchema());
+    if (schema->fields().size() != footer.columns.size()) {
+      throw Error(ErrorCode::kInvalidInput, "the ORC file's rows are not structs");
+    }
+    places_ = MatchOrcColumns(read, *schema);
+    for (const auto& place : places_) {
+      if (!place) continue;
+      if (!HasDistantTimestamps(footer.columns[*place])) {
+        batched_.push_back(*place);
+      } else if (ARROW_VERSION_MAJOR >= kFirstCheckingArrow) {
+        distant_.try_emplace(*place);
+      } else {
+        throw Error(ErrorCode::kUnsupported,
+                    "ORC timestamps outside the years 1678 to 2261 need Arrow {}",
+                    kFirstCheckingArrow);
+      }
+    }
+    std::ranges::sort(batched_);
+    builders_.reserve(read.columns.size());
+    for (const ScanColumn& column : read.columns) builders_.emplace_back(column.type);
+    const int64_t row_bytes =
+        footer.raw_bytes / std::max<int64_t>(file.NumberOfRows(), 1) + 16 * std::ssize(places_);
+    batch_rows_ = std::clamp<int64_t>(kOrcBatchBytes / row_bytes, 1, kBatchRows);
+  }
+
+  void Read(const arrow::adapters::orc::StripeInformation& stripe) {
+    // The stripe as stored, its dictionaries, and a batch in ORC's form, Arrow's and ours.
+    const MemoryGate::Reservation reservation(read_.memory, 2 * stripe.length + 4 * kOrcBatchBytes);
+    std::shared_ptr<arrow::RecordBatchReader> batches;
+    if (!batched_.empty()) {
+      OrThrow(file_.Seek(stripe.first_row_id));
+      batches = OrThrow(file_.NextStripeReader(batch_rows_, batched_));
+    }
+    for (auto& [place, rows] : distant_) {
+      OrThrow(file_.Seek(stripe.first_row_id));
+      rows = OrThrow(file_.NextStripeReader(/*batch_size=*/1, {place}));
+    }
+    for (int64_t done = 0; done < stripe.num_rows;) {
+      const auto values = batches ? OrThrow(batches->Next()) : nullptr;
+      if (batches && !values) throw Error(ErrorCode::kInvalidInput, "an ORC stripe ends early");
+      const int64_t rows =
+          values ? values->num_rows() : std::min(batch_rows_, stripe.num_rows - done);
+      std::vector<ColumnVector> vectors;
+      vectors.reserve(builders_.size());
+      for (size_t i = 0; i < builders_.size(); ++i) {
+        vectors.push_back(Convert(i, values.get(), rows));
+      }
+      read_.consume({.position = static_cast<uint64_t>(stripe.first_row_id + done),
+                     .rows = static_cast<size_t>(rows),
+                     .columns = vectors});
+      done += rows;
+    }
+  }
+
+ private:
+  ColumnVector Convert(size_t column, const arrow::RecordBatch* values, int64_t rows) {
+    ColumnBuilder& builder = builders_[column];
+    builder.Clear();
+    const auto place = places_[column];
+    if (!place) {
+      for (int64_t row = 0; row < rows; ++row) builder.AppendNull();
+      return builder.View();
+    }
+    try {
+      if (const auto distant = distant_.find(*place); distant != distant_.end()) {
+        for (int64_t row = 0; row < rows; ++row) {
+          AppendDistantTimestamp(*distant->second, footer_.julian, builder);
+        }
+      } else {
+        // The chosen columns come in the file's order.
+        const auto index = std::ranges::lower_bound(batched_, *place) - batched_.begin();
+        AppendOrcArray(*values->columns().at(index), footer_.julian, builder);
+      }
+    } catch (const Error& error) {
+      throw Error(error.code(), "column {}: {}", read_.columns[column].name, error.what());
+    }
+    return builder.View();
+  }
+
+  const SplitRead& read_;
+  arrow::adapters::orc::ORCFileReader& file_;
+  const OrcFooter& footer_;
+  std::vector<std::optional<int>> places_;
+  // By place: the columns that are read together, and those that are read a row at a time.
+  std::vector<int> batched_;
+  std::map<int, std::shared_ptr<arrow::RecordBatchReader>> distant_;
+  std::vector<ColumnBuilder> builders_;
+  int64_t batch_rows_ = 0;
+};
+
+}  // namespace
+
+SplitTotals ReadOrc(const SplitRead& read) {
+  const auto file =
+      OrThrow(arrow::adapters::orc::ORCFileReader::Open(read.file, arrow::default_memory_pool()));
+  const OrcFooter footer = OrcFooter::Parse(file->GetSerializedFileTail());
+  SplitTotals totals{.raw_bytes = read.begin == 0 ? footer.raw_bytes : 0};
+  std::optional<OrcStripeReader> stripes;
+  if (!read.columns.empty() && file->NumberOfRows() > 0) stripes.emplace(read, *file, footer);
+  for (int64_t i = 0; i < file->NumberOfStripes(); ++i) {
+    const auto stripe = file->GetStripeInformation(i);
+    if (stripe.offset < read.begin || stripe.offset >= read.end || stripe.num_rows == 0) continue;
+    if (stripes) stripes->Read(stripe);
+    totals.rows += stripe.num_rows;
+  }
+  return totals;
+}
+
+}  // namespace statstore::analyze

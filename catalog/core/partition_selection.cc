@@ -1,0 +1,209 @@
+#include "catalog/core/partition_selection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "catalog/filter/hive_expression.h"
+#include "catalog/statistics/served_table.h"
+#include "stats/basic_stats.h"
+
+namespace statstore::catalog {
+namespace {
+
+using storage::Connection;
+using storage::TableRecord;
+using Names = std::vector<std::string>;
+
+void SortUnique(Names& names) {
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+}
+
+Filter FilterOfPartialValues(const PartitionKeys& keys, const Names& values) {
+  if (values.size() > keys.size()) {
+    throw Error(ErrorCode::kFailed,
+                "Incorrect number of partition values. numPartKeys={}, part_val={}", keys.size(),
+                values.size());
+  }
+  Filter filter;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values[i].empty()) continue;
+    filter.Add({.op = Filter::Op::kSameText, .key = keys[i].name, .literal{.text = values[i]}});
+  }
+  return filter;
+}
+
+Names NamesByExpressions(const NameMatcher& match, const PartitionQuery& query) {
+  Names names;
+  for (const std::string& expression : *query.expressions) {
+    const size_t before = names.size();
+    try {
+      std::ranges::move(match(DecodeHiveExpression(expression), StringDefault::kNull),
+                        std::back_inserter(names));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kInvalidInput) throw;
+      throw Error(ErrorCode::kDeclined, "cannot evaluate the partition expression: {}",
+                  error.what());
+    }
+    if (query.must_exist && names.size() == before) {
+      throw Error(ErrorCode::kNotFound, "Some partitions to drop are missing");
+    }
+  }
+  SortUnique(names);
+  return names;
+}
+
+template <typename T>
+void CutTo(std::vector<T>& items, std::optional<size_t> limit) {
+  if (limit && items.size() > *limit) items.resize(*limit);
+}
+
+Names StoredCandidates(Connection& db, const TableRecord& table, const PartitionQuery& query) {
+  if (query.ChoosesAll()) return storage::ListPartitionNames(db, table.id, query.limit);
+  return CandidateNames(std::bind_front(MatchingNames, std::ref(db), std::cref(table)),
+                        table.table.partitionKeys, query);
+}
+
+Names SelectNames(Connection& db, const TableRecord& table, const PartitionQuery& query) {
+  Names names = StoredCandidates(db, table, query);
+  if (query.names || query.values) {
+    const auto found = storage::FindPartitionSummaries(db, table.id, names);
+    names.clear();
+    for (const storage::PartitionSummary& partition : found) names.push_back(partition.name);
+  }
+  CutTo(names, query.limit);
+  return names;
+}
+
+// Each key's position, and whether it is descending.
+std::vector<std::pair<size_t, bool>> ParseOrder(std::string_view order, size_t key_count) {
+  const auto halves = Split(order, ':');
+  const auto positions = Split(halves.front(), ',');
+  std::vector<std::pair<size_t, bool>> steps;
+  for (const std::string_view text : positions) {
+    const size_t position = ParseNumber<size_t>(text).value_or(key_count);
+    if (halves.size() != 2 || halves[1].size() != positions.size() || position >= key_count) {
+      throw Error(ErrorCode::kInvalidInput, "'{}' is not an order of this table's keys", order);
+    }
+    steps.emplace_back(position, halves[1][steps.size()] == '-');
+  }
+  return steps;
+}
+
+}  // namespace
+
+Names MatchingNames(Connection& db, const TableRecord& table, const Filter& filter,
+                    StringDefault string_default) {
+  const PartitionMatcher matcher(filter, table.table.partitionKeys, string_default);
+  const std::vector<storage::RangeUnion> ranges = matcher.IndexRanges();
+  Names names = ranges.empty() ? storage::ListPartitionNames(db, table.id, std::nullopt)
+                               : storage::FindCandidateNames(db, table.id, ranges);
+  std::erase_if(names, [&](const std::string& name) { return !matcher.Matches(name); });
+  return names;
+}
+
+Names CandidateNames(const NameMatcher& match, const PartitionKeys& keys,
+                     const PartitionQuery& query) {
+  Names names;
+  if (query.names) {
+    std::ranges::transform(*query.names, std::back_inserter(names), NormalizePartitionName);
+    SortUnique(names);
+    return names;
+  }
+  if (query.values) {
+    names = {MakePartitionName(keys, *query.values)};
+  } else if (query.partial_values) {
+    names = match(FilterOfPartialValues(keys, *query.partial_values), StringDefault::kText);
+  } else if (query.filter) {
+    names = match(ParseFilter(*query.filter), StringDefault::kText);
+  } else {
+    names = NamesByExpressions(match, query);
+  }
+  CutTo(names, query.limit);
+  return names;
+}
+
+void CheckPartitionLimit(const Metastore& metastore, const TableRecord& table, size_t partitions) {
+  if (partitions <= metastore.options.max_partitions) return;
+  throw Error(ErrorCode::kFailed,
+              "Number of partitions scanned (={}) on table '{}' exceeds limit (={}). Use a "
+              "filter, fetch them by name in batches, or raise the server's --max_partitions",
+              partitions, table.table.tableName, metastore.options.max_partitions);
+}
+
+Names NamesWithinLimit(const Metastore& metastore, Connection& db, const TableRecord& table,
+                       const PartitionQuery& query) {
+  if (query.ChoosesAll() && !query.limit) {
+    CheckPartitionLimit(metastore, table, storage::CountPartitions(db, table.id));
+  }
+  Names names = StoredCandidates(db, table, query);
+  CheckPartitionLimit(metastore, table, names.size());
+  return names;
+}
+
+void ThrowNoSuchPartition(std::string_view name) {
+  throw Error(ErrorCode::kNotFound, "partition values=[{}]",
+              fmt::join(PartitionValuesOf(name), ", "));
+}
+
+std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastore, Connection& db,
+                                                       const TableRecord& table,
+                                                       const PartitionQuery& query) {
+  const Names names = NamesWithinLimit(metastore, db, table, query);
+  std::vector<storage::PartitionRecord> records = storage::FindPartitions(db, table, names);
+  for (size_t i = 0; query.must_exist && i < names.size(); ++i) {
+    if (i == records.size() || records[i].name != names[i]) ThrowNoSuchPartition(names[i]);
+  }
+  CutTo(records, query.limit);
+  // Spark reports a change of data on the table alone, and any partition may be the one it wrote.
+  const int64_t stale_through = table.provenance.stale_through_version;
+  for (storage::PartitionRecord& record : records) {
+    if (stale_through > 0 && record.rows_version <= stale_through) {
+      record.partition.parameters.erase(kAccuracyParameter);
+    }
+  }
+  return records;
+}
+
+std::vector<wire::Partition> GetPartitions(Metastore& metastore, const TableName& table,
+                                           const PartitionQuery& query) {
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord record = RequireTable(db, table);
+    return ServePartitions(metastore, record, SelectPartitions(metastore, db, record, query));
+  });
+}
+
+Names GetPartitionNames(Metastore& metastore, const TableName& table, const PartitionQuery& query) {
+  return metastore.pool.Read(
+      [&](Connection& db) { return SelectNames(db, RequireTable(db, table), query); });
+}
+
+Names GetOrderedPartitionNames(Metastore& metastore, const TableName& table, PartitionQuery query,
+                               const std::string& order) {
+  const std::optional<size_t> limit = std::exchange(query.limit, std::nullopt);
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord record = RequireTable(db, table);
+    const PartitionKeys& keys = record.table.partitionKeys;
+    const auto steps = ParseOrder(order, keys.size());
+    std::vector<std::pair<Names, std::string>> keyed;
+    for (std::string& name : SelectNames(db, record, query)) {
+      keyed.emplace_back(SortKeysOf(keys, name), name);
+    }
+    // Values that are not of their key's type, such as the default partition's, sort last.
+    std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
+      for (const auto& [position, descending] : steps) {
+        const std::string& left = a.first[position];
+        const std::string& right = b.first[position];
+        if (left != right) return (right.empty() || (!left.empty() && left < right)) != descending;
+      }
+      return false;
+    });
+    CutTo(keyed, limit);
+    Names names;
+    for (auto& [sort_keys, name] : keyed) names.push_back(std::move(name));
+    return names;
+  });
+}
+
+}  // namespace statstore::catalog

@@ -1,0 +1,213 @@
+#include "catalog/objects/table_writes.h"
+
+#include <boost/json.hpp>
+
+#include "catalog/objects/constraints.h"
+#include "catalog/core/names.h"
+#include "catalog/objects/size_rules.h"
+#include "catalog/core/partition_selection.h"
+#include "catalog/core/schema.h"
+#include "catalog/statistics/served_table.h"
+#include "common/calendar.h"
+#include "stats/basic_stats.h"
+#include "storage/statistics_rows.h"
+
+namespace statstore::catalog {
+namespace {
+
+using storage::Connection;
+using storage::PartitionRecord;
+using storage::TableRecord;
+
+// Finds the new table's database, and gives the table its location.
+int64_t PlaceNewTable(Connection& db, const TableName& name, wire::Table& table,
+                      storage::RowLock lock) {
+  const auto database = storage::FindDatabase(db, name, lock);
+  if (!database) throw Error(ErrorCode::kInvalidObject, "No such database {}", name.database);
+  if (!IsView(table) && table.sd.location.empty()) {
+    table.sd.__set_location(DefaultTableLocation(database->database, table).ToString());
+  }
+  return database->id;
+}
+
+// Hive 4 leaves it to the server to say that a new, empty table's statistics are accurate.
+// Returns the columns to flag, if it asks for that.
+std::optional<std::set<std::string>> ColumnsToFlag(const wire::Table& sent) {
+  const auto entry = sent.dictionary.values.find("setStatsStateForCreateTable");
+  if (entry == sent.dictionary.values.end() || entry->second.empty()) return std::nullopt;
+  boost::json::error_code error;
+  const boost::json::value request = boost::json::parse(entry->second.front(), error);
+  const boost::json::value* enabled = request.find_pointer("/enabled", error);
+  if (enabled == nullptr || *enabled != true) return std::nullopt;
+  std::set<std::string> columns;
+  if (const auto* names = request.find_pointer("/columnNames", error); names && names->is_array()) {
+    for (const boost::json::value& name : names->get_array()) {
+      if (name.is_string()) columns.insert(Lower(name.get_string()));
+    }
+  }
+  if (columns.empty()) {
+    for (const wire::FieldSchema& column : sent.sd.cols) columns.insert(Lower(column.name));
+  }
+  return columns;
+}
+
+// What a truncation applies to: the partitions, or the table itself when it has no keys.
+struct Truncation {
+  TableRecord table;
+  std::vector<PartitionRecord> partitions;
+  std::vector<Location> directories;
+  storage::StatisticsSelection statistics;
+
+  void Save(Connection& db, const std::function<void(Parameters&, stored::Provenance&)>& change) {
+    for (PartitionRecord& record : partitions) {
+      change(record.partition.parameters, record.provenance);
+      record.size = CurrentSize(record.partition.parameters, record.provenance);
+      record.rows_version = table.version;
+    }
+    storage::UpdatePartitions(db, table.id, partitions);
+    if (!table.partitioned()) change(table.table.parameters, table.provenance);
+    SaveTable(db, table);
+  }
+};
+
+Truncation PlanTruncation(Metastore& metastore, Connection& db, const TableName& name,
+                          const std::optional<std::vector<std::string>>& partition_names) {
+  Truncation plan{.table = RequireLockedTable(db, name)};
+  if (!IsManaged(plan.table.table)) {
+    throw Error(ErrorCode::kInvalidOperation, "Cannot truncate non-managed table {}",
+                name.ToString());
+  }
+  storage::OwnObjects own;
+  plan.statistics.table_id = plan.table.id;
+  if (plan.table.partitioned() || partition_names) {
+    plan.partitions =
+        SelectPartitions(metastore, db, plan.table, {.names = partition_names, .must_exist = true});
+    for (const PartitionRecord& record : plan.partitions) {
+      own.partition_ids.push_back(record.id);
+      plan.statistics.partition_ids.push_back(record.id);
+      if (auto location = LocationOf(record.partition.sd)) plan.directories.push_back(*location);
+    }
+  } else if (auto location = LocationOf(plan.table.table.sd)) {
+    own.table_id = plan.table.id;
+    plan.directories.push_back(*location);
+  }
+  for (const Location& directory : plan.directories) metastore.warehouse.CheckRemovable(directory);
+  if (const auto in_use = FindDirectoriesInUse(db, plan.directories, own); !in_use.empty()) {
+    throw Error(ErrorCode::kInvalidOperation,
+                "cannot truncate {}: {} is in use by another table, partition or database",
+                name.ToString(), *in_use.begin());
+  }
+  return plan;
+}
+
+}  // namespace
+
+TableName NormalizeNewTable(wire::Table& table) {
+  TableName name = NameTable(table.dbName, table.tableName,
+                             table.catName.empty() ? table.legacyCatName : table.catName);
+  ValidateName(name.table, "table");
+  table.__set_catName(name.catalog);
+  table.dbName = name.database;
+  table.tableName = name.table;
+  NormalizeTable(table);
+  return name;
+}
+
+Location DefaultTableLocation(const wire::Database& database, const wire::Table& table) {
+  const bool apart = IsManaged(table) && !database.managedLocationUri.empty();
+  return Location::Parse(apart ? database.managedLocationUri : database.locationUri)
+      .Child(table.tableName);
+}
+
+void CreateTable(Metastore& metastore, const wire::Table& table, const Parameters& context,
+                 const wire::SQLAllTableConstraints& constraints) {
+  TableRecord normalized{.table = table};
+  const TableName name = NormalizeNewTable(normalized.table);
+  FileChanges::Transact(metastore, name, [&](Connection& db, FileChanges& files) {
+    TableRecord record = normalized;
+    wire::Table& created = record.table;
+    record.database_id = PlaceNewTable(db, name, created, storage::RowLock::kShare);
+    if (storage::FindTableVersion(db, name)) {
+      throw Error(ErrorCode::kAlreadyExists, "Table {} already exists", name.table);
+    }
+    created.createTime = static_cast<int32_t>(NowSeconds());
+
+    const auto location = IsView(created) ? std::nullopt : LocationOf(created.sd);
+    const bool existed = location && files.EnsureDirectory(*location, ReachOf(created));
+    record.location_key = DataLocationKey(created);
+    const bool has_files = existed && !record.partitioned();
+    SettleParameters(metastore.warehouse,
+                     {.stored = {},
+                      .served = {},
+                      .context = context,
+                      .directory = has_files ? location : std::nullopt,
+                      .rule = RuleForNewObject(created.parameters, context, has_files),
+                      .bridge = IsBridged(metastore, created)},
+                     created.parameters, record.provenance);
+    if (const auto columns = ColumnsToFlag(table);
+        columns && location && !IsIceberg(created) && files.IsKnownEmpty(*location)) {
+      ResetToEmpty(created.parameters, record.provenance);
+      Accuracy{.basic = true, .columns = *columns}.Write(created.parameters);
+    }
+    storage::InsertTable(db, record, CurrentSize(created.parameters, record.provenance));
+    DeclareConstraints(db, record, constraints);
+  });
+}
+
+wire::Table PreviewTable(Metastore& metastore, wire::Table table) {
+  const TableName name = NormalizeNewTable(table);
+  metastore.pool.ReadOnce(
+      [&](Connection& db) { PlaceNewTable(db, name, table, storage::RowLock::kNone); });
+  return table;
+}
+
+// In two steps, so that a failure among the deletions leaves no statistics that claim to be right.
+void TruncateTable(Metastore& metastore, const TableName& name,
+                   const std::optional<std::vector<std::string>>& partition_names) {
+  metastore.pool.Write([&](Connection& db) {
+    Truncation plan = PlanTruncation(metastore, db, name, partition_names);
+    EraseSparkStats(plan.table.table.parameters);
+    plan.table.table.parameters.erase(kAccuracyParameter);
+    plan.table.provenance.rows = stored::Source::HIVE;
+    plan.table.provenance.columns.clear();
+    storage::DeleteStatistics(db, plan.statistics);
+    plan.Save(db, [](Parameters& parameters, stored::Provenance& provenance) {
+      parameters.erase(kAccuracyParameter);
+      provenance.rows = stored::Source::STALE;
+    });
+  });
+  metastore.pool.Write([&](Connection& db) {
+    Truncation plan = PlanTruncation(metastore, db, name, partition_names);
+    RepairMoves(db, metastore.warehouse);  // Or the files could come back afterwards.
+    for (const Location& directory : plan.directories) {
+      metastore.warehouse.DeleteContents(directory);
+    }
+    plan.Save(db, ResetToEmpty);
+  });
+}
+
+void RemoveTable(Connection& db, FileChanges& files, const TableName& name,
+                 DeleteData delete_data) {
+  const TableRecord record = RequireLockedTable(db, name);
+  if (delete_data == DeleteData::kYes && !IsView(record.table)) {
+    std::vector<std::string> locations =
+        storage::ListLocationsOutside(db, record.id, record.location_key);
+    if (const auto own = DataLocation(record.table)) locations.push_back(own->ToString());
+    for (const std::string& location : locations) {
+      if (IsManaged(record.table)) {
+        files.DeleteLater(Location::Parse(location));
+      } else {
+        files.Spare(Location::Parse(location));
+      }
+    }
+  }
+  storage::DeleteTable(db, record.id);
+}
+
+void DropTable(Metastore& metastore, const TableName& name, DeleteData delete_data) {
+  FileChanges::Transact(metastore, name, [&](Connection& db, FileChanges& files) {
+    RemoveTable(db, files, name, delete_data);
+  });
+}
+
+}  // namespace statstore::catalog

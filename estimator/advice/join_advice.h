@@ -1,0 +1,47 @@
+// What a user should know of a query's joins beside their size.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "estimator/relation/join_condition.h"
+#include "estimator/model/synopsis/join_tree.h"
+
+namespace statstore::estimator {
+
+// The inputs of inner joins that follow one another, and so can be done in any order.
+struct JoinNest {
+  struct Input {
+    std::string name;
+    double rows;
+    std::vector<ColumnId> columns;
+  };
+  struct Edge {
+    // A bit for each input that it reads.
+    TableSet inputs;
+    double selectivity;
+  };
+
+  // `selectivity` is that of all the conditions together.
+  static JoinNest Join(const JoinNest& left, const JoinNest& right,
+                       const std::vector<Expr>& conditions, double selectivity);
+
+  // Takes the conditions as independent.
+  double Rows(TableSet within) const;
+
+  // The order, adding one input at a time, in which the results before the last have the fewest
+  // rows in all. It has no cross product that can be avoided.
+  std::vector<std::string> BestOrder(const std::function<double(TableSet)>& rows) const;
+
+  std::vector<Input> inputs;
+  std::vector<Edge> edges;
+};
+
+inline constexpr size_t kMostOrderedInputs = 12;
+
+// Says so if keys repeat on both sides, and names keys that hold much of a table.
+void WarnOfJoin(const JoinCondition& condition, const BySide<Relation>& inputs,
+                const ColumnTable& columns, std::vector<std::string>& warnings);
+
+}  // namespace statstore::estimator

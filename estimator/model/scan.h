@@ -1,0 +1,32 @@
+// Turns a table's statistics and constraints into column estimates and keys.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "estimator/plan/bound_plan.h"
+#include "estimator/estimator.h"
+#include "estimator/plan/partition_pruning.h"
+#include "estimator/relation/relation.h"
+
+namespace statstore::estimator {
+
+struct ScanInputs {
+  const ScanStats& stats;
+  // Of the whole table, or null.
+  const SynopsisIndex* synopsis;
+  // Whether the synopsis describes all the table's present rows.
+  bool is_exact;
+};
+
+// `positions` are the table's columns that the query reads, ascending. The inputs must outlive
+// `columns`. What hides a key, or contradicts one, is added to `notes`.
+Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& positions,
+                      const ScanInputs& inputs, Model model, ColumnTable& columns,
+                      std::vector<std::string>& notes);
+
+// `node` has its rows.
+void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& pruning,
+                 EstimateNode& node);
+
+}  // namespace statstore::estimator

@@ -1,0 +1,76 @@
+// An operator's rows, described in terms of the synopses of the tables beneath it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "estimator/plan/bound_plan.h"
+#include "estimator/relation/join_condition.h"
+#include "estimator/model/synopsis/key_join.h"
+
+namespace statstore::estimator {
+
+// An inner join of filtered tables. Tables without a synopsis show only in its factor.
+struct JoinBlock {
+  const IndexedColumn* Column(ColumnId id) const;
+  TableSet AllTables() const { return (TableSet{1} << tables.size()) - 1; }
+
+  // Of the join of `within` alone, without the factor.
+  double Rows(KeyJoiner& joiner, TableSet within,
+              KeyJoiner::Effort effort = KeyJoiner::Effort::kCareful) const;
+
+  std::vector<FilteredTable::Ptr> tables;
+  std::vector<ColumnEquality> equalities;
+  std::vector<Residual> residuals;
+  double factor = 1;
+  // The columns that an outer join has filled with NULL, ascending.
+  std::vector<ColumnId> padded;
+  // Remembers the rows of all the tables. Reset by every change but one of the factor.
+  mutable std::optional<double> unscaled_rows;
+};
+
+// The rows are those of its blocks together. An outer join has a block for the rows that match, and
+// one for each side whose other rows it keeps.
+struct SampledRelation {
+  std::vector<JoinBlock> blocks;
+};
+
+// The operators. Each must see the columns as they are before the plain rule for the operator has
+// changed them.
+class SampledOperators {
+ public:
+  SampledOperators(const ColumnTable& columns, AlignmentCache* cache)
+      : columns_(columns), joiner_(columns, cache) {}
+
+  KeyJoiner& joiner() { return joiner_; }
+
+  // The scan has `rows` rows, in the partitions that pass `pruning`.
+  SampledRelation Scan(const BoundPlan& scan, const SynopsisIndex& index,
+                       const std::vector<Expr>& pruning, double rows);
+  SampledRelation Filter(SampledRelation input, const std::vector<Expr>& conjuncts, Reasoning& why);
+  // Nothing for a join that the synopses cannot describe.
+  std::optional<SampledRelation> Join(const BoundPlan& join, const SampledRelation& left,
+                                      const SampledRelation& right,
+                                      const BySide<const Relation*>& inputs, Reasoning& why);
+
+  double Rows(const JoinBlock& block);
+  double Rows(const SampledRelation& relation);
+  // Makes it stand for this many rows, which were estimated otherwise. False if it has none.
+  bool Scale(SampledRelation& relation, double rows);
+
+ private:
+  // Returns false if no row can pass.
+  bool Apply(JoinBlock& block, const std::vector<Expr>& conjuncts, Reasoning& why);
+  void Narrow(JoinBlock& block, size_t index, const std::vector<Expr>& conjuncts, Reasoning& why);
+  // A condition on a join column holds for the columns equal to it, whose tables may be joined on
+  // other keys as well.
+  void SpreadConditions(JoinBlock& block);
+  // The rows of `kept` that have a match in `other`, or that have none. False if it cannot tell.
+  bool KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join, bool matching,
+                   Reasoning& why);
+
+  const ColumnTable& columns_;
+  KeyJoiner joiner_;
+};
+
+}  // namespace statstore::estimator

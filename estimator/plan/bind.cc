@@ -1,0 +1,313 @@
+#include "estimator/plan/bind.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/error.h"
+#include "estimator/plan/binder.h"
+#include "estimator/sql/query_limits.h"
+#include "estimator/plan/parser.h"
+
+namespace statstore::estimator {
+namespace {
+
+void EnforceExpandedLimit(size_t count, size_t limit, std::string_view what) {
+  if (count > limit) {
+    throw Error(ErrorCode::kInvalidInput,
+                "With its views and CTEs expanded, the query has more than {} {}", limit, what);
+  }
+}
+
+// Moves out the conjuncts that read columns below `first`, from wherever a filter could be
+// applied later without changing the result.
+void PullUpCorrelated(BoundPlan& plan, ColumnId first, std::vector<Expr>& pulled) {
+  using Op = BoundPlan::Op;
+  if (plan.op == Op::kFilter || plan.IsInnerJoin()) {
+    const auto correlated = std::ranges::stable_partition(plan.conditions, [&](const Expr& test) {
+      return !AnyPart(test, [&](const Expr& e) { return e.is_column() && e.column < first; });
+    });
+    std::ranges::move(correlated, std::back_inserter(pulled));
+    plan.conditions.erase(correlated.begin(), correlated.end());
+    for (BoundPlan& input : plan.inputs) PullUpCorrelated(input, first, pulled);
+  } else if ((plan.op == Op::kProject && !plan.HasWindow()) ||
+             (plan.op == Op::kJoin && !PadsLeft(plan.join_type))) {
+    PullUpCorrelated(plan.inputs[0], first, pulled);
+  }
+}
+
+// Drops the operators on top that do not change whether a match exists.
+void StripForMatching(BoundPlan& plan, bool is_exists) {
+  const auto irrelevant = [&] {
+    if (plan.op == BoundPlan::Op::kLimit) return is_exists && plan.count != 0 && plan.offset == 0;
+    if (plan.op == BoundPlan::Op::kProject) return is_exists;
+    return plan.op == BoundPlan::Op::kAggregate && plan.computed.empty() && !plan.groups.empty() &&
+           std::ranges::all_of(plan.groups, [](const ComputedColumn& group) {
+             return group.expr.is_column() && group.expr.column == group.id;
+           });
+  };
+  while (irrelevant()) {
+    BoundPlan input = std::move(plan.inputs[0]);
+    plan = std::move(input);
+  }
+}
+
+void AppendSourceConjuncts(const Expr& condition, std::vector<const Expr*>& conjuncts) {
+  if (condition.op != ExprOp::kAnd) return conjuncts.push_back(&condition);
+  for (const Expr& part : condition.args) AppendSourceConjuncts(part, conjuncts);
+}
+
+}  // namespace
+
+ColumnId Binder::NewColumn() {
+  Spend(1);
+  return query_.column_count++;
+}
+
+void Binder::Spend(size_t columns_and_terms) {
+  EnforceExpandedLimit(spent_ += columns_and_terms, kMaxColumnsAndTerms, "columns and terms");
+}
+
+void Binder::CountOperator() { EnforceExpandedLimit(++operators_, kMaxOperators, "operators"); }
+
+void Binder::Descend() { EnforceExpandedLimit(++depth_, kMaxDepth, "levels of nesting"); }
+
+BoundQuery Binder::BindQuery(const Plan& plan) && {
+  Bound bound = BindPlan(plan, nullptr);
+  query_.root = std::move(bound.plan);
+  const auto outputs = bound.scope.ExpandStar({});
+  std::map<std::string_view, int> uses;
+  for (const Scope::Entry& output : outputs) ++uses[output.name];
+  for (const Scope::Entry& output : outputs) {
+    const bool qualify = uses[output.name] > 1 && !output.qualifier.empty();
+    query_.outputs.push_back({(qualify ? output.qualifier + '.' : "") + output.name, output.id});
+  }
+  return std::move(query_);
+}
+
+Binder::Bound Binder::BindPlan(const Plan& plan, const Scope* outer) {
+  if (!std::holds_alternative<Plan::Alias>(plan.op)) CountOperator();
+  Descend();
+  Bound bound = std::visit([&](const auto& op) { return BindOperator(op, outer); }, plan.op);
+  bound.scope.outer = outer;
+  --depth_;
+  return bound;
+}
+
+const TableSchema& Binder::FindTable(const Plan::Scan& scan) {
+  const std::pair name(scan.database.empty() ? database_ : scan.database, scan.table);
+  if (const auto known = query_.tables.find(name); known != query_.tables.end()) {
+    return known->second;
+  }
+  auto table = source_.FindTable(name.first, name.second);
+  if (!table) throw Error(ErrorCode::kNotFound, "Unknown table {}.{}", name.first, name.second);
+  return query_.tables[name] = std::move(*table);
+}
+
+Binder::Bound Binder::BindOperator(const Plan::Scan& scan, const Scope* /*outer*/) {
+  const TableSchema& table = FindTable(scan);
+  if (table.view_sql) return BindView(table);
+  Bound bound{{.op = BoundPlan::Op::kScan, .first_column = query_.column_count, .table = &table}};
+  for (const TableSchema::Column& column : table.columns) {
+    bound.scope.entries.push_back({table.database, table.name, column.name, NewColumn()});
+  }
+  return bound;
+}
+
+Binder::Bound Binder::BindView(const TableSchema& view) {
+  if (++view_depth_ > kMaxViewDepth) {
+    throw Error(ErrorCode::kInvalidInput,
+                "View {}.{} refers to itself, or views are nested more than {} deep", view.database,
+                view.name, kMaxViewDepth);
+  }
+  Spend(view.view_sql->size() / 16);  // Text that binds to nothing still takes time to parse.
+  PlanPtr definition;
+  try {
+    definition = ParseQuery(*view.view_sql);
+  } catch (const Error& error) {
+    throw Error(error.code(), "In view {}.{}: {}", view.database, view.name, error.what());
+  }
+  const std::string query_database = std::exchange(database_, view.database);
+  Bound bound = BindPlan(*definition, nullptr);
+  database_ = query_database;
+  --view_depth_;
+
+  auto& entries = bound.scope.entries;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    entries[i].database = view.database;
+    entries[i].qualifier = view.name;
+    if (view.columns.size() == entries.size()) entries[i].name = view.columns[i].name;
+  }
+  return bound;
+}
+
+Binder::Bound Binder::BindOperator(const Plan::Values& values, const Scope* /*outer*/) {
+  Bound bound{{.first_column = query_.column_count, .count = static_cast<int64_t>(values.rows)}};
+  for (size_t i = 1; i <= values.columns; ++i) {
+    bound.plan.outputs.push_back(NewColumn());
+    bound.scope.entries.push_back({"", "", fmt::format("col{}", i), bound.plan.outputs.back()});
+  }
+  return bound;
+}
+
+Binder::Bound Binder::BindOperator(const Plan::Alias& alias, const Scope* outer) {
+  Bound bound = BindPlan(*alias.input, outer);
+  auto& entries = bound.scope.entries;
+  std::erase_if(entries, [](const Scope::Entry& entry) { return entry.needs_qualifier; });
+  if (alias.columns.size() > entries.size()) {
+    throw Error(ErrorCode::kInvalidInput, "{} names {} columns but has only {}", alias.qualifier,
+                alias.columns.size(), entries.size());
+  }
+  for (size_t i = 0; i < entries.size(); ++i) {
+    entries[i].database.clear();
+    entries[i].qualifier = alias.qualifier;
+    if (i < alias.columns.size()) entries[i].name = alias.columns[i];
+  }
+  if (bound.plan.op == BoundPlan::Op::kScan) bound.plan.alias = alias.qualifier;
+  return bound;
+}
+
+Binder::Bound Binder::BindOperator(const Plan::Limit& limit, const Scope* outer) {
+  if (limit.count.value_or(0) < 0 || limit.offset < 0) {
+    throw Error(ErrorCode::kInvalidInput, "LIMIT and OFFSET must not be negative");
+  }
+  Bound bound = BindPlan(*limit.input, outer);
+  bound.plan = BoundPlan::Over(BoundPlan::Op::kLimit, std::move(bound.plan));
+  bound.plan.count = limit.count;
+  bound.plan.offset = limit.offset;
+  return bound;
+}
+
+Binder::Bound Binder::BindOperator(const Plan::Union& all, const Scope* outer) {
+  Bound bound{{.op = BoundPlan::Op::kUnion, .first_column = query_.column_count}};
+  for (const PlanPtr& plan : all.inputs) {
+    Bound input = BindPlan(*plan, outer);
+    const auto entries = input.scope.ExpandStar({});
+    if (bound.plan.inputs.empty()) bound.scope.entries = entries;
+    if (entries.size() != bound.scope.entries.size()) {
+      throw Error(ErrorCode::kInvalidInput, "The inputs of a UNION have {} and {} columns",
+                  bound.scope.entries.size(), entries.size());
+    }
+    auto& columns = bound.plan.input_columns.emplace_back();
+    for (const Scope::Entry& entry : entries) columns.push_back(entry.id);
+    bound.plan.inputs.push_back(std::move(input.plan));
+  }
+  for (Scope::Entry& entry : bound.scope.entries) {
+    entry = {"", "", entry.name, bound.plan.outputs.emplace_back(NewColumn())};
+  }
+  if (all.distinct) RemoveDuplicates(bound);
+  return bound;
+}
+
+void Binder::RemoveDuplicates(Bound& bound) {
+  bound.plan = BoundPlan::Over(BoundPlan::Op::kAggregate, std::move(bound.plan));
+  std::set<ColumnId> seen;
+  for (const Scope::Entry& entry : bound.scope.entries) {
+    if (!seen.insert(entry.id).second) continue;
+    bound.plan.groups.push_back({entry.id, Expr::Bound(entry.id, entry.name)});
+  }
+}
+
+Binder::Bound Binder::BindOperator(const Plan::Join& join, const Scope* outer) {
+  Bound left = BindPlan(*join.left, outer);
+  Bound right = BindPlan(*join.right, outer);
+  left.scope.outer = right.scope.outer = nullptr;
+  Bound joined{BoundPlan::Join(join.type, std::move(left.plan), std::move(right.plan), {}),
+               {left.scope.entries, outer}};
+  std::ranges::copy(right.scope.entries, std::back_inserter(joined.scope.entries));
+  Spend(joined.scope.entries.size() / 100);
+  if (join.condition) {
+    AppendConjuncts(BindExpression(*join.condition, joined.scope), joined.plan.conditions);
+  }
+
+  std::vector<std::string> shared = join.using_columns;
+  if (join.natural) {
+    for (const Scope::Entry& entry : left.scope.ExpandStar({})) {
+      Spend(right.scope.entries.size() / 100);
+      if (right.scope.Find({&entry.name, 1})) shared.push_back(entry.name);
+    }
+  }
+  if (!shared.empty()) MergeColumns(shared, left.scope, right.scope, joined);
+  if (ReturnsLeftOnly(join.type)) joined.scope = std::move(left.scope);
+  return joined;
+}
+
+// USING: each name is compared on both sides, and becomes one column that stands first.
+void Binder::MergeColumns(const std::vector<std::string>& names, const Scope& left,
+                          const Scope& right, Bound& joined) {
+  const JoinType type = joined.plan.join_type;
+  auto& entries = joined.scope.entries;
+  std::vector<Scope::Entry> merged;
+  std::vector<ComputedColumn> coalesced;
+  for (const std::string& name : names) {
+    const Expr in_left = BindExpression(Expr::Named({name}), left);
+    const Expr in_right = BindExpression(Expr::Named({name}), right);
+    joined.plan.conditions.push_back(Expr::Binary(ExprOp::kEqual, in_left, in_right));
+    ColumnId id = type == JoinType::kRight ? in_right.column : in_left.column;
+    if (type == JoinType::kFull) {
+      id = NewColumn();
+      coalesced.push_back({id, Expr::Call("coalesce", {in_left, in_right})});
+    }
+    for (Scope::Entry& entry : entries) entry.needs_qualifier |= entry.name == name;
+    merged.push_back({"", "", name, id});
+  }
+  entries.insert(entries.begin(), merged.begin(), merged.end());
+  if (coalesced.empty()) return;
+  joined.plan = BoundPlan::Over(BoundPlan::Op::kProject, std::move(joined.plan));
+  joined.plan.computed = std::move(coalesced);
+}
+
+Binder::Bound Binder::BindOperator(const Plan::Filter& filter, const Scope* outer) {
+  Bound bound = BindPlan(*filter.input, outer);
+  std::vector<const Expr*> conjuncts;
+  AppendSourceConjuncts(filter.condition, conjuncts);
+  std::vector<Expr> conditions;
+  for (const Expr* conjunct : conjuncts) {
+    const bool negated = conjunct->op == ExprOp::kNot;
+    const Expr& test = negated ? conjunct->args[0] : *conjunct;
+    if (test.op != ExprOp::kExists && test.op != ExprOp::kInSubquery) {
+      AppendConjuncts(BindExpression(*conjunct, bound.scope), conditions);
+      continue;
+    }
+    Expr operands{.op = test.op, .subquery = test.subquery};
+    for (const Expr& arg : test.args) operands.args.push_back(BindExpression(arg, bound.scope));
+    const JoinType type = negated ? JoinType::kAnti : JoinType::kSemi;
+    if (JoinSubquery(operands, *test.subquery, type, bound)) continue;
+    conditions.push_back(negated ? Expr::Unary(ExprOp::kNot, operands) : operands);
+  }
+  bound.plan = BoundPlan::Filter(std::move(bound.plan), std::move(conditions));
+  return bound;
+}
+
+bool Binder::JoinSubquery(const Expr& test, const Plan& subquery, JoinType type, Bound& input) {
+  CountOperator();
+  Bound right = BindPlan(subquery, &input.scope);
+  const auto& outputs = right.scope.entries;
+  if (test.op == ExprOp::kInSubquery && outputs.size() != test.args.size()) {
+    throw Error(ErrorCode::kInvalidInput, "IN compares {} columns with a subquery of {}",
+                test.args.size(), outputs.size());
+  }
+  std::vector<Expr> on;
+  on.reserve(test.args.size());
+  for (size_t i = 0; i < test.args.size(); ++i) {
+    on.push_back(
+        Expr::Binary(ExprOp::kEqual, test.args[i], Expr::Bound(outputs[i].id, outputs[i].name)));
+  }
+  const ColumnId first = right.plan.first_column;
+  StripForMatching(right.plan, test.op == ExprOp::kExists);
+  PullUpCorrelated(right.plan, first, on);
+  bool correlated = false;
+  right.plan.ForEachColumnRead([&](ColumnId column) { correlated |= column < first; });
+  if (correlated) return false;
+
+  const bool is_not_in = type == JoinType::kAnti && test.args.size() == 1 && on.size() == 1;
+  input.plan = BoundPlan::Join(type, std::move(input.plan), std::move(right.plan), std::move(on));
+  input.plan.is_not_in = is_not_in;
+  return true;
+}
+
+BoundQuery Bind(const Plan& plan, const std::string& default_database, SchemaSource& source) {
+  return Binder(default_database, source).BindQuery(plan);
+}
+
+}  // namespace statstore::estimator

@@ -1,0 +1,252 @@
+#include "estimator/plan/expression_parser.h"
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "common/error.h"
+#include "common/text.h"
+
+namespace statstore::estimator {
+namespace {
+
+bool IsAggregateFunction(const std::string& name) {
+  static const std::set<std::string_view> kNames = [] {
+    const auto names = Split(
+        "any_value approx_count_distinct approx_distinct approx_percentile arbitrary array_agg avg "
+        "bit_and bit_or bit_xor bool_and bool_or collect_list collect_set corr count count_if "
+        "covar_pop covar_samp every first histogram_numeric kurtosis last listagg max max_by mean "
+        "median min min_by mode percentile percentile_approx percentile_cont percentile_disc "
+        "skewness std stddev stddev_pop stddev_samp string_agg sum try_avg try_sum var_pop "
+        "var_samp variance",
+        ' ');
+    return std::set(names.begin(), names.end());
+  }();
+  return kNames.contains(name);
+}
+
+bool IsTableFunction(std::string_view name) {
+  if (name.ends_with("_outer")) name.remove_suffix(6);
+  return name == "explode" || name == "posexplode" || name == "inline" || name == "stack" ||
+         name == "unnest" || name == "generate_series";
+}
+
+// A type as Hive spells it. PostgreSQL's grammar has renamed the types that it knows.
+std::string HiveTypeName(SyntaxNode type) {
+  static const std::map<std::string, std::string> kRenamed = {{"int2", "smallint"},
+                                                              {"int4", "int"},
+                                                              {"int8", "bigint"},
+                                                              {"long", "bigint"},
+                                                              {"float4", "float"},
+                                                              {"float8", "double"},
+                                                              {"numeric", "decimal"},
+                                                              {"bool", "boolean"},
+                                                              {"bpchar", "char"},
+                                                              {"text", "string"},
+                                                              {"timestamp_ntz", "timestamp"}};
+  std::string name = type["names"].Names().back();
+  if (const auto renamed = kRenamed.find(name); renamed != kRenamed.end()) name = renamed->second;
+  if (name == "interval") return name;
+  char separator = '(';
+  for (const SyntaxNode& modifier : type["typmods"].Items()) {
+    name += std::exchange(separator, ',') + std::to_string(modifier.Body().IntegerConstant());
+  }
+  return separator == ',' ? name + ')' : name;
+}
+
+Value ReadConstant(SyntaxNode constant) {
+  if (constant["ival"]) return Value::Integer(constant.IntegerConstant());
+  if (constant["sval"]) return Value::String(std::string(constant["sval"]["sval"].Text()));
+  if (constant["boolval"]) return Value::Boolean(static_cast<bool>(constant["boolval"]["boolval"]));
+  if (constant["isnull"]) return {};
+  const std::string_view number = constant["fval"]["fval"].Text();
+  for (const ValueKind kind : {ValueKind::kInteger, ValueKind::kDecimal, ValueKind::kFloating}) {
+    if (auto value = Value::Parse(number, kind)) return std::move(*value);
+  }
+  throw Error(ErrorCode::kInvalidInput, "The number {} is out of range", number);
+}
+
+Expr NegateIf(bool negate, Expr expr) {
+  return negate ? Expr::Unary(ExprOp::kNot, std::move(expr)) : std::move(expr);
+}
+
+// `time + INTERVAL '3 days'` becomes add_interval(time, 3, 'day').
+void RecognizeIntervalSum(Expr& sum) {
+  if ((sum.name != "+" && sum.name != "-") || sum.args.size() != 2) return;
+  const Expr& interval = sum.args[1];
+  if (interval.op != ExprOp::kCast || interval.name != "interval") return;
+  const auto words = Split(interval.args[0].value.text, ' ');
+  const auto count = words.size() == 2 ? ParseNumber<int>(words[0]) : std::nullopt;
+  if (!count) return;
+  std::string unit = Lower(words[1]);
+  if (unit.ends_with('s')) unit.pop_back();
+  sum.args[1] = Expr::Literal(Value::Integer(sum.name == "+" ? *count : -int64_t{*count}));
+  sum.args.push_back(Expr::Literal(Value::String(std::move(unit))));
+  sum.name = "add_interval";
+}
+
+class ExpressionReader {
+ public:
+  explicit ExpressionReader(const SubqueryReader& read_subquery) : read_subquery_(read_subquery) {}
+
+  Expr Read(SyntaxNode node) const {
+    using Method = Expr (ExpressionReader::*)(SyntaxNode) const;
+    static const std::map<std::string_view, Method> kMethods = {
+        {"ColumnRef", &ExpressionReader::Column},   {"A_Expr", &ExpressionReader::Operator},
+        {"BoolExpr", &ExpressionReader::Logical},   {"NullTest", &ExpressionReader::NullTest},
+        {"BooleanTest", &ExpressionReader::IsTrue}, {"TypeCast", &ExpressionReader::Cast},
+        {"FuncCall", &ExpressionReader::Function},  {"SubLink", &ExpressionReader::Subquery}};
+    // Forms of which only the operands matter.
+    static const std::map<std::string_view, std::string> kOpaque = {
+        {"CaseExpr", "case"},        {"CaseWhen", "when"},         {"CoalesceExpr", "coalesce"},
+        {"RowExpr", "row"},          {"A_Indirection", "element"}, {"MinMaxExpr", "extreme"},
+        {"CollateClause", "collate"}};
+    const std::string_view type = node.Type();
+    const SyntaxNode body = node.Body();
+    if (const auto method = kMethods.find(type); method != kMethods.end()) {
+      return (this->*method->second)(body);
+    }
+    if (type == "A_Const") return Expr::Literal(ReadConstant(body));
+    if (type == "SQLValueFunction") {
+      return Expr::Call(Lower(body["op"].Text().substr(std::size("SVFOP"))), {});
+    }
+    const auto opaque = kOpaque.find(type);
+    if (opaque == kOpaque.end()) ThrowUnsupportedSql(fmt::format("an expression of type {}", type));
+    Expr call =
+        Expr::Call(opaque->second, ReadAll(body, {"arg", "args", "expr", "result", "defresult"}));
+    // Keeps a[1] apart from a[2].
+    for (const SyntaxNode& step : body["indirection"].Items()) {
+      const SyntaxNode index = step.Body()["uidx"];
+      call.args.push_back(index ? Read(index)
+                                : Expr::Literal(Value::String(step.Body()["sval"].Name())));
+    }
+    return call;
+  }
+
+ private:
+  // Each field may be absent, an expression or a list of them.
+  std::vector<Expr> ReadAll(SyntaxNode body, std::initializer_list<std::string_view> fields) const {
+    std::vector<Expr> list;
+    for (const std::string_view field : fields) {
+      const SyntaxNode node =
+          body[field].Type() == "List" ? body[field].Body()["items"] : body[field];
+      if (!node.Type().empty()) list.push_back(Read(node));
+      for (const SyntaxNode& item : node.Items()) {
+        list.push_back(Read(item.Type() == "SortBy" ? item.Body()["node"] : item));
+      }
+    }
+    return list;
+  }
+
+  Expr Column(SyntaxNode body) const {
+    Expr column = Expr::Named(body["fields"].Names());
+    if (body["fields"].Items().back().Type() == "A_Star") column.op = ExprOp::kStar;
+    return column;
+  }
+
+  Expr Operator(SyntaxNode body) const {
+    static const std::map<std::string_view, ExprOp> kComparisons = {
+        {"=", ExprOp::kEqual},          {"<=>", ExprOp::kNullSafeEqual}, {"<>", ExprOp::kNotEqual},
+        {"<", ExprOp::kLess},           {"<=", ExprOp::kLessOrEqual},    {">", ExprOp::kGreater},
+        {">=", ExprOp::kGreaterOrEqual}};
+    const std::string_view kind = body["kind"].Text();
+    const std::string symbol = body["name"].Names().back();
+    Expr expr = Expr::Call(symbol, ReadAll(body, {"lexpr", "rexpr"}));
+    const auto as = [&](ExprOp op, bool negate) {
+      expr.op = op;
+      expr.name.clear();
+      return NegateIf(negate, std::move(expr));
+    };
+    if (kind == "AEXPR_IN") return as(ExprOp::kIn, symbol == "<>");
+    if (kind == "AEXPR_LIKE") return as(ExprOp::kLike, symbol == "!~~");
+    if (kind.ends_with("_BETWEEN")) return as(ExprOp::kBetween, kind == "AEXPR_NOT_BETWEEN");
+    if (kind.ends_with("_DISTINCT")) return as(ExprOp::kNullSafeEqual, kind == "AEXPR_DISTINCT");
+    if (kind != "AEXPR_OP" || symbol.ends_with('~')) {
+      expr.name = kind == "AEXPR_OP" ? "rlike" : Lower(kind.substr(std::size("AEXPR")));
+      return NegateIf(symbol.starts_with('!'), std::move(expr));
+    }
+    const auto comparison = kComparisons.find(symbol);
+    if (comparison != kComparisons.end() && expr.args.size() == 2) {
+      return as(comparison->second, false);
+    }
+    RecognizeIntervalSum(expr);
+    return expr;
+  }
+
+  Expr Logical(SyntaxNode body) const {
+    const std::string_view op = body["boolop"].Text();
+    return {.op = op == "AND_EXPR"  ? ExprOp::kAnd
+                  : op == "OR_EXPR" ? ExprOp::kOr
+                                    : ExprOp::kNot,
+            .args = ReadAll(body, {"args"})};
+  }
+
+  Expr NullTest(SyntaxNode body) const {
+    return NegateIf(body["nulltesttype"].Text() == "IS_NOT_NULL",
+                    Expr::Unary(ExprOp::kIsNull, Read(body["arg"])));
+  }
+
+  Expr IsTrue(SyntaxNode body) const {
+    const std::string_view test = body["booltesttype"].Text();
+    const Value wanted =
+        test.ends_with("UNKNOWN") ? Value{} : Value::Boolean(test.ends_with("TRUE"));
+    return NegateIf(test.starts_with("IS_NOT"),
+                    Expr::Binary(ExprOp::kNullSafeEqual, Read(body["arg"]), Expr::Literal(wanted)));
+  }
+
+  Expr Cast(SyntaxNode body) const {
+    return {.op = ExprOp::kCast,
+            .args = ReadAll(body, {"arg"}),
+            .name = HiveTypeName(body["typeName"])};
+  }
+
+  Expr Function(SyntaxNode body) const {
+    Expr call = Expr::Call(body["funcname"].Names().back(), ReadAll(body, {"args", "agg_filter"}));
+    if (IsTableFunction(call.name)) ThrowUnsupportedSql("the table function " + call.name);
+    if (const SyntaxNode window = body["over"]) {
+      call.op = ExprOp::kWindow;
+      for (Expr& part : ReadAll(window, {"partitionClause", "orderClause"})) {
+        call.args.push_back(std::move(part));
+      }
+    } else if (body["agg_star"] || body["agg_distinct"] || IsAggregateFunction(call.name)) {
+      call.op = ExprOp::kAggregate;
+      call.is_plain_aggregate = !body["agg_distinct"] && !body["agg_filter"];
+    } else if (call.name == "extract" && call.args.size() == 2 &&
+               !call.args[0].value.text.empty()) {
+      call.name = Lower(call.args[0].value.text);
+      call.args.erase(call.args.begin());
+    }
+    return call;
+  }
+
+  Expr Subquery(SyntaxNode body) const {
+    const std::string_view kind = body["subLinkType"].Text();
+    const SyntaxNode test = body["testexpr"];
+    Expr expr{.op = kind == "EXISTS_SUBLINK" ? ExprOp::kExists : ExprOp::kScalarSubquery,
+              .subquery = read_subquery_(body["subselect"].Body())};
+    if (!test) return expr;
+    const auto symbol = body["operName"].Names();
+    const bool all = kind == "ALL_SUBLINK";
+    if (!symbol.empty() && symbol.back() != (all ? "<>" : "=")) {
+      return Expr::Call(all ? "all" : "any", {Read(test), std::move(expr)});
+    }
+    expr.op = ExprOp::kInSubquery;
+    expr.args =
+        test.Type() == "RowExpr" ? ReadAll(test.Body(), {"args"}) : ReadAll(body, {"testexpr"});
+    return NegateIf(all, std::move(expr));
+  }
+
+  const SubqueryReader& read_subquery_;
+};
+
+}  // namespace
+
+Expr ReadExpression(SyntaxNode node, const SubqueryReader& read_subquery) {
+  return ExpressionReader(read_subquery).Read(node);
+}
+
+void ThrowUnsupportedSql(std::string_view what) {
+  throw Error(ErrorCode::kUnsupported, "Unsupported SQL: {}", what);
+}
+
+}  // namespace statstore::estimator

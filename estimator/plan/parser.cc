@@ -1,0 +1,209 @@
+#include "estimator/plan/parser.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <utility>
+
+#include "common/error.h"
+#include "estimator/sql/query_limits.h"
+#include "estimator/plan/expression_parser.h"
+#include "estimator/sql/syntax_tree.h"
+
+namespace statstore::estimator {
+namespace {
+
+class QueryReader {
+ public:
+  // `select` is the body of a SelectStmt.
+  PlanPtr Query(SyntaxNode select) {
+    if (select["intoClause"]) ThrowUnsupportedSql("SELECT INTO");
+    const size_t outer_ctes = ctes_.size();
+    DefineCtes(select["withClause"]);
+    PlanPtr plan = select["larg"]          ? SetOperation(select)
+                   : select["valuesLists"] ? ConstantRows(select["valuesLists"])
+                                           : SelectBlock(select);
+    if (select["limitOption"].Text() == "LIMIT_OPTION_WITH_TIES") ThrowUnsupportedSql("WITH TIES");
+    const auto count = RowCount(select["limitCount"]);
+    const auto offset = RowCount(select["limitOffset"]);
+    if (count || offset) plan = MakePlan(Plan::Limit{plan, count, offset.value_or(0)});
+    ctes_.resize(outer_ctes);
+    return plan;
+  }
+
+ private:
+  Expr Scalar(SyntaxNode node) {
+    return ReadExpression(node, [this](SyntaxNode select) { return Query(select); });
+  }
+
+  std::optional<Expr> OptionalScalar(SyntaxNode node) {
+    return node ? std::optional(Scalar(node)) : std::nullopt;
+  }
+
+  std::optional<int64_t> RowCount(SyntaxNode node) {
+    const auto count = OptionalScalar(node);
+    if (!count || (count->is_literal() && count->value.is_null())) return std::nullopt;
+    if (count->value.kind != ValueKind::kInteger) {
+      ThrowUnsupportedSql("a LIMIT or OFFSET that is not a whole number");
+    }
+    return static_cast<int64_t>(count->value.number);
+  }
+
+  void DefineCtes(SyntaxNode with) {
+    if (with["recursive"]) ThrowUnsupportedSql("WITH RECURSIVE");
+    for (const SyntaxNode& item : with["ctes"].Items()) {
+      const SyntaxNode cte = item.Body();
+      const SyntaxNode select = cte["ctequery"]["SelectStmt"];
+      if (!select) ThrowUnsupportedSql("a WITH clause that is not a query");
+      const std::string name = cte["ctename"].Name();
+      PlanPtr plan = MakePlan(Plan::Alias{Query(select), name, cte["aliascolnames"].Names()});
+      ctes_.emplace_back(name, std::move(plan));
+      CountRelation();
+    }
+  }
+
+  // Lists in the syntax tree become chains of operators, whose depth must be bounded too.
+  void CountRelation() {
+    if (++relations_ > kMaxOperators) {
+      throw Error(ErrorCode::kInvalidInput, "The query has more than {} tables and CTEs",
+                  kMaxOperators);
+    }
+  }
+
+  std::vector<Expr> SortKeys(SyntaxNode select) {
+    std::vector<Expr> keys;
+    for (const SyntaxNode& key : select["sortClause"].Items()) {
+      keys.push_back(Scalar(key.Body()["node"]));
+    }
+    return keys;
+  }
+
+  PlanPtr SetOperation(SyntaxNode select) {
+    const std::string_view op = select["op"].Text();
+    if (op != "SETOP_UNION") ThrowUnsupportedSql(op.substr(std::size("SETOP")));
+    Plan::Union all{.distinct = !select["all"]};
+    for (const std::string_view side : {"larg", "rarg"}) {
+      PlanPtr input = Query(select[side]);
+      const auto* nested = std::get_if<Plan::Union>(&input->op);
+      if (nested != nullptr && (all.distinct || !nested->distinct)) {
+        all.inputs.insert(all.inputs.end(), nested->inputs.begin(), nested->inputs.end());
+      } else {
+        all.inputs.push_back(std::move(input));
+      }
+    }
+    PlanPtr plan = MakePlan(std::move(all));
+    if (!select["sortClause"]) return plan;
+    return MakePlan(Plan::Select{
+        .input = plan, .items = {{Expr{.op = ExprOp::kStar}}}, .order_by = SortKeys(select)});
+  }
+
+  static PlanPtr ConstantRows(SyntaxNode lists) {
+    const auto rows = lists.Items();
+    return MakePlan(Plan::Values{rows.size(), rows.front().Body()["items"].Items().size()});
+  }
+
+  PlanPtr SelectBlock(SyntaxNode select) {
+    Plan::Select block;
+    for (const SyntaxNode& item : select["fromClause"].Items()) {
+      PlanPtr table = Table(item);
+      block.input = block.input ? MakePlan(Plan::Join{.left = block.input, .right = table}) : table;
+    }
+    if (!block.input) block.input = MakePlan(Plan::Values{});
+    if (const SyntaxNode where = select["whereClause"]) {
+      block.input = MakePlan(Plan::Filter{block.input, Scalar(where)});
+    }
+    for (const SyntaxNode& target : select["targetList"].Items()) {
+      block.items.push_back({Scalar(target.Body()["val"]), target.Body()["name"].Name()});
+    }
+    for (const SyntaxNode& group : select["groupClause"].Items()) {
+      if (group.Type() == "GroupingSet") ThrowUnsupportedSql("ROLLUP, CUBE and GROUPING SETS");
+      block.group_by.push_back(Scalar(group));
+    }
+    for (const SyntaxNode& on : select["distinctClause"].Items()) {
+      if (!on.Type().empty()) ThrowUnsupportedSql("DISTINCT ON");
+      block.distinct = true;
+    }
+    block.having = OptionalScalar(select["havingClause"]);
+    block.order_by = SortKeys(select);
+    return MakePlan(std::move(block));
+  }
+
+  PlanPtr Table(SyntaxNode node) {
+    const std::string_view type = node.Type();
+    const SyntaxNode body = node.Body();
+    PlanPtr plan;
+    if (type == "RangeVar") {
+      plan = NamedTable(body);
+    } else if (type == "JoinExpr") {
+      plan = JoinedTables(body);
+    } else if (type != "RangeSubselect") {
+      ThrowUnsupportedSql(type == "RangeTableSample" ? "TABLESAMPLE" : "a function in FROM");
+    } else if (body["lateral"]) {
+      ThrowUnsupportedSql("LATERAL");
+    } else {
+      CountRelation();
+      plan = Query(body["subquery"].Body());
+    }
+    const SyntaxNode alias = body["alias"];
+    if (!alias) return plan;
+    return MakePlan(Plan::Alias{plan, alias["aliasname"].Name(), alias["colnames"].Names()});
+  }
+
+  // A catalog in front of the database, such as spark_catalog, is ignored.
+  PlanPtr NamedTable(SyntaxNode table) {
+    CountRelation();
+    Plan::Scan scan{table["schemaname"].Name(), table["relname"].Name()};
+    for (const auto& [name, plan] : std::views::reverse(ctes_)) {
+      if (scan.database.empty() && name == scan.table) return plan;
+    }
+    return MakePlan(std::move(scan));
+  }
+
+  PlanPtr JoinedTables(SyntaxNode node) {
+    static const std::map<std::string_view, JoinType> kTypes = {{"JOIN_INNER", JoinType::kInner},
+                                                                {"JOIN_LEFT", JoinType::kLeft},
+                                                                {"JOIN_RIGHT", JoinType::kRight},
+                                                                {"JOIN_FULL", JoinType::kFull}};
+    Plan::Join join{.type = kTypes.at(node["jointype"].Text()), .left = Table(node["larg"])};
+    SyntaxNode right = node["rarg"];
+    const std::string_view marker = right["JoinExpr"]["larg"]["RangeVar"]["relname"].Text();
+    if (marker == kSemiJoinMarker || marker == kAntiJoinMarker) {
+      join.type = marker == kSemiJoinMarker ? JoinType::kSemi : JoinType::kAnti;
+      right = right.Body()["rarg"];
+    }
+    join.right = Table(right);
+    join.condition = OptionalScalar(node["quals"]);
+    join.using_columns = node["usingClause"].Names();
+    join.natural = static_cast<bool>(node["isNatural"]);
+    return MakePlan(std::move(join));
+  }
+
+  // The CTEs in scope, innermost last.
+  std::vector<std::pair<std::string, PlanPtr>> ctes_;
+  size_t relations_ = 0;
+};
+
+}  // namespace
+
+PlanPtr ParseQuery(std::string_view sql) {
+  const SyntaxTree tree(sql);
+  const SyntaxNode select = tree.Statement()["SelectStmt"];
+  if (!select) {
+    std::string_view kind = tree.Statement().Type();
+    if (kind.ends_with("Stmt")) kind.remove_suffix(4);
+    ThrowUnsupportedSql(fmt::format("{} statement; only SELECT can be estimated", kind));
+  }
+  return QueryReader().Query(select);
+}
+
+SelectItem ParseSelectItem(std::string_view sql) {
+  const PlanPtr plan = ParseQuery("SELECT " + std::string(sql));
+  const auto* select = std::get_if<Plan::Select>(&plan->op);
+  if (select == nullptr || select->items.size() != 1 || select->distinct || select->having ||
+      !select->group_by.empty() || !std::holds_alternative<Plan::Values>(select->input->op)) {
+    throw Error(ErrorCode::kInvalidInput, "Expected one expression");
+  }
+  return select->items.front();
+}
+
+}  // namespace statstore::estimator

@@ -1,0 +1,78 @@
+#include "estimator/plan/partition_pruning.h"
+
+#include <algorithm>
+
+#include "estimator/expr/evaluate.h"
+
+namespace statstore::estimator {
+namespace {
+
+// Engines differ on how they pad a char and how they widen a float.
+bool ComparesReliably(const std::string& type) {
+  return KindOfType(type) && !type.starts_with("char") && type != "float";
+}
+
+std::optional<Value> ReadPartitionValue(const std::optional<std::string>& text,
+                                        const std::string& type) {
+  if (!text) return Value{};
+  return ComparesReliably(type) ? Value::Parse(*text, *KindOfType(type)) : std::nullopt;
+}
+
+ColumnId FirstKey(const BoundPlan& scan) {
+  return scan.first_column + scan.table->columns.size() - scan.table->partition_key_count;
+}
+
+std::vector<std::string> KeyTypes(const TableSchema& table) {
+  std::vector<std::string> types;
+  for (const auto& key : std::span(table.columns).last(table.partition_key_count)) {
+    types.push_back(key.type);
+  }
+  return types;
+}
+
+}  // namespace
+
+Pruning PlanPruning(const BoundPlan& scan, const std::vector<Expr>& conjuncts) {
+  const ColumnId first_key_id = FirstKey(scan);
+  const std::vector<std::string> types = KeyTypes(*scan.table);
+  Pruning pruning;
+  for (const Expr& conjunct : conjuncts) {
+    const auto read = ColumnsOf(conjunct);
+    const bool only_keys = !read.empty() && read.front() >= first_key_id;
+    const bool decided = only_keys && !AnyPart(conjunct, [&](const Expr& part) {
+                           if (!part.is_column()) return !IsEvaluableStep(part);
+                           return !ComparesReliably(types[part.column - first_key_id]);
+                         });
+    // A connective may rule a partition out through the parts that can be evaluated.
+    if (decided || (only_keys && (conjunct.op == ExprOp::kOr || conjunct.op == ExprOp::kBetween))) {
+      pruning.used.push_back(conjunct);
+    }
+    if (!decided) pruning.remaining.push_back(conjunct);
+  }
+  if (pruning.used.empty()) return pruning;
+
+  pruning.keep = [decide = DecidePartitions(scan, pruning.used)](auto texts) {
+    return decide(texts).value_or(true);
+  };
+  return pruning;
+}
+
+PartitionDecider DecidePartitions(const BoundPlan& scan, const std::vector<Expr>& conjuncts) {
+  return [conjuncts, types = KeyTypes(*scan.table),
+          first_key_id = FirstKey(scan)](auto texts) -> std::optional<bool> {
+    std::vector<std::optional<Value>> values(types.size());
+    for (size_t i = 0; i < std::min(texts.size(), types.size()); ++i) {
+      values[i] = ReadPartitionValue(texts[i], types[i]);
+    }
+    const ColumnReader read = [&](ColumnId column) { return values[column - first_key_id]; };
+    bool certain = true;
+    for (const Expr& conjunct : conjuncts) {
+      const auto outcome = Evaluate(conjunct, read);
+      if (outcome && (outcome->is_null() || outcome == Value::Boolean(false))) return false;
+      certain &= outcome == Value::Boolean(true);
+    }
+    return certain ? std::optional(true) : std::nullopt;
+  };
+}
+
+}  // namespace statstore::estimator

@@ -1,0 +1,143 @@
+// What is known about the rows that an operator produces. Both models share these types.
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "estimator/relation/answer.h"
+#include "estimator/relation/distribution.h"
+#include "estimator/expr/expression.h"
+#include "estimator/plan/stats_source.h"
+
+namespace statstore::estimator {
+
+// How many values a column has, NULL aside. `base` >= `domain` >= `present`.
+struct DistinctCounts {
+  // Before any filter.
+  double base = 1;
+  // Those that conditions on the column itself allow.
+  double domain = 1;
+  // Those still in the rows, after conditions on other columns too.
+  double present = 1;
+
+  static DistinctCounts Of(double count) { return {count, count, count}; }
+};
+
+struct ColumnEstimate {
+  // For people: "orders.id", or an expression.
+  std::string name;
+  std::string source;
+  std::optional<ValueKind> kind;
+  std::optional<DistinctCounts> distinct;
+  // Set when `distinct` is only a ceiling, as for the result of an unknown function.
+  bool distinct_is_guess = false;
+  std::optional<double> null_share;
+  bool nullable = true;
+  Distribution::Ptr distribution;
+
+  // The scan that the column comes from, if any, and its place in the table.
+  struct Origin {
+    const TableSchema* table = nullptr;
+    size_t position = 0;
+    // The same for all the columns of one scan.
+    ColumnId scan = 0;
+    // The rows that the statistics describe, and how many of them may still be present.
+    double rows = 0;
+    double surviving_rows = 0;
+    // Whether the statistics leave out pruned partitions.
+    bool pruned = false;
+    const ColumnStats* stats = nullptr;
+    // Of the whole table.
+    const SynopsisIndex* synopsis = nullptr;
+  };
+  std::optional<Origin> origin;
+
+  double NonNullShare() const { return 1 - null_share.value_or(0); }
+  // One line of the figures above, to cite.
+  std::string Summary() const;
+};
+
+// The estimates of all the columns of a query. A column flows up one path of the plan, so each
+// operator updates its columns in place.
+class ColumnTable {
+ public:
+  explicit ColumnTable(size_t count);
+
+  ColumnEstimate& operator[](ColumnId column) { return columns_[column]; }
+  const ColumnEstimate& operator[](ColumnId column) const { return columns_[column]; }
+
+  // The estimate of a bound expression's values.
+  ColumnEstimate Describe(const Expr& expr) const;
+
+  // Records that two columns are equal in every row from here on.
+  void Equate(ColumnId a, ColumnId b);
+  // The one column that stands for all those equal to `column`.
+  ColumnId Representative(ColumnId column) const;
+
+  // Whether equal values of the two are the same value. Text compared with a number is not: '1'
+  // and '01' both equal 1.
+  bool AreAlike(ColumnId a, ColumnId b) const;
+
+ private:
+  ColumnEstimate DescribeCall(const Expr& call) const;
+
+  std::vector<ColumnEstimate> columns_;
+  // A union-find forest, which lookups flatten.
+  mutable std::vector<ColumnId> equal_to_;
+};
+
+struct Key {
+  // Ascending representatives.
+  std::vector<ColumnId> columns;
+  Evidence evidence = Evidence::kLikely;
+  std::string reason;
+  // How many values the key had where it arose, before later filters.
+  double population = 1;
+  // A group that the user had checked is listed even if a part of it is a key.
+  bool requested = false;
+};
+
+// Guaranteed limits on how often some columns' values repeat, NULL aside.
+struct KeyFrequency {
+  std::vector<ColumnId> columns;
+  // The highest count of a value, and the root of the sum of the counts' squares.
+  double most = HUGE_VAL;
+  double norm = HUGE_VAL;
+  // Of a single column: its type, and how many values it has.
+  std::optional<ColumnType> type;
+  double values = HUGE_VAL;
+};
+
+struct Relation {
+  double rows = 0;
+  // Those that the query reads, ascending.
+  std::vector<ColumnId> columns;
+  std::vector<Key> keys;
+  // The columns that a filter has fixed to one value.
+  std::vector<ColumnId> fixed;
+  std::optional<double> upper_bound;
+  std::vector<KeyFrequency> frequencies;
+
+  // Set while there are only filters and projections over one scan.
+  struct ScanChain {
+    double scan_rows = 0;
+    // Kept by the Hive model alone: the columns that the filters test.
+    std::vector<ColumnId> filtered;
+  };
+  std::optional<ScanChain> chain;
+
+  bool Has(ColumnId column) const;
+};
+
+// Updates `column` for a random choice of `kept` out of `rows` rows.
+void Thin(ColumnEstimate& column, double rows, double kept);
+
+// The chance that at least one of `trials` succeeds.
+double ChanceOfAny(double chance, double trials);
+
+// Less than a row becomes one, unless the statistics rule out every row.
+inline double AtLeastOneRow(double rows) { return rows > 0 && rows < 1 ? 1 : rows; }
+
+}  // namespace statstore::estimator

@@ -1,0 +1,57 @@
+// Runs libpg_query and gives a view of its tree. The field names are PostgreSQL 15's.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "estimator/sql/dialect.h"
+
+namespace boost::json {
+class value;  // NOLINT(readability-identifier-naming): Boost's name.
+}
+
+namespace statstore::estimator {
+
+// A node or a field, valid while its tree lives. An absent one reads as empty.
+class SyntaxNode {
+ public:
+  SyntaxNode(const boost::json::value* json, const PostgresSql* sql) : json_(json), sql_(sql) {}
+
+  explicit operator bool() const { return json_ != nullptr; }
+  SyntaxNode operator[](std::string_view field) const;
+  std::vector<SyntaxNode> Items() const;
+
+  // A node is wrapped in its type, as in {"ColumnRef": body}.
+  std::string_view Type() const;
+  SyntaxNode Body() const { return (*this)[Type()]; }
+
+  std::string_view Text() const;
+  // An identifier, as the user wrote it but in lower case.
+  std::string Name() const;
+  // The identifiers in a list of String nodes.
+  std::vector<std::string> Names() const;
+  // The value of an A_Const that holds an "ival".
+  int64_t IntegerConstant() const;
+
+ private:
+  const boost::json::value* json_;
+  const PostgresSql* sql_;
+};
+
+class SyntaxTree {
+ public:
+  // Throws kInvalidInput unless `sql` is one well-formed statement within the limits.
+  explicit SyntaxTree(std::string_view sql);
+  ~SyntaxTree();
+
+  SyntaxNode Statement() const;
+
+ private:
+  PostgresSql sql_;
+  std::unique_ptr<boost::json::value> json_;
+};
+
+}  // namespace statstore::estimator

@@ -1,0 +1,133 @@
+#include "server/handlers/catalog_stats_source.h"
+
+#include "catalog/objects/constraints.h"
+#include "catalog/core/names.h"
+#include "catalog/analysis/scan_statistics.h"
+#include "catalog/core/schema.h"
+#include "catalog/objects/table_reads.h"
+
+namespace statstore::server {
+namespace {
+
+void AddConstraint(const storage::ConstraintRecord& record, estimator::TableSchema& schema) {
+  using Kind = stored::ConstraintKind;
+  const stored::Constraint& constraint = record.constraint;
+  if (constraint.kind == Kind::PRIMARY_KEY || constraint.kind == Kind::UNIQUE) {
+    schema.declared_keys.push_back(
+        {constraint.columns, constraint.kind == Kind::PRIMARY_KEY, constraint.rely});
+  }
+  if (constraint.kind == Kind::FOREIGN_KEY) {
+    schema.foreign_keys.push_back({constraint.columns, record.parent.database, record.parent.table,
+                                   constraint.parent_columns, constraint.rely});
+  }
+  if (constraint.kind == Kind::PRIMARY_KEY || constraint.kind == Kind::NOT_NULL) {
+    for (estimator::TableSchema::Column& column : schema.columns) {
+      column.not_null |= std::ranges::count(constraint.columns, column.name) > 0;
+    }
+  }
+}
+
+std::optional<estimator::TableSchema> ReadSchema(catalog::Metastore& metastore,
+                                                 const TableName& table_name) {
+  const auto table = catalog::FindTable(metastore, table_name);
+  if (!table) return std::nullopt;
+  estimator::TableSchema schema{.database = table_name.database,
+                                .name = table_name.table,
+                                .partition_key_count = table->partitionKeys.size()};
+  for (const SparkField& column : catalog::AllColumns(*table)) {
+    schema.columns.push_back({Lower(column.name), column.type});
+  }
+  if (catalog::IsView(*table)) {
+    if (ParameterIsTrue(table->parameters, "presto_view")) {
+      throw Error(ErrorCode::kUnsupported, "{} is a Trino view, whose text only Trino can read",
+                  table_name.ToString());
+    }
+    schema.view_sql =
+        table->viewExpandedText.empty() ? table->viewOriginalText : table->viewExpandedText;
+  }
+  for (const auto& record : catalog::GetConstraints(metastore, table_name)) {
+    AddConstraint(record, schema);
+  }
+  return schema;
+}
+
+constexpr size_t kBytesPerCachedColumn = 512;
+
+}  // namespace
+
+void CatalogStatsSource::LookUp(const estimator::TableNames& tables) {
+  std::vector<TableName> names;
+  for (const auto& [database, table] : tables) {
+    names.push_back(catalog::NameTable(database, table, catalog_));
+  }
+  for (const TableName& name : names) {
+    if (name.catalog == catalog::NameDatabase("", catalog_).catalog) continue;
+    throw Error(ErrorCode::kInvalidInput, "{} is not in the request's catalog", name.ToString());
+  }
+  const auto versions = metastore_.pool.ReadOnce(
+      [&](storage::Connection& db) { return storage::FindTableVersions(db, names); });
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (const auto& version = versions[i]) found_[{names[i].database, names[i].table}] = {*version};
+  }
+}
+
+std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::string& database,
+                                                                    const std::string& name) {
+  const TableName table = catalog::NameTable(database, name, catalog_);
+  const std::pair key(table.database, table.table);
+  if (!found_.contains(key)) LookUp({{database, name}});
+  if (!found_.contains(key)) return std::nullopt;
+  const storage::TableVersion version = found_[key].version;
+  if (const auto cached = cache_.schemas.Find(version)) return *cached;
+  auto schema = ReadSchema(metastore_, table);
+  // A foreign key changes with its parent, which leaves this table's version as it is.
+  if (schema && schema->foreign_keys.empty()) {
+    cache_.schemas.Put(version, std::make_shared<estimator::TableSchema>(*schema),
+                       kBytesPerCachedColumn * (schema->columns.size() + 1) +
+                           schema->view_sql.value_or("").size());
+  }
+  return schema;
+}
+
+std::shared_ptr<const EstimatorCache::WholeTable> CatalogStatsSource::ReadWhole(
+    const estimator::TableSchema& table) {
+  auto& [version, whole] = found_.at({table.database, table.name});
+  if (whole) return whole;
+  const std::lock_guard one_at_a_time(cache_.tables.FillMutex(version.id));
+  whole = cache_.tables.Find(version);
+  if (whole) return whole;
+  std::vector<std::string> names(table.columns.size());
+  std::ranges::transform(table.columns, names.begin(), &estimator::TableSchema::Column::name);
+  const auto read = std::make_shared<EstimatorCache::WholeTable>();
+  read->stats = catalog::ReadScanStats(
+      metastore_, catalog::NameTable(table.database, table.name, catalog_), names, {});
+  size_t bytes = kBytesPerCachedColumn;
+  if (read->stats.synopsis) {
+    bytes += read->index.emplace(read->stats.synopsis, table).ApproximateBytes();
+  }
+  for (const auto& [name, column] : read->stats.columns) {
+    bytes += kBytesPerCachedColumn + column.stats.ndv_sketch.size() +
+             column.stats.fine_ndv_sketch.size() + column.stats.kll_sketch.size();
+  }
+  cache_.tables.Put(version, read, bytes);
+  return whole = read;
+}
+
+std::shared_ptr<const ScanStats> CatalogStatsSource::ReadStats(
+    const estimator::TableSchema& table, const std::vector<std::string>& columns,
+    const PartitionPredicate& keep) {
+  if (keep) {
+    return std::make_shared<ScanStats>(catalog::ReadScanStats(
+        metastore_, catalog::NameTable(table.database, table.name, catalog_), columns, keep));
+  }
+  const auto whole = ReadWhole(table);
+  return {whole, &whole->stats};
+}
+
+std::shared_ptr<const estimator::SynopsisIndex> CatalogStatsSource::ReadSynopsis(
+    const estimator::TableSchema& table) {
+  const auto whole = ReadWhole(table);
+  return {whole, whole->index ? &*whole->index : nullptr};
+}
+
+}  // namespace statstore::server

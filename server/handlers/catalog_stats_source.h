@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "catalog/core/metastore.h"
+#include "estimator/relation/answer.h"
+#include "estimator/model/synopsis/alignment.h"
+
+namespace statstore::server {
+
+// What estimates share. Thread-safe.
+struct EstimatorCache {
+  struct WholeTable {
+    ScanStats stats;
+    std::optional<estimator::SynopsisIndex> index;
+  };
+
+  explicit EstimatorCache(size_t bytes)
+      : schemas(bytes / 16), tables(bytes / 16 * 12), alignments(bytes / 16 * 3) {}
+
+  catalog::VersionedCache<estimator::TableSchema> schemas;
+  catalog::VersionedCache<WholeTable> tables;
+  estimator::AlignmentCache alignments;
+};
+
+// Gives the estimator the tables of one catalog, for one query.
+class CatalogStatsSource : public estimator::StatsSource {
+ public:
+  CatalogStatsSource(catalog::Metastore& metastore, EstimatorCache& cache, std::string catalog)
+      : metastore_(metastore), cache_(cache), catalog_(std::move(catalog)) {}
+
+  // Reads these tables' versions in one round trip.
+  void LookUp(const estimator::TableNames& tables);
+
+  std::optional<estimator::TableSchema> FindTable(const std::string& database,
+                                                  const std::string& name) override;
+  std::shared_ptr<const ScanStats> ReadStats(const estimator::TableSchema& table,
+                                             const std::vector<std::string>& columns,
+                                             const PartitionPredicate& keep) override;
+  std::shared_ptr<const estimator::SynopsisIndex> ReadSynopsis(
+      const estimator::TableSchema& table) override;
+
+ private:
+  struct Found {
+    storage::TableVersion version;
+    std::shared_ptr<const EstimatorCache::WholeTable> whole;
+  };
+
+  std::shared_ptr<const EstimatorCache::WholeTable> ReadWhole(const estimator::TableSchema& table);
+
+  catalog::Metastore& metastore_;
+  EstimatorCache& cache_;
+  const std::string catalog_;
+  // By database and name. What is read after a version is at least as new as that version.
+  std::map<std::pair<std::string, std::string>, Found> found_;
+};
+
+}  // namespace statstore::server

@@ -1,0 +1,134 @@
+#include "server/handlers/table_description.h"
+
+#include <cmath>
+
+#include "catalog/core/names.h"
+#include "catalog/analysis/scan_statistics.h"
+#include "catalog/core/schema.h"
+#include "catalog/objects/table_reads.h"
+#include "stats/cell_hash.h"
+
+namespace statstore::server {
+namespace {
+
+constexpr size_t kTopValues = 20;
+constexpr int kQuantileSteps = 20;
+constexpr int kHistogramBars = 12;
+
+void DescribeStats(const ScanStats::Column& found, wire::ColumnDescription& column) {
+  const ColumnStats& stats = found.stats;
+  column.__set_source(found.source);
+  column.complete = found.complete;
+  if (stats.low) column.__set_low(FormatBound(*stats.low, stats.kind));
+  if (stats.high) column.__set_high(FormatBound(*stats.high, stats.kind));
+  if (stats.nulls) column.__set_nulls(*stats.nulls);
+  if (stats.distinct) column.__set_distinct(*stats.distinct);
+  if (stats.trues) column.__set_trues(*stats.trues);
+  if (stats.falses) column.__set_falses(*stats.falses);
+  if (stats.max_length) column.__set_max_length(*stats.max_length);
+  if (stats.average_length) column.__set_average_length(*stats.average_length);
+  if (stats.analyzed_at) column.__set_analyzed_at(*stats.analyzed_at);
+}
+
+// The upper edges of bars of equal width, ascending.
+std::vector<int64_t> BarEdges(int64_t low, int64_t high, const ColumnType& type) {
+  std::vector<int64_t> edges;
+  for (int bar = 1; bar < kHistogramBars; ++bar) {
+    auto edge = static_cast<int64_t>(low + (__int128{high} - low) * bar / kHistogramBars);
+    if (type.kind == ValueKind::kFloating) {
+      const double share = static_cast<double>(bar) / kHistogramBars;
+      edge = EncodeDouble(std::lerp(DecodeDouble(low), DecodeDouble(high), share));
+    }
+    if (edge >= low && edge < high && (edges.empty() || edges.back() < edge)) edges.push_back(edge);
+  }
+  edges.push_back(high);
+  return edges;
+}
+
+void DescribeSpread(const ColumnSynopsis& found, wire::ColumnDescription& column) {
+  const ColumnType type = QuantileType(found.type());
+  const Quantiles& points = found.quantiles;
+  int64_t low = points.front().cell;
+  int64_t high = points.back().cell;
+  if (found.low && !found.has_bytes()) {
+    low = std::get<int64_t>(*found.low);
+    const int64_t highest = std::get<int64_t>(found.high.value());
+    if (type.kind != ValueKind::kFloating || highest != kNanCell) high = highest;
+  }
+  column.quantiles = {FormatCell(low, type)};
+  for (int step = 1; step < kQuantileSteps; ++step) {
+    column.quantiles.push_back(
+        FormatCell(QuantileAt(points, static_cast<double>(step) / kQuantileSteps), type));
+  }
+  column.quantiles.push_back(FormatCell(high, type));
+  auto point = points.begin();
+  for (const int64_t edge : BarEdges(low, high, type)) {
+    wire::HistogramBar& bar = column.histogram.emplace_back();
+    bar.high = FormatCell(edge, type);
+    for (; point != points.end() && point->cell <= edge; ++point) bar.rows += point->weight;
+  }
+}
+
+void DescribeValues(const ColumnSynopsis& found, wire::ColumnDescription& column) {
+  const ColumnType type = found.type();
+  // Hive's form has whole seconds.
+  if (type.kind == ValueKind::kTimestamp && found.low) {
+    column.__set_low(FormatCell(*found.low, type));
+    column.__set_high(FormatCell(found.high.value(), type));
+  }
+  if (!found.quantiles.empty()) DescribeSpread(found, column);
+  if (!found.counts) return;
+  if (found.counts->complete() && column.__isset.distinct) {
+    column.distinct = std::ssize(found.counts->keys);
+  }
+  for (const KeyCount& key : found.counts->Top(kTopValues)) {
+    if (key.count == 1) break;
+    wire::FrequentValue& value = column.top_values.emplace_back();
+    value.value = FormatKept(key.value, type);
+    value.count = key.count;
+    value.error = found.counts->ErrorOf(key);
+  }
+}
+
+}  // namespace
+
+wire::TableDescription DescribeTable(catalog::Metastore& metastore,
+                                     const wire::DescribeRequest& request) {
+  const TableName name = catalog::NameTable(request.database, request.table, request.catalog);
+  const auto table = catalog::GetTable(metastore, name);
+  const std::vector<SparkField> fields = catalog::AllColumns(*table);
+  std::vector<std::string> names;
+  names.reserve(fields.size());
+  for (const SparkField& field : fields) names.push_back(Lower(field.name));
+  const ScanStats scan = catalog::DescribeScan(metastore, name, names, request.partition);
+
+  wire::TableDescription description;
+  description.database = name.database;
+  description.table = name.table;
+  description.table_type = table->tableType;
+  if (scan.rows) {
+    description.__set_rows(*scan.rows);
+    description.__set_rows_source(scan.rows_source);
+  }
+  if (!table->partitionKeys.empty()) description.__set_partitions(scan.partitions_read);
+  description.current_partitions = scan.partitions_current;
+  const Synopsis* synopsis = scan.synopsis ? &scan.synopsis->synopsis : nullptr;
+  if (synopsis != nullptr) {
+    description.sample_rows = std::ssize(synopsis->weights);
+    description.synopsis_bytes = scan.synopsis->bytes;
+  }
+  for (size_t i = 0; i < fields.size(); ++i) {
+    wire::ColumnDescription& column = description.columns.emplace_back();
+    column.name = names[i];
+    column.type = fields[i].type;
+    column.partition_key = i + table->partitionKeys.size() >= fields.size();
+    if (const auto found = scan.columns.find(names[i]); found != scan.columns.end()) {
+      DescribeStats(found->second, column);
+    }
+    if (synopsis == nullptr || !scan.synopsis->complete) continue;
+    if (const ColumnSynopsis* found = synopsis->Find(names[i])) DescribeValues(*found, column);
+  }
+  return description;
+}
+
+}  // namespace statstore::server
