@@ -39,6 +39,7 @@ if(STATSTORE_TESTS)
   add_subdirectory(fuzz)
   # The tests build it against the installed package. It is here for clang-tidy.
   add_executable(example EXCLUDE_FROM_ALL examples/cpp/estimate.cc)
+  target_include_directories(example BEFORE PRIVATE ${PROJECT_BINARY_DIR}/include)
   target_link_libraries(example PRIVATE statstore_client statstore_estimator)
 endif()
 

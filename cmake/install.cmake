@@ -23,8 +23,13 @@ foreach(name IN LISTS exported)
   install(TARGETS statstore_${name} EXPORT statstore DESTINATION lib COMPONENT development
     INCLUDES DESTINATION include/statstore include/statstore/generated)
 endforeach()
-install(DIRECTORY client common estimator stats DESTINATION include/statstore COMPONENT development
-  FILES_MATCHING PATTERN "*.h" PATTERN python EXCLUDE PATTERN test_source.h EXCLUDE)
+set(package_headers ${PROJECT_BINARY_DIR}/include)
+add_custom_target(package_headers
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DDESTINATION=${package_headers}
+          -P ${PROJECT_SOURCE_DIR}/cmake/copy_headers.cmake)
+add_dependencies(generated_sources package_headers)
+add_dependencies(statstore package_headers)
+install(DIRECTORY ${package_headers}/ DESTINATION include/statstore COMPONENT development)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/thrift/cpp/ DESTINATION include/statstore/generated
   COMPONENT development FILES_MATCHING PATTERN "*.h" PATTERN "stored_*" EXCLUDE)
 install(EXPORT statstore NAMESPACE statstore:: FILE statstore-targets.cmake

@@ -84,7 +84,7 @@ install_build_tools() {
     libboost1.81-dev libboost-json1.81-dev libpq-dev libgflags-dev libgoogle-glog-dev libfmt-dev \
     libpg-query-dev libre2-dev liblz4-dev libxxhash-dev libzstd-dev libsimdjson-dev libssl-dev \
     libfast-float-dev libgtest-dev libgmock-dev librapidcheck-dev libkrb5-dev libcrypt-dev \
-    prometheus-cpp-dev zlib1g-dev
+    prometheus-cpp-dev zlib1g-dev libprotozero-dev libcctz-dev
   need_postgres
   need_folder arrow
 }
