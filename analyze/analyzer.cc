@@ -6,6 +6,7 @@
 #include "analyze/result_queue.h"
 #include "analyze/targets.h"
 #include "common/text.h"
+#include "stats/partition_name.h"
 
 namespace statstore::analyze {
 namespace {
@@ -115,7 +116,7 @@ class PageRun {
       ++run_.report.skipped;
     } else {
       jobs_.push_back(
-          {found.layout, found.listing.value(), KeyValuesOf(recipe_, target.name), shares_[index]});
+          {found.layout, found.listing.value(), PartitionCells(recipe_.partition_keys, target.name), shares_[index]});
       target_of_job_.push_back(index);
     }
   }

@@ -1,8 +1,6 @@
 #include "analyze/targets.h"
 
-#include "common/text.h"
 #include "stats/analyzed_column.h"
-#include "warehouse/path_names.h"
 
 namespace statstore::analyze {
 
@@ -25,21 +23,6 @@ std::vector<double> SharesOfTable(const wire::AnalysisPlan& plan,
   const double mean = bytes / static_cast<double>(surveyed.size());
   for (double& share : shares) share = std::min(std::max(share / mean, 1.0) / partitions, 1.0);
   return shares;
-}
-
-std::vector<std::optional<Cell>> KeyValuesOf(const Recipe& recipe, std::string_view partition) {
-  const std::vector<std::string_view> segments = Split(partition, '/');
-  std::vector<std::optional<Cell>> values(recipe.partition_keys.size());
-  if (!values.empty() && (partition.empty() || segments.size() != values.size())) {
-    throw Error(ErrorCode::kInvalidInput, "'{}' is not the name of a partition with {} keys",
-                partition, values.size());
-  }
-  for (size_t i = 0; i < values.size(); ++i) {
-    const std::string text = UnescapePathName(segments[i].substr(segments[i].find('=') + 1));
-    if (text == kDefaultPartition) continue;
-    values[i] = ParseCell(text, ColumnType::Parse(recipe.partition_keys[i].type).value());
-  }
-  return values;
 }
 
 wire::AnalysisResult ListedResult(const std::string& name, const SurveyedTarget& found,

@@ -19,9 +19,6 @@ bool IsAnalyzedAlready(const wire::AnalysisTarget& target, const SurveyedTarget&
 std::vector<double> SharesOfTable(const wire::AnalysisPlan& plan,
                                   const std::vector<SurveyedTarget>& surveyed);
 
-// Throws kInvalidInput unless `partition` has a value for each key.
-std::vector<std::optional<Cell>> KeyValuesOf(const Recipe& recipe, std::string_view partition);
-
 // All that the listing tells.
 wire::AnalysisResult ListedResult(const std::string& name, const SurveyedTarget& found,
                                   wire::AnalysisOutcome::type outcome);

@@ -8,7 +8,7 @@
 #include "cli/json_output.h"
 #include "cli/output.h"
 #include "cli/workload.h"
-#include "warehouse/path_names.h"
+#include "stats/partition_name.h"
 
 namespace statstore::cli {
 namespace {
@@ -159,7 +159,7 @@ void DistributeGroups(const Invocation& invocation, const std::vector<analyze::C
 std::string TargetLabel(const std::string& table, const std::string& partition) {
   if (partition.empty()) return table;
   std::vector<std::string> terms;
-  for (const auto term : Split(partition, '/')) terms.push_back(UnescapePathName(term));
+  for (const auto& [key, value] : ParsePartitionName(partition)) terms.push_back(key + '=' + value);
   return fmt::format("{}{{{}}}", table, fmt::join(terms, ", "));
 }
 

@@ -4,7 +4,7 @@
 
 #include "StatStore.h"
 #include "common/text.h"
-#include "warehouse/path_names.h"
+#include "stats/partition_name.h"
 
 namespace statstore::importer {
 namespace {

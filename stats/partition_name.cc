@@ -1,11 +1,44 @@
 #include "stats/partition_name.h"
 
-#include "common/error.h"
+#include <charconv>
+
 #include "common/text.h"
 
-namespace statstore::catalog {
+namespace statstore {
+namespace {
 
-std::string MakePartitionName(const PartitionKeys& keys, const std::vector<std::string>& values) {
+std::string EscapePathName(std::string_view text) {
+  constexpr std::string_view kSpecial = "\"#%'*/:=?[\\]^{\x7f";
+  std::string escaped;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x20 || kSpecial.find(c) != std::string_view::npos) {
+      escaped += fmt::format("%{:02X}", byte);
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+std::string UnescapePathName(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = 0;
+    if (text[i] == '%' && i + 2 < text.size() &&
+        std::from_chars(&text[i + 1], &text[i + 2] + 1, byte, 16).ptr == &text[i + 2] + 1) {
+      plain += static_cast<char>(byte);
+      i += 2;
+    } else {
+      plain += text[i];
+    }
+  }
+  return plain;
+}
+
+}  // namespace
+
+std::string JoinPartitionName(const std::vector<std::string_view>& keys, const std::vector<std::string>& values) {
   if (keys.empty() || keys.size() != values.size()) {
     throw Error(ErrorCode::kFailed,
                 "Invalid partition key & values: the table has {} partition keys, and {} values "
@@ -15,22 +48,25 @@ std::string MakePartitionName(const PartitionKeys& keys, const std::vector<std::
   std::string name;
   for (size_t i = 0; i < keys.size(); ++i) {
     if (i > 0) name += '/';
-    name += EscapePathName(keys[i].name) + '=';
+    name += EscapePathName(keys[i]) + '=';
     name += values[i].empty() ? std::string(kDefaultPartition) : EscapePathName(values[i]);
   }
   return name;
+}
+
+std::optional<std::pair<std::string, std::string>> ParsePartitionTerm(std::string_view directory) {
+  const size_t mark = directory.find('=');
+  if (mark == 0 || mark == std::string_view::npos) return std::nullopt;
+  return std::pair(UnescapePathName(directory.substr(0, mark)), UnescapePathName(directory.substr(mark + 1)));
 }
 
 std::vector<std::pair<std::string, std::string>> ParsePartitionName(std::string_view name) {
   std::vector<std::pair<std::string, std::string>> pairs;
   if (name.empty()) return pairs;
   for (const std::string_view segment : Split(name, '/')) {
-    const size_t mark = segment.find('=');
-    if (mark == 0 || mark == std::string_view::npos) {
-      throw Error(ErrorCode::kFailed, "Partition name is invalid. {}", name);
-    }
-    pairs.emplace_back(UnescapePathName(segment.substr(0, mark)),
-                       UnescapePathName(segment.substr(mark + 1)));
+    auto term = ParsePartitionTerm(segment);
+    if (!term) throw Error(ErrorCode::kFailed, "Partition name is invalid. {}", name);
+    pairs.push_back(std::move(*term));
   }
   return pairs;
 }
@@ -41,14 +77,8 @@ std::vector<std::string> PartitionValuesOf(std::string_view name) {
   return values;
 }
 
-std::vector<std::optional<Cell>> PartitionCells(const PartitionKeys& keys, std::string_view name) {
-  const std::vector<std::string> values = PartitionValuesOf(name);
-  std::vector<std::optional<Cell>> cells(keys.size());
-  for (size_t i = 0; i < keys.size(); ++i) {
-    if (values.at(i) == kDefaultPartition) continue;
-    cells[i] = ParseCell(values[i], ColumnType::Parse(keys[i].type).value_or(ColumnType()));
-  }
-  return cells;
+std::optional<Cell> PartitionCell(std::string_view value, const ColumnType& type) {
+  return value == kDefaultPartition ? std::nullopt : ParseCell(value, type);
 }
 
 std::string NormalizePartitionName(std::string_view name) {
@@ -62,4 +92,4 @@ std::string NormalizePartitionName(std::string_view name) {
   return normal;
 }
 
-}  // namespace statstore::catalog
+}  // namespace statstore

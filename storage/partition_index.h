@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "storage/connection.h"
+#include "storage/key_range.h"
 
 namespace statstore::storage {
 
@@ -14,17 +15,6 @@ struct IndexEntry {
   // Each is stored under its position.
   std::vector<std::string> sort_keys;
 };
-
-// The sort keys of one partition key from `low` to `high`, both included.
-struct KeyRange {
-  int64_t key_position = 0;
-  std::string low;
-  std::optional<std::string> high;  // Empty for no limit.
-  auto operator<=>(const KeyRange&) const = default;
-};
-
-// The partitions that lie in any of the ranges.
-using RangeUnion = std::vector<KeyRange>;
 
 void AddToIndex(Connection& db, int64_t table_id, const std::vector<IndexEntry>& entries);
 void RemoveFromIndex(Connection& db, int64_t table_id, const std::vector<IndexEntry>& entries);

@@ -1,5 +1,6 @@
 #include "analyze/distributed/steps.h"
 #include "analyze/targets.h"
+#include "stats/partition_name.h"
 
 namespace statstore::analyze {
 namespace {
@@ -16,7 +17,7 @@ ScanJob JobOfPart(FileSystems& file_systems, const wire::AnalysisPlan& plan, con
   ScanJob job{.layout = std::make_shared<Layout>(
                   LayoutOf(plan.table, plan.descriptors[part.descriptor], plan.columns)),
               .listing = {Location::Parse(part.location), {}},
-              .key_values = KeyValuesOf(recipe, part.name),
+              .key_values = PartitionCells(recipe.partition_keys, part.name),
               .share = std::min(part.share, 1.0)};
   if (!part.__isset.ranges) {
     auto listing = ListDataFiles(file_systems, job.listing.location);

@@ -41,25 +41,26 @@ bool SizeTally::AllHaveRowsAfter(int64_t version) const {
 }
 
 void KeyTally::Count(const storage::PartitionSummary& partition, int sign) {
-  if (!kind_) return;
+  if (!type_) return;
   const std::string value = std::move(PartitionValuesOf(partition.name).at(position_));
   if (value == kDefaultPartition) {
     nulls_.Count(partition, sign);
   } else if (partition.size.rows != 0 && CountKey(values_, value, sign)) {
-    if (const auto bound = ParseBound(value, *kind_)) CountKey(bounds_, *bound, sign);
+    const auto cell = PartitionCell(value, *type_);
+    if (const auto bound = cell ? CellToBound(*cell, *type_) : std::nullopt) CountKey(bounds_, *bound, sign);
     CountKey<int64_t>(lengths_, std::ssize(value), sign);
   }
 }
 
 std::optional<ColumnStats> KeyTally::Stats() const {
-  if (!kind_) return std::nullopt;
-  ColumnStats stats{.kind = *kind_, .nulls = nulls_.Total().rows};
-  stats.distinct = IsDiscrete(*kind_) ? std::ssize(bounds_) : std::ssize(values_);
+  if (!type_) return std::nullopt;
+  ColumnStats stats{.kind = type_->kind, .nulls = nulls_.Total().rows};
+  stats.distinct = IsDiscrete(type_->kind) ? std::ssize(bounds_) : std::ssize(values_);
   if (!bounds_.empty()) {
     stats.low = bounds_.begin()->first;
     stats.high = bounds_.rbegin()->first;
   }
-  if (kind_ == ValueKind::kString && !values_.empty()) {
+  if (type_->kind == ValueKind::kString && !values_.empty()) {
     int64_t total_length = 0;
     for (const auto& [length, values] : lengths_) total_length += length * values;
     stats.max_length = lengths_.rbegin()->first;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "stats/column_stats.h"
+#include "stats/cell.h"
 #include "storage/partition_rows.h"
 
 namespace statstore::catalog {
@@ -37,7 +37,7 @@ class SizeTally {
 class KeyTally {
  public:
   KeyTally(const wire::FieldSchema& key, size_t position)
-      : kind_(KindOfType(key.type)), position_(position) {}
+      : type_(ColumnType::Parse(key.type)), position_(position) {}
 
   void Count(const storage::PartitionSummary& partition, int sign);
   // Nothing for a type that has none.
@@ -45,7 +45,7 @@ class KeyTally {
   size_t ApproximateBytes() const;
 
  private:
-  std::optional<ValueKind> kind_;
+  std::optional<ColumnType> type_;
   size_t position_;
   SizeTally nulls_;
   // The partitions with each value, and the different values of each bound and length.

@@ -1,16 +1,10 @@
 // The rules for catalog, database, table and function names.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "storage/names.h"
-
-namespace re2 {
-class RE2;
-}
 
 namespace statstore::catalog {
 
@@ -26,34 +20,5 @@ TableName NameTable(std::string_view database, std::string_view table,
 // Throws kInvalidObject unless `name` is 1 to 255 letters, digits and underscores. `what` is
 // "database" or the like.
 void ValidateName(std::string_view name, std::string_view what);
-
-// A regular expression that must match the whole text, in time linear in it.
-class Regex {
- public:
-  // Throws kInvalidInput for a malformed expression.
-  explicit Regex(const std::string& expression);
-  bool Matches(std::string_view text) const;
-
- private:
-  std::shared_ptr<const re2::RE2> compiled_;
-};
-
-// Hive's name pattern: alternatives parted by "|", each a regular expression in which "*" is any
-// run, ignoring case.
-class NamePattern {
- public:
-  explicit NamePattern(std::string_view pattern);
-  bool Matches(std::string_view name) const;
-
- private:
-  std::vector<Regex> alternatives_;
-};
-
-// SQL's LIKE: "%" is any run, "_" any character, and a backslash makes the next one literal.
-Regex SqlLike(std::string_view pattern);
-
-// LIKE in a partition filter. Spark and Hive before 4 write ".*" and "."; Hive 4 writes SQL's
-// wildcards. A pattern with ".*" is of the first kind, and any other may use both.
-Regex PartitionLike(std::string_view pattern);
 
 }  // namespace statstore::catalog

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "common/bytes.h"
-#include "common/calendar.h"
 #include "common/error.h"
 #include "common/text.h"
 #include "stats/column_stats.h"
@@ -18,20 +17,6 @@ using storage::RangeUnion;
 // More choices than this cost more to compare than they save.
 constexpr size_t kMaxIndexChoices = 8;
 constexpr size_t kMaxJoinedRanges = 1'024;
-
-std::optional<int64_t> ParseOrdinal(ValueKind kind, std::string_view text) {
-  switch (kind) {
-    case ValueKind::kInteger:
-      return ParseNumber<int64_t>(text.starts_with('+') ? text.substr(1) : text);
-    case ValueKind::kDate:
-      return ParseDate(text);
-    case ValueKind::kTimestamp:
-      return ParseTimestampMicros(text);
-    default:
-      if (EqualsIgnoreCase(text, "true")) return 1;
-      return EqualsIgnoreCase(text, "false") ? std::optional(0) : std::nullopt;
-  }
-}
 
 bool IsOrdinal(std::optional<ValueKind> kind) {
   return kind == ValueKind::kInteger || kind == ValueKind::kDate || kind == ValueKind::kTimestamp ||
@@ -48,8 +33,9 @@ std::string SortKey(const wire::FieldSchema& key, const std::string& value) {
   if (key.type.starts_with("char")) return value.substr(0, value.find_last_not_of(' ') + 1) + '\0';
   if (!IsOrdinal(kind)) return value;
   std::string sort_key;
-  if (const auto number = ParseOrdinal(*kind, value)) {
-    AppendBig(sort_key, static_cast<uint64_t>(*number) ^ uint64_t{1} << 63);
+  // At 64 bits, as a literal may lie beyond the key's own range.
+  if (const auto cell = PartitionCell(value, {.kind = *kind})) {
+    AppendBig(sort_key, static_cast<uint64_t>(std::get<int64_t>(*cell)) ^ uint64_t{1} << 63);
   }
   return sort_key;
 }
@@ -153,7 +139,9 @@ std::vector<std::string> SortKeysOf(const PartitionKeys& keys, std::string_view 
 
 PartitionMatcher::PartitionMatcher(const Filter& filter, const PartitionKeys& keys,
                                    StringDefault string_default)
-    : keys_(keys), string_default_(string_default), root_(Bind(filter)) {}
+    : keys_(keys), string_default_(string_default), root_(Bind(filter)) {
+  for (const wire::FieldSchema& key : keys) types_.push_back(ColumnType::Parse(key.type));
+}
 
 PartitionMatcher::Node PartitionMatcher::Bind(const Filter& filter) const {
   using enum Filter::Op;
@@ -201,11 +189,10 @@ bool PartitionMatcher::Matches(std::string_view partition_name) const {
   std::vector<std::string> sort_keys = SortKeys(keys_, values);
   // From here on an empty sort key means NULL. Stored values are never empty.
   for (size_t i = 0; i < keys_.size(); ++i) {
-    const auto kind = KindOfType(keys_[i].type);
+    const auto kind = types_[i] ? std::optional(types_[i]->kind) : std::nullopt;
     const bool is_text = kind == ValueKind::kString && string_default_ == StringDefault::kText;
     const bool overflows =
-        kind == ValueKind::kInteger &&
-        !FitsIntegerType(ParseOrdinal(*kind, values[i]).value_or(0), keys_[i].type);
+        kind == ValueKind::kInteger && !PartitionCell(values[i], *types_[i]);
     if (overflows || (values[i] == kDefaultPartition && !is_text)) sort_keys[i].clear();
   }
   return Holds(root_, values, sort_keys);

@@ -6,11 +6,14 @@
 #include <vector>
 
 #include "catalog/filter/filter.h"
-#include "catalog/core/names.h"
 #include "stats/partition_name.h"
-#include "storage/partition_index.h"
+#include "catalog/filter/patterns.h"
+#include "objects_types.h"
+#include "storage/key_range.h"
 
 namespace statstore::catalog {
+
+using PartitionKeys = std::vector<wire::FieldSchema>;
 
 // Each of the partition's values as bytes that sort as the key's type does. A value that is not
 // of its type gives the empty string. These are stored in the index, so the encoding is fixed.
@@ -51,6 +54,7 @@ class PartitionMatcher {
   const PartitionKeys& keys_;
   const StringDefault string_default_;
   const Node root_;
+  std::vector<std::optional<ColumnType>> types_;
 };
 
 }  // namespace statstore::catalog

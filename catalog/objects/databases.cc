@@ -4,6 +4,7 @@
 #include "catalog/core/names.h"
 #include "catalog/objects/table_writes.h"
 #include "common/calendar.h"
+#include "catalog/filter/patterns.h"
 
 namespace statstore::catalog {
 namespace {

@@ -3,6 +3,7 @@
 #include "catalog/objects/databases.h"
 #include "catalog/core/names.h"
 #include "common/calendar.h"
+#include "catalog/filter/patterns.h"
 
 namespace statstore::catalog {
 namespace {

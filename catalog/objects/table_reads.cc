@@ -8,6 +8,7 @@
 #include "catalog/cache/shared_images.h"
 #include "catalog/core/names.h"
 #include "catalog/statistics/served_table.h"
+#include "catalog/filter/patterns.h"
 
 namespace statstore::catalog {
 namespace {

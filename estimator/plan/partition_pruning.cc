@@ -3,29 +3,32 @@
 #include <algorithm>
 
 #include "estimator/expr/evaluate.h"
+#include "stats/partition_name.h"
 
 namespace statstore::estimator {
 namespace {
 
-// Engines differ on how they pad a char and how they widen a float.
-bool ComparesReliably(const std::string& type) {
-  return KindOfType(type) && !type.starts_with("char") && type != "float";
-}
+// Absent if its values do not compare reliably: engines differ on how they pad a char and how they
+// widen a float.
+using KeyType = std::optional<ColumnType>;
 
 std::optional<Value> ReadPartitionValue(const std::optional<std::string>& text,
-                                        const std::string& type) {
+const KeyType& type) {
   if (!text) return Value{};
-  return ComparesReliably(type) ? Value::Parse(*text, *KindOfType(type)) : std::nullopt;
+  const auto cell = type ? PartitionCell(*text, *type) : std::nullopt;
+  if (!cell) return std::nullopt;
+  return Value::Parse(type->kind == ValueKind::kBinary ? *text : FormatCell(*cell, *type), type->kind);
 }
 
 ColumnId FirstKey(const BoundPlan& scan) {
   return scan.first_column + scan.table->columns.size() - scan.table->partition_key_count;
 }
 
-std::vector<std::string> KeyTypes(const TableSchema& table) {
-  std::vector<std::string> types;
+std::vector<KeyType> KeyTypes(const TableSchema& table) {
+  std::vector<KeyType> types;
   for (const auto& key : std::span(table.columns).last(table.partition_key_count)) {
-    types.push_back(key.type);
+    const bool is_reliable = !key.type.starts_with("char") && key.type != "float";
+    types.push_back(is_reliable ? ColumnType::Parse(key.type) : std::nullopt);
   }
   return types;
 }
@@ -34,14 +37,14 @@ std::vector<std::string> KeyTypes(const TableSchema& table) {
 
 Pruning PlanPruning(const BoundPlan& scan, const std::vector<Expr>& conjuncts) {
   const ColumnId first_key_id = FirstKey(scan);
-  const std::vector<std::string> types = KeyTypes(*scan.table);
+  const std::vector<KeyType> types = KeyTypes(*scan.table);
   Pruning pruning;
   for (const Expr& conjunct : conjuncts) {
     const auto read = ColumnsOf(conjunct);
     const bool only_keys = !read.empty() && read.front() >= first_key_id;
     const bool decided = only_keys && !AnyPart(conjunct, [&](const Expr& part) {
                            if (!part.is_column()) return !IsEvaluableStep(part);
-                           return !ComparesReliably(types[part.column - first_key_id]);
+                           return !types[part.column - first_key_id];
                          });
     // A connective may rule a partition out through the parts that can be evaluated.
     if (decided || (only_keys && (conjunct.op == ExprOp::kOr || conjunct.op == ExprOp::kBetween))) {

@@ -14,6 +14,7 @@
 #include "server/transport/reply_writer.h"
 #include "server/handlers/service.h"
 #include "server/transport/session.h"
+#include "catalog/filter/patterns.h"
 
 namespace statstore::server {
 

@@ -28,7 +28,7 @@ class LockHandlers : public virtual HandlerBase {
 
   void show_locks(wire::ShowLocksResponse& out, const wire::ShowLocksRequest& request) override {
     const TableName wanted = Table(request.dbname, request.tablename, request.catname);
-    const std::string partition = catalog::NormalizePartitionName(request.partname);
+    const std::string partition = NormalizePartitionName(request.partname);
     const bool names_catalog = !request.catname.empty() || request.dbname.starts_with('@');
     const auto passes = [](Text filter, Text value) { return filter.empty() || filter == value; };
     for (wire::ShowLocksResponseElement& part : catalog::ListLocks(store())) {

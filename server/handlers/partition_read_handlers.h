@@ -145,10 +145,10 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
     return true;
   }
   void partition_name_to_vals(Strings& out, Text name) override {
-    out = catalog::PartitionValuesOf(name);
+    out = PartitionValuesOf(name);
   }
   void partition_name_to_spec(Parameters& out, Text name) override {
-    for (auto& [key, value] : catalog::ParsePartitionName(name)) out[key] = std::move(value);
+    for (auto& [key, value] : ParsePartitionName(name)) out[key] = std::move(value);
   }
 
  private:

@@ -165,7 +165,7 @@ class PartitionWriteHandlers : public virtual HandlerBase {
   }
 
   Strings ValuesNamed(const TableName& table, Text name) {
-    const auto pairs = catalog::ParsePartitionName(catalog::NormalizePartitionName(name));
+    const auto pairs = ParsePartitionName(NormalizePartitionName(name));
     const Parameters by_key(pairs.begin(), pairs.end());
     const auto owner = catalog::GetTable(store(), table);
     Strings values;

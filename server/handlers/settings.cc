@@ -1,7 +1,7 @@
 #include "server/handlers/settings.h"
 
 #include "common/error.h"
-#include "warehouse/path_names.h"
+#include "stats/partition_name.h"
 
 namespace statstore::server {
 namespace {

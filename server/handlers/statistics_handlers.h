@@ -46,7 +46,7 @@ class StatisticsHandlers : public virtual HandlerBase {
   void get_partition_column_statistics(wire::ColumnStatistics& out, Text database, Text table,
                                        Text partition, Text column) override {
     const catalog::StatsQuery query{Table(database, table), {column}, catalog::kHiveEngine};
-    const std::string name = catalog::NormalizePartitionName(partition);
+    const std::string name = NormalizePartitionName(partition);
     out = OnlyColumn(query, name, catalog::GetPartitionStatistics(store(), query, {name})[name]);
   }
   void get_table_statistics_req(wire::TableStatsResult& /*out*/,
@@ -125,7 +125,7 @@ class StatisticsHandlers : public virtual HandlerBase {
     for (const wire::FieldSchema& column : owner->sd.cols) query.columns.push_back(column.name);
     Strings names;
     for (const wire::Partition& partition : partitions) {
-      names.push_back(catalog::MakePartitionName(owner->partitionKeys, partition.values));
+      names.push_back(MakePartitionName(owner->partitionKeys, partition.values));
     }
     catalog::StatsByPartition found = catalog::GetPartitionStatistics(store(), query, names);
     for (size_t i = 0; i < partitions.size(); ++i) {
@@ -141,7 +141,7 @@ class StatisticsHandlers : public virtual HandlerBase {
 
   static std::string PartitionNamed(Text name) {
     if (name.empty()) throw Error(ErrorCode::kInvalidInput, "no partition is named");
-    return catalog::NormalizePartitionName(name);
+    return NormalizePartitionName(name);
   }
 
   template <typename Request>

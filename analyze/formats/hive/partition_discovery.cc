@@ -7,7 +7,7 @@
 #include "common/calendar.h"
 #include "common/error.h"
 #include "common/text.h"
-#include "warehouse/path_names.h"
+#include "stats/partition_name.h"
 
 namespace statstore::analyze {
 namespace {
@@ -45,16 +45,15 @@ DiscoveredPartitions DiscoverPartitions(const Listing& listing) {
     std::vector<std::string> keys;
     std::vector<std::string> values;
     for (const std::string_view segment : segments) {
-      const size_t mark = segment.find('=');
-      if (mark == 0 || mark == std::string_view::npos) {
+      const auto term = ParsePartitionTerm(segment);
+      if (!term) {
         throw Error(ErrorCode::kInvalidInput,
                     "{} is in the directory '{}', which is not of the form key=value; register "
                     "that directory itself, or rename it",
                     listing.PathOf(file), segment);
       }
-      keys.push_back(Lower(UnescapePathName(segment.substr(0, mark))));
-      const std::string_view value = segment.substr(mark + 1);
-      values.push_back(UnescapePathName(value.empty() ? kDefaultPartition : value));
+      keys.push_back(Lower(term->first));
+      values.emplace_back(term->second.empty() ? kDefaultPartition : term->second);
     }
     if (!table_keys) table_keys = keys;
     if (keys != *table_keys) {
