@@ -21,6 +21,8 @@ std::string EscapePathName(std::string_view text) {
   return escaped;
 }
 
+}  // namespace
+
 std::string UnescapePathName(std::string_view text) {
   std::string plain;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -36,9 +38,8 @@ std::string UnescapePathName(std::string_view text) {
   return plain;
 }
 
-}  // namespace
-
-std::string JoinPartitionName(const std::vector<std::string_view>& keys, const std::vector<std::string>& values) {
+std::string JoinPartitionName(const std::vector<std::string_view>& keys,
+                              const std::vector<std::string>& values) {
   if (keys.empty() || keys.size() != values.size()) {
     throw Error(ErrorCode::kFailed,
                 "Invalid partition key & values: the table has {} partition keys, and {} values "
@@ -57,7 +58,8 @@ std::string JoinPartitionName(const std::vector<std::string_view>& keys, const s
 std::optional<std::pair<std::string, std::string>> ParsePartitionTerm(std::string_view directory) {
   const size_t mark = directory.find('=');
   if (mark == 0 || mark == std::string_view::npos) return std::nullopt;
-  return std::pair(UnescapePathName(directory.substr(0, mark)), UnescapePathName(directory.substr(mark + 1)));
+  return std::pair(UnescapePathName(directory.substr(0, mark)),
+                   UnescapePathName(directory.substr(mark + 1)));
 }
 
 std::vector<std::pair<std::string, std::string>> ParsePartitionName(std::string_view name) {

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "stats/cell.h"
 #include "common/error.h"
+#include "stats/cell.h"
 
 namespace statstore {
 
@@ -21,13 +21,16 @@ std::string JoinPartitionName(const std::vector<std::string_view>& keys,
                               const std::vector<std::string>& values);
 // The same for keys that have a `name`.
 template <typename Key>
-std::string MakePartitionName(const std::vector<Key>& keys, const std::vector<std::string>& values) {
+std::string MakePartitionName(const std::vector<Key>& keys,
+                              const std::vector<std::string>& values) {
   std::vector<std::string_view> names;
   names.reserve(keys.size());
   for (const Key& key : keys) names.push_back(key.name);
   return JoinPartitionName(names, values);
 }
 
+// A key or value as a directory spells it, less the escapes.
+std::string UnescapePathName(std::string_view text);
 // The unescaped key and value of one directory. Nothing unless it is of the form key=value.
 std::optional<std::pair<std::string, std::string>> ParsePartitionTerm(std::string_view directory);
 // Throws kFailed for a malformed name.
@@ -43,7 +46,8 @@ std::optional<Cell> PartitionCell(std::string_view value, const ColumnType& type
 // A cell for each key, which has a `type`. A key of an unknown type is read as text. Throws
 // kInvalidInput unless the name has a value for each key.
 template <typename Key>
-std::vector<std::optional<Cell>> PartitionCells(const std::vector<Key>& keys, std::string_view name) {
+std::vector<std::optional<Cell>> PartitionCells(const std::vector<Key>& keys,
+                                                std::string_view name) {
   const std::vector<std::string> values = PartitionValuesOf(name);
   if (values.size() != keys.size()) {
     throw Error(ErrorCode::kInvalidInput, "'{}' is not the name of a partition with {} keys", name,

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "storage/change_log.h"
+#include "common/pages.h"
 #include "storage/definition.h"
 
 namespace statstore::storage {
@@ -71,9 +71,6 @@ void RenewStatistics(Connection& db, int64_t table_id, const std::vector<Analysi
                      int64_t version) {
   if (records.empty()) return;
   const AnalysisKeys keys(records);
-  std::vector<int64_t> ids(records.size());
-  std::ranges::transform(records, ids.begin(), &AnalysisRecord::partition_id);
-  NoteChanges(db, table_id, ids);
   db.Run(
       "UPDATE statstore.column_statistics SET version = $4 WHERE ctid = ANY (ARRAY("
       "SELECT address FROM unnest($2, $3) a (id, version), LATERAL (SELECT ctid AS address "
@@ -99,9 +96,7 @@ void PutAnalyses(Connection& db, int64_t table_id, const std::vector<AnalysisRec
 
 void ScanSynopses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids,
                   const std::function<void(int64_t, std::string_view)>& visit) {
-  for (std::span rest(partition_ids); !rest.empty();) {
-    const auto batch = rest.first(std::min(rest.size(), kSynopsesPerFetch));
-    rest = rest.subspan(batch.size());
+  ForEachPage(partition_ids, kSynopsesPerFetch, [&](std::span<const int64_t> batch) {
     const Result result = db.Run(
         "SELECT id, synopsis FROM unnest($2) wanted (id), LATERAL (SELECT synopsis "
         "FROM statstore.analyses WHERE table_id = $1 AND partition_id = wanted.id OFFSET 0) a",
@@ -110,7 +105,7 @@ void ScanSynopses(Connection& db, int64_t table_id, const std::vector<int64_t>& 
       const int64_t id = row.Int();
       visit(id, row.Optional<std::string_view>().value_or(""));
     }
-  }
+  });
 }
 
 }  // namespace statstore::storage

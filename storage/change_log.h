@@ -1,16 +1,16 @@
-// What changed between two versions of a table. Every function that writes a partition or column
-// statistics notes it here, unless the table's own row changes with it.
+// Which partitions, or their statistics, each version of a table changed.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "storage/connection.h"
+#include "storage/table_rows.h"
 
 namespace statstore::storage {
 
-// The caller has locked the table. kTableLevel stands for the table's own statistics.
-void NoteChanges(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids);
+// Called once for each version. kTableLevel stands for the table's own statistics.
+void NoteChanges(Connection& db, const TableVersion& table,
+                 const std::vector<int64_t>& partition_ids);
 
 // The partitions that were changed after the version `since`, up to `until`. Nothing if the log no
 // longer reaches back that far.

@@ -4,7 +4,6 @@
 #include <map>
 #include <unordered_map>
 
-#include "storage/change_log.h"
 #include "storage/definition.h"
 
 #define STATSTORE_SUMMARY_COLUMNS \
@@ -114,12 +113,6 @@ Result WritePartitions(Connection& db, const char* sql, int64_t table_id,
   }
   return db.Run(sql, {table_id, ids, names, InternDescriptors(db, table_id, records), locations,
                       location_keys, rows, bytes, rows_versions, definitions, provenances, shares});
-}
-
-std::vector<int64_t> IdsOf(const std::vector<PartitionRecord>& records) {
-  std::vector<int64_t> ids(records.size());
-  std::ranges::transform(records, ids.begin(), &PartitionRecord::id);
-  return ids;
 }
 
 }  // namespace
@@ -242,7 +235,6 @@ void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRec
     id = row.Int();
   }
   for (PartitionRecord& record : records) record.id = ids.at(record.name);
-  NoteChanges(db, table_id, IdsOf(records));
 }
 
 void UpdatePartitions(Connection& db, int64_t table_id,
@@ -265,18 +257,18 @@ void UpdatePartitions(Connection& db, int64_t table_id,
       "SELECT DISTINCT old_descriptor FROM changed WHERE old_descriptor <> descriptor_id",
       table_id, records);
   DeleteUnusedDescriptors(db, replaced);
-  NoteChanges(db, table_id, IdsOf(records));
 }
 
-void SetRowShares(Connection& db, int64_t table_id, const std::vector<int64_t>& ids,
-                  const std::vector<int64_t>& shares) {
-  const Result changed = db.Run(
-      "UPDATE statstore.partitions p SET share_of_rows = n.share FROM (SELECT share, "
-      "  (SELECT ctid FROM statstore.partitions WHERE id = n.id) AS address "
-      "  FROM unnest($1, $2) n (id, share) OFFSET 0) n "
-      "WHERE p.ctid = n.address AND p.share_of_rows IS DISTINCT FROM n.share RETURNING p.id",
-      {ids, shares});
-  NoteChanges(db, table_id, changed.Column<int64_t>());
+std::vector<int64_t> SetRowShares(Connection& db, const std::vector<int64_t>& ids,
+                                  const std::vector<int64_t>& shares) {
+  return db
+      .Run(
+          "UPDATE statstore.partitions p SET share_of_rows = n.share FROM (SELECT share, "
+          "  (SELECT ctid FROM statstore.partitions WHERE id = n.id) AS address "
+          "  FROM unnest($1, $2) n (id, share) OFFSET 0) n "
+          "WHERE p.ctid = n.address AND p.share_of_rows IS DISTINCT FROM n.share RETURNING p.id",
+          {ids, shares})
+      .Column<int64_t>();
 }
 
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids) {
@@ -288,7 +280,6 @@ void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_
       "SELECT DISTINCT descriptor_id FROM gone WHERE descriptor_id IS NOT NULL",
       {table_id, ids});
   DeleteUnusedDescriptors(db, replaced);
-  NoteChanges(db, table_id, ids);
 }
 
 void RelocatePartitions(Connection& db, int64_t table_id, const Directory& from,

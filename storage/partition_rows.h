@@ -57,8 +57,9 @@ void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRec
 // Replaces the rows that have the records' ids.
 void UpdatePartitions(Connection& db, int64_t table_id,
                       const std::vector<PartitionRecord>& records);
-void SetRowShares(Connection& db, int64_t table_id, const std::vector<int64_t>& ids,
-                  const std::vector<int64_t>& shares);
+// Returns the ids of those whose shares were others before.
+std::vector<int64_t> SetRowShares(Connection& db, const std::vector<int64_t>& ids,
+                                  const std::vector<int64_t>& shares);
 // With their statistics. The caller removes the values from the index.
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids);
 

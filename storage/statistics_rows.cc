@@ -4,7 +4,6 @@
 #include <span>
 
 #include "common/text.h"
-#include "storage/change_log.h"
 
 namespace statstore::storage {
 namespace {
@@ -104,13 +103,9 @@ void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
   IntArray partition_ids, nulls, distincts, trues, falses, max_lengths, rows, times, versions;
   BytesArray columns, types, kinds, lows, highs, ndv_sketches, kll_sketches, fine_sketches;
   SqlArray<double> average_lengths;
-  std::vector<int64_t> changed;
   for (const StatisticsRecord& record : records) {
     const ColumnStats& stats = record.stats;
     partition_ids.Add(record.partition_id);
-    if (changed.empty() || changed.back() != record.partition_id) {
-      changed.push_back(record.partition_id);
-    }
     columns.Add(record.column);
     types.Add(record.type);
     kinds.Add(KindName(stats.kind));
@@ -154,11 +149,9 @@ void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
        kinds,    lows,        highs,           nulls,         distincts,    trues,
        falses,   max_lengths, average_lengths, rows,          ndv_sketches, kll_sketches,
        times,    versions,    fine_sketches});
-  NoteChanges(db, table_id, changed);
 }
 
 std::vector<std::string> DeleteStatistics(Connection& db, const StatisticsSelection& selection) {
-  NoteChanges(db, selection.table_id, selection.partition_ids);
   SendOverSelection(db,
                     "WITH gone AS (DELETE FROM statstore.column_statistics WHERE "
                     "partition_id = ANY($2) AND " STATSTORE_SELECTED_STATISTICS

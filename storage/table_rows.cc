@@ -117,13 +117,12 @@ void ScanTables(Connection& db, const std::string& catalog,
   }
 }
 
-void InsertTable(Connection& db, TableRecord& record, const SizeSummary& size) {
+void InsertTable(Connection& db, TableRecord& record) {
   const Result result = db.Run(
-      "INSERT INTO statstore.tables (database_id, name, table_type, location_key, num_rows, "
-      "total_size, definition, provenance) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) "
-      "RETURNING id, version",
+      "INSERT INTO statstore.tables (database_id, name, table_type, location_key, definition, "
+      "provenance) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, version",
       {record.database_id, record.table.tableName, record.table.tableType, record.location_key,
-       size.rows, size.bytes, EncodeDefinition(record.table), EncodeDefinition(record.provenance)});
+       EncodeDefinition(record.table), EncodeDefinition(record.provenance)});
   Result::Row row = result.begin();
   record.id = row.Int();
   record.version = row.Int();

@@ -6,17 +6,12 @@
 #include <vector>
 
 #include "objects_types.h"
+#include "stats/size_summary.h"
 #include "storage/connection.h"
 #include "storage/names.h"
 #include "stored_types.h"
 
 namespace statstore::storage {
-
-// A table's or partition's current size, whichever engine reported it.
-struct SizeSummary {
-  std::optional<int64_t> rows;
-  std::optional<int64_t> bytes;
-};
 
 // Changes whenever anything about a table does.
 struct TableVersion {
@@ -59,7 +54,7 @@ void ScanTables(Connection& db, const std::string& catalog,
                 const std::function<void(const wire::Table&)>& visit);
 
 // Sets the record's id and version. The name must be free.
-void InsertTable(Connection& db, TableRecord& record, const SizeSummary& size);
+void InsertTable(Connection& db, TableRecord& record);
 void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& size);
 // With its partitions, statistics and constraints.
 void DeleteTable(Connection& db, int64_t id);

@@ -4,11 +4,10 @@
 
 #include <set>
 
-#include "catalog/cache/aggregation.h"
-#include "catalog/core/partition_selection.h"
-#include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
 #include "catalog/analysis/statistics_status.h"
+#include "catalog/core/partition_selection.h"
+#include "catalog/core/records.h"
+#include "catalog/core/schema.h"
 #include "stats/basic_stats.h"
 #include "stats/merge.h"
 #include "storage/constraint_rows.h"
@@ -104,7 +103,7 @@ void AddTarget(wire::AnalysisPlan& plan, const std::string& name,
 }
 
 struct SizeSums {
-  void Add(const Parameters& parameters, const storage::SizeSummary& size) {
+  void Add(const Parameters& parameters, const SizeSummary& size) {
     files = AddCounts(files, ReadCount(parameters, kNumFiles));
     rows = AddCounts(rows, size.rows);
     bytes = AddCounts(bytes, size.bytes);
@@ -118,15 +117,6 @@ struct SizeSums {
 };
 
 }  // namespace
-
-storage::PartitionRecord WholeTable(const TableRecord& table) {
-  storage::PartitionRecord whole;
-  whole.id = storage::kTableLevel;
-  whole.size = CurrentSize(table.table.parameters, table.provenance);
-  whole.partition.parameters = table.table.parameters;
-  whole.provenance = table.provenance;
-  return whole;
-}
 
 bool IsUntouchedSince(const TableRecord& table, const PartitionSummary& partition,
                       int64_t version) {
@@ -219,11 +209,11 @@ wire::TableTotals GetTableTotals(Metastore& metastore, const TableName& name) {
     SizeSums sums;
     if (table.partitioned()) {
       totals.__set_partitions(0);
-      storage::ScanPartitionParameters(
-          db, table.id, [&](const Parameters& parameters, const storage::SizeSummary& size) {
-            sums.Add(parameters, size);
-            ++totals.partitions;
-          });
+      storage::ScanPartitionParameters(db, table.id,
+                                       [&](const Parameters& parameters, const SizeSummary& size) {
+                                         sums.Add(parameters, size);
+                                         ++totals.partitions;
+                                       });
     } else {
       sums.Add(table.table.parameters, WholeTable(table).size);
     }

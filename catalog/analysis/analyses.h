@@ -14,9 +14,6 @@ namespace statstore::catalog {
 // The column groups that `analyze` was given, as "a,b;c,d".
 inline constexpr const char* kGroupsParameter = "statstore.groups";
 
-// An unpartitioned table, in the place of its only partition.
-storage::PartitionRecord WholeTable(const storage::TableRecord& table);
-
 // Whether nothing that can mean new data was written after the table had `version`.
 bool IsUntouchedSince(const storage::TableRecord& table, const storage::PartitionSummary& partition,
                       int64_t version);

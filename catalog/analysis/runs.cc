@@ -7,7 +7,6 @@
 
 #include "catalog/analysis/analysis_writes.h"
 #include "catalog/analysis/part_merge.h"
-#include "catalog/statistics/served_table.h"
 #include "stats/analyzed_column.h"
 #include "storage/definition.h"
 #include "storage/run_rows.h"
@@ -96,11 +95,15 @@ class RunCommitter {
     }
   }
 
-  void Store(const Metastore& metastore) {
+  void Store(Metastore& metastore) {
     if (!targets_.empty()) {
-      ResultStore store(metastore, db_, table(), {commit_.table_id, commit_.table_version});
-      for (auto next = targets_.cbegin(); next != targets_.cend();) store.Add(ReadBatch(next));
-      outcome_.inaccurate = std::move(store).Finish(opened_.groups);
+      TableTransaction::Run(metastore, db_, table(), [&](TableTransaction& change) {
+        auto next = targets_.cbegin();
+        std::vector<wire::AnalysisResult> batch;
+        outcome_.inaccurate =
+            StoreResults(change, {commit_.table_id, commit_.table_version}, opened_.groups,
+                         [&] { return std::span(batch = ReadBatch(next)); });
+      });
     }
     storage::DeleteRun(db_, commit_.run);
   }

@@ -2,15 +2,16 @@
 
 #include <cmath>
 
-#include "catalog/cache/aggregation.h"
 #include "catalog/analysis/analyses.h"
-#include "catalog/cache/shared_images.h"
-#include "stats/partition_name.h"
-#include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
 #include "catalog/analysis/synopsis_reads.h"
+#include "catalog/cache/aggregation.h"
+#include "catalog/cache/shared_images.h"
+#include "catalog/core/records.h"
+#include "catalog/core/schema.h"
+#include "catalog/state/bridge.h"
 #include "stats/basic_stats.h"
 #include "stats/merge.h"
+#include "stats/partition_name.h"
 
 namespace statstore::catalog {
 namespace {

@@ -1,9 +1,8 @@
 #include "catalog/analysis/statistics_status.h"
 
-#include "catalog/cache/aggregation.h"
 #include "catalog/analysis/analyses.h"
+#include "catalog/core/records.h"
 #include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
 #include "stats/basic_stats.h"
 #include "stats/cell.h"
 

@@ -2,8 +2,9 @@
 
 #include <set>
 
-#include "catalog/cache/aggregation.h"
 #include "catalog/analysis/analyses.h"
+#include "catalog/cache/aggregation.h"
+#include "catalog/filter/partition_matcher.h"
 #include "stats/partition_name.h"
 #include "stats/synopsis_merge.h"
 

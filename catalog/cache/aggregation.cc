@@ -174,7 +174,7 @@ AggregateStats Aggregate(TableImage& image, const SlotSet& partitions,
   return aggregate;
 }
 
-storage::SizeSummary TotalSize(const std::vector<storage::PartitionSummary>& partitions) {
+SizeSummary TotalSize(const std::vector<storage::PartitionSummary>& partitions) {
   SizeTally tally;
   for (const storage::PartitionSummary& partition : partitions) tally.Count(partition, 1);
   return tally.Total();

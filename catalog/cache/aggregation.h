@@ -11,9 +11,6 @@
 
 namespace statstore::catalog {
 
-// The engine of callers that name none. Only its statistics are bridged or flagged accurate.
-inline constexpr const char* kHiveEngine = "hive";
-
 struct AggregateStats {
   struct Column {
     ColumnStats stats;
@@ -34,6 +31,6 @@ AggregateStats Aggregate(TableImage& image, const SlotSet& partitions,
                          const std::vector<SparkField>& columns, const std::string& engine);
 
 // A figure is unknown unless every partition has it.
-storage::SizeSummary TotalSize(const std::vector<storage::PartitionSummary>& partitions);
+SizeSummary TotalSize(const std::vector<storage::PartitionSummary>& partitions);
 
 }  // namespace statstore::catalog

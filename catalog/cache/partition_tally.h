@@ -15,7 +15,7 @@ class SizeTally {
  public:
   void Count(const storage::PartitionSummary& partition, int sign);
   // A figure is unknown unless every partition has it.
-  storage::SizeSummary Total() const { return {rows_.Total(), bytes_.Total()}; }
+  SizeSummary Total() const { return {rows_.Total(), bytes_.Total()}; }
   // Whether there are partitions, and each has a row count written after `version`.
   bool AllHaveRowsAfter(int64_t version) const;
 

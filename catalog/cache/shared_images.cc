@@ -4,7 +4,7 @@
 #include <chrono>
 #include <mutex>
 
-#include "catalog/statistics/served_table.h"
+#include "catalog/core/records.h"
 
 namespace statstore::catalog {
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "catalog/filter/hive_expression.h"
-#include "catalog/statistics/served_table.h"
-#include "stats/basic_stats.h"
+#include "storage/partition_index.h"
 
 namespace statstore::catalog {
 namespace {
@@ -65,32 +64,6 @@ Names StoredCandidates(Connection& db, const TableRecord& table, const Partition
                         table.table.partitionKeys, query);
 }
 
-Names SelectNames(Connection& db, const TableRecord& table, const PartitionQuery& query) {
-  Names names = StoredCandidates(db, table, query);
-  if (query.names || query.values) {
-    const auto found = storage::FindPartitionSummaries(db, table.id, names);
-    names.clear();
-    for (const storage::PartitionSummary& partition : found) names.push_back(partition.name);
-  }
-  CutTo(names, query.limit);
-  return names;
-}
-
-// Each key's position, and whether it is descending.
-std::vector<std::pair<size_t, bool>> ParseOrder(std::string_view order, size_t key_count) {
-  const auto halves = Split(order, ':');
-  const auto positions = Split(halves.front(), ',');
-  std::vector<std::pair<size_t, bool>> steps;
-  for (const std::string_view text : positions) {
-    const size_t position = ParseNumber<size_t>(text).value_or(key_count);
-    if (halves.size() != 2 || halves[1].size() != positions.size() || position >= key_count) {
-      throw Error(ErrorCode::kInvalidInput, "'{}' is not an order of this table's keys", order);
-    }
-    steps.emplace_back(position, halves[1][steps.size()] == '-');
-  }
-  return steps;
-}
-
 }  // namespace
 
 Names MatchingNames(Connection& db, const TableRecord& table, const Filter& filter,
@@ -119,6 +92,17 @@ Names CandidateNames(const NameMatcher& match, const PartitionKeys& keys,
     names = match(ParseFilter(*query.filter), StringDefault::kText);
   } else {
     names = NamesByExpressions(match, query);
+  }
+  CutTo(names, query.limit);
+  return names;
+}
+
+Names SelectNames(Connection& db, const TableRecord& table, const PartitionQuery& query) {
+  Names names = StoredCandidates(db, table, query);
+  if (query.names || query.values) {
+    const auto found = storage::FindPartitionSummaries(db, table.id, names);
+    names.clear();
+    for (const storage::PartitionSummary& partition : found) names.push_back(partition.name);
   }
   CutTo(names, query.limit);
   return names;
@@ -156,54 +140,11 @@ std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastor
     if (i == records.size() || records[i].name != names[i]) ThrowNoSuchPartition(names[i]);
   }
   CutTo(records, query.limit);
-  // Spark reports a change of data on the table alone, and any partition may be the one it wrote.
-  const int64_t stale_through = table.provenance.stale_through_version;
-  for (storage::PartitionRecord& record : records) {
-    if (stale_through > 0 && record.rows_version <= stale_through) {
-      record.partition.parameters.erase(kAccuracyParameter);
-    }
+  if (const int64_t stale_through = table.provenance.stale_through_version; stale_through > 0) {
+    for (storage::PartitionRecord& record : records)
+      Advance(table, record, event::Loaded{stale_through});
   }
   return records;
-}
-
-std::vector<wire::Partition> GetPartitions(Metastore& metastore, const TableName& table,
-                                           const PartitionQuery& query) {
-  return metastore.pool.Read([&](Connection& db) {
-    const TableRecord record = RequireTable(db, table);
-    return ServePartitions(metastore, record, SelectPartitions(metastore, db, record, query));
-  });
-}
-
-Names GetPartitionNames(Metastore& metastore, const TableName& table, const PartitionQuery& query) {
-  return metastore.pool.Read(
-      [&](Connection& db) { return SelectNames(db, RequireTable(db, table), query); });
-}
-
-Names GetOrderedPartitionNames(Metastore& metastore, const TableName& table, PartitionQuery query,
-                               const std::string& order) {
-  const std::optional<size_t> limit = std::exchange(query.limit, std::nullopt);
-  return metastore.pool.Read([&](Connection& db) {
-    const TableRecord record = RequireTable(db, table);
-    const PartitionKeys& keys = record.table.partitionKeys;
-    const auto steps = ParseOrder(order, keys.size());
-    std::vector<std::pair<Names, std::string>> keyed;
-    for (std::string& name : SelectNames(db, record, query)) {
-      keyed.emplace_back(SortKeysOf(keys, name), name);
-    }
-    // Values that are not of their key's type, such as the default partition's, sort last.
-    std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
-      for (const auto& [position, descending] : steps) {
-        const std::string& left = a.first[position];
-        const std::string& right = b.first[position];
-        if (left != right) return (right.empty() || (!left.empty() && left < right)) != descending;
-      }
-      return false;
-    });
-    CutTo(keyed, limit);
-    Names names;
-    for (auto& [sort_keys, name] : keyed) names.push_back(std::move(name));
-    return names;
-  });
 }
 
 }  // namespace statstore::catalog

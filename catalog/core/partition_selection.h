@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "catalog/core/metastore.h"
+#include "catalog/core/records.h"
 #include "catalog/filter/partition_matcher.h"
-#include "storage/partition_rows.h"
 
 namespace statstore::catalog {
 
@@ -33,22 +32,15 @@ struct PartitionQuery {
   }
 };
 
-// All results are sorted by name.
-std::vector<wire::Partition> GetPartitions(Metastore& metastore, const TableName& table,
-                                           const PartitionQuery& query);
-std::vector<std::string> GetPartitionNames(Metastore& metastore, const TableName& table,
-                                           const PartitionQuery& query);
-
-// Sorted as SHOW PARTITIONS ... ORDER BY asks. `order` is like "0,1:+-": key positions, then a
-// sign for each.
-std::vector<std::string> GetOrderedPartitionNames(Metastore& metastore, const TableName& table,
-                                                  PartitionQuery query, const std::string& order);
-
 // The partitions as stored, less any accuracy flags that are outdated. For use in a transaction.
 std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastore,
                                                        storage::Connection& db,
                                                        const storage::TableRecord& table,
                                                        const PartitionQuery& query);
+
+// Only their names, sorted.
+std::vector<std::string> SelectNames(storage::Connection& db, const storage::TableRecord& table,
+                                     const PartitionQuery& query);
 
 // For a query that does not choose all, with `match` in the place of MatchingNames. The result is
 // sorted. Names that the query spelled out may not exist, and are not cut to its limit.

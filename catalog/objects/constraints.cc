@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "catalog/objects/constraint_wire.h"
 #include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
+#include "catalog/objects/constraint_wire.h"
 
 namespace statstore::catalog {
 namespace {
@@ -48,9 +47,8 @@ bool IsKey(const stored::Constraint& constraint) {
 }
 
 // Finds the parent's key that a foreign key refers to.
-void LinkToParent(Connection& db, const TableRecord& child, ConstraintRecord& record) {
-  const bool is_self = record.parent == child.name();
-  const TableRecord parent = is_self ? child : RequireLockedTable(db, record.parent);
+void LinkToParent(Connection& db, const TableRecord& child, const TableRecord& parent,
+                  ConstraintRecord& record) {
   record.parent_id = parent.id;
   CheckColumns(parent, record.constraint.parent_columns);
   if (KindsOf(child.table, record.constraint.columns) !=
@@ -88,8 +86,9 @@ void DropWithDependents(Connection& db, const std::vector<ConstraintRecord>& rel
 
 }  // namespace
 
-void DeclareConstraints(Connection& db, const TableRecord& table,
-                        const wire::SQLAllTableConstraints& rows) {
+void DeclareConstraints(TableTransaction& change, const wire::SQLAllTableConstraints& rows) {
+  Connection& db = change.db();
+  const TableRecord& table = change.table();
   std::vector<ConstraintRecord> records = ConstraintsFromRows(rows, table.table.catName);
   if (records.empty()) return;
   std::set<std::string> names;
@@ -127,19 +126,29 @@ void DeclareConstraints(Connection& db, const TableRecord& table,
     return record.constraint.kind != Kind::FOREIGN_KEY;
   });
   storage::PutConstraints(db, {records.begin(), foreign.begin()});
-  for (ConstraintRecord& record : foreign) LinkToParent(db, table, record);
+  for (ConstraintRecord& record : foreign) {
+    const auto link = [&](const TableTransaction& parent) {
+      LinkToParent(db, table, parent.table(), record);
+    };
+    if (record.parent == table.name()) {
+      link(change);
+    } else {
+      TableTransaction::Run(change.metastore(), db, record.parent, link);
+    }
+  }
   storage::PutConstraints(db, {foreign.begin(), foreign.end()});
 }
 
 void AddConstraints(Metastore& metastore, const TableName& table,
                     const wire::SQLAllTableConstraints& rows) {
-  metastore.pool.Write(
-      [&](Connection& db) { DeclareConstraints(db, RequireLockedTable(db, table), rows); });
+  TableTransaction::Run(metastore, table,
+                        [&](TableTransaction& change) { DeclareConstraints(change, rows); });
 }
 
 void DropConstraint(Metastore& metastore, const TableName& table, const std::string& name) {
-  metastore.pool.Write([&](Connection& db) {
-    const int64_t id = RequireLockedTable(db, table).id;
+  TableTransaction::Run(metastore, table, [&](const TableTransaction& change) {
+    Connection& db = change.db();
+    const int64_t id = change.table().id;
     const std::vector<ConstraintRecord> related = storage::ListRelatedConstraints(db, id);
     const auto found = std::ranges::find_if(related, [&](const ConstraintRecord& record) {
       return record.table_id == id && record.constraint.name == Lower(name);
@@ -167,7 +176,10 @@ std::vector<ConstraintRecord> GetConstraints(Metastore& metastore, const TableNa
   });
 }
 
-void AdaptConstraints(Connection& db, const TableRecord& old, const wire::Table& changed) {
+void AdaptConstraints(TableTransaction& change) {
+  Connection& db = change.db();
+  const TableRecord& old = change.committed();
+  const wire::Table& changed = change.table().table;
   const std::set<std::string> before = ColumnNames(old.table);
   const std::set<std::string> after = ColumnNames(changed);
   std::vector<std::string> gone, added;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/core/metastore.h"
+#include "catalog/core/table_transaction.h"
 #include "storage/constraint_rows.h"
 
 namespace statstore::catalog {
@@ -13,9 +13,7 @@ namespace statstore::catalog {
 // The rows must all be about one table. An unnamed constraint is given a name.
 void AddConstraints(Metastore& metastore, const TableName& table,
                     const wire::SQLAllTableConstraints& rows);
-// The same, within a transaction that has locked the table.
-void DeclareConstraints(storage::Connection& db, const storage::TableRecord& table,
-                        const wire::SQLAllTableConstraints& rows);
+void DeclareConstraints(TableTransaction& change, const wire::SQLAllTableConstraints& rows);
 
 // Foreign keys that refer to a dropped key go with it.
 void DropConstraint(Metastore& metastore, const TableName& table, const std::string& name);
@@ -27,7 +25,6 @@ std::vector<storage::ConstraintRecord> GetConstraints(Metastore& metastore, cons
                                                       Direction direction = Direction::kDeclaredOn);
 
 // Follows a renamed column, and drops the constraints of dropped ones.
-void AdaptConstraints(storage::Connection& db, const storage::TableRecord& old,
-                      const wire::Table& changed);
+void AdaptConstraints(TableTransaction& change);
 
 }  // namespace statstore::catalog

@@ -1,10 +1,10 @@
 #include "catalog/objects/databases.h"
 
-#include "catalog/objects/file_changes.h"
 #include "catalog/core/names.h"
+#include "catalog/filter/patterns.h"
+#include "catalog/objects/file_changes.h"
 #include "catalog/objects/table_writes.h"
 #include "common/calendar.h"
-#include "catalog/filter/patterns.h"
 
 namespace statstore::catalog {
 namespace {
@@ -64,8 +64,8 @@ bool InsertNewCatalog(Metastore& metastore, wire::Catalog catalog) {
   return inserted;
 }
 
-void RemoveDatabase(Connection& db, FileChanges& files, const DatabaseName& name,
-                    DeleteData delete_data, Cascade cascade) {
+void RemoveDatabase(Metastore& metastore, Connection& db, FileChanges& files,
+                    const DatabaseName& name, DeleteData delete_data, Cascade cascade) {
   const storage::DatabaseRecord record = RequireDatabase(db, name, RowLock::kUpdate);
   const std::vector<storage::TableListing> tables = storage::ListTables(db, name);
   if (!tables.empty() && cascade == Cascade::kNo) {
@@ -77,7 +77,9 @@ void RemoveDatabase(Connection& db, FileChanges& files, const DatabaseName& name
                 "Database {} is not empty. One or more functions exist.", name.database);
   }
   for (const storage::TableListing& table : tables) {
-    RemoveTable(db, files, {name, table.name}, delete_data);
+    TableTransaction::Run(metastore, db, {name, table.name}, [&](TableTransaction& change) {
+      RemoveTable(change, files, delete_data);
+    });
   }
   storage::DeleteDatabase(db, record.id);
   if (delete_data == DeleteData::kNo) return;
@@ -157,7 +159,7 @@ void DropCatalog(Metastore& metastore, const std::string& name) {
         throw Error(ErrorCode::kInvalidOperation, "catalog {} still holds the database {}", name,
                     database.name);
       }
-      RemoveDatabase(db, files, scope, DeleteData::kYes, Cascade::kNo);
+      RemoveDatabase(metastore, db, files, scope, DeleteData::kYes, Cascade::kNo);
     }
     storage::DeleteCatalog(db, record.id);
     files.DeleteLaterIfEmpty(Location::Parse(record.catalog.locationUri));
@@ -238,7 +240,7 @@ void DropDatabase(Metastore& metastore, const DatabaseName& name, DeleteData del
     throw Error(ErrorCode::kFailed, "Can not drop default database");
   }
   FileChanges::Transact(metastore, {name}, [&](Connection& db, FileChanges& files) {
-    RemoveDatabase(db, files, name, delete_data, cascade);
+    RemoveDatabase(metastore, db, files, name, delete_data, cascade);
   });
 }
 

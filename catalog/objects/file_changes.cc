@@ -100,6 +100,14 @@ void FileChanges::Transact(Metastore& metastore, const TableName& scope,
   }
 }
 
+void FileChanges::Transact(Metastore& metastore, const TableName& table,
+                           const std::function<void(TableTransaction&, FileChanges&)>& body) {
+  Transact(metastore, table, [&](storage::Connection& db, FileChanges& files) {
+    TableTransaction::Run(metastore, db, table,
+                          [&](TableTransaction& change) { body(change, files); });
+  });
+}
+
 void FileChanges::Commit(storage::Pool& pool, const TableName& scope,
                          const std::function<void(storage::Connection&, FileChanges&)>& body) {
   const auto transaction = [&](storage::Connection& db) {

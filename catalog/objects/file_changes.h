@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/core/metastore.h"
+#include "catalog/core/table_transaction.h"
 #include "storage/location_rows.h"
 
 namespace statstore::catalog {
@@ -40,6 +40,9 @@ class FileChanges {
   static void Transact(Metastore& metastore, const TableName& scope,
                        const std::function<void(storage::Connection&, FileChanges&)>& body);
 
+  // The same around a TableTransaction on `table`.
+  static void Transact(Metastore& metastore, const TableName& table,
+                       const std::function<void(TableTransaction&, FileChanges&)>& body);
   // Takes the same lock on a further name.
   static void LockScope(storage::Connection& db, const TableName& scope);
 

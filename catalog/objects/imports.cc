@@ -2,15 +2,12 @@
 
 #include <xxhash.h>
 
-#include "catalog/cache/aggregation.h"
+#include "catalog/core/names.h"
+#include "catalog/core/schema.h"
 #include "catalog/objects/constraints.h"
 #include "catalog/objects/databases.h"
 #include "catalog/objects/file_changes.h"
-#include "catalog/core/names.h"
-#include "catalog/objects/size_rules.h"
 #include "catalog/objects/partition_writes.h"
-#include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
 #include "catalog/objects/table_writes.h"
 #include "common/calendar.h"
 #include "stats/basic_stats.h"
@@ -37,62 +34,39 @@ std::string ImportDigest(const apache::thrift::TBase& object) {
               "statstore has a {} of this name that no import made; --force replaces it", kind);
 }
 
-// The source does not say which engine's statistics are the newer. Hive's are taken where they are
-// flagged accurate, and Spark's elsewhere.
-stored::Provenance SettleImported(Metastore& metastore, const wire::Table& table,
-                                  Parameters& parameters, const std::vector<NamedStats>& statistics,
-                                  std::string digest) {
-  const Accuracy claimed = Accuracy::Read(parameters);
-  stored::Provenance provenance;
-  SettleParameters(
-      metastore.warehouse,
-      {.stored = {}, .served = {}, .context = {}, .bridge = IsBridged(metastore, table)},
-      parameters, provenance);
-  provenance.import_digest = std::move(digest);
-  const std::optional<int64_t> rows = CurrentSize(parameters, provenance).rows;
-  Accuracy accuracy = Accuracy::Read(parameters);
-  const std::set<std::string> settled = accuracy.columns;
-  for (const NamedStats& one : statistics) {
-    const std::string column = Lower(one.column);
-    if (FindContradiction(one.stats, rows)) {
-      accuracy.columns.erase(column);
-    } else if (accuracy.basic && claimed.columns.contains(column)) {
-      accuracy.columns.insert(column);
-      provenance.columns.erase(column);
-    }
-  }
-  if (accuracy.columns != settled) accuracy.Write(parameters);
-  // Nor does it say when they were gathered.
-  for (auto& [column, time] : provenance.spark_written_at) {
-    time = ReadCount(parameters, kDdlTime).value_or(time);
-  }
-  return provenance;
+event::Imported ImportOf(Parameters parameters, const std::vector<NamedStats>& statistics,
+                         bool bridged, std::string digest) {
+  event::Imported imported{
+      .parameters = std::move(parameters), .bridged = bridged, .digest = std::move(digest)};
+  for (const NamedStats& one : statistics)
+    imported.columns.emplace_back(Lower(one.column), &one.stats);
+  return imported;
 }
 
 // Replaces all of Hive's statistics of the owners that are added to it.
 class ImportedStatistics {
  public:
-  explicit ImportedStatistics(const TableRecord& table) : table_(table) {}
+  explicit ImportedStatistics(TableTransaction& change) : change_(change) {}
 
   void Add(int64_t owner, const Parameters& parameters, const std::vector<NamedStats>& statistics) {
     owners_.push_back(owner);
     for (const NamedStats& one : statistics) {
       storage::StatisticsRecord& record =
           records_.emplace_back(owner, Lower(one.column), Lower(one.type), one.stats,
-                                ReadTrustedRows(parameters), table_.version);
+                                ReadTrustedRows(parameters), change_.table().version);
       record.stats.analyzed_at =
           std::min(ReadCount(parameters, kDdlTime).value_or(0), NowSeconds());
     }
   }
 
-  void Save(Connection& db) const {
-    storage::DeleteStatistics(
-        db, {.table_id = table_.id, .partition_ids = owners_, .engine = kHiveEngine});
-    if (!records_.empty()) storage::PutStatistics(db, table_.id, kHiveEngine, records_);
+  void Save() const {
+    change_.DeleteStatistics(
+        {.table_id = change_.table().id, .partition_ids = owners_, .engine = kHiveEngine});
+    change_.PutStatistics(kHiveEngine, records_);
   }
 
  private:
-  const TableRecord& table_;
+  TableTransaction& change_;
   std::vector<int64_t> owners_;
   std::vector<storage::StatisticsRecord> records_;
 };
@@ -115,16 +89,64 @@ void ImportFunction(Connection& db, const DatabaseName& database, int64_t databa
   storage::InsertFunction(db, database_id, function);
 }
 
-// Partitions whose counts Hive vouches for are newer than what Spark left on their table.
-void PreferVouchedPartitions(Connection& db, TableRecord& table,
-                             const std::vector<PartitionRecord>& partitions) {
-  const stored::Provenance before = table.provenance;
-  for (const PartitionRecord& record : partitions) {
-    const Accuracy accuracy = Accuracy::Read(record.partition.parameters);
-    if (accuracy.basic) table.provenance.rows = stored::Source::HIVE;
-    for (const std::string& column : accuracy.columns) table.provenance.columns.erase(column);
+// Returns whether an earlier import has left the table as this one would.
+bool IsImportedAlready(const TableRecord& found, const wire::Table& table,
+                       const event::Imported& imported) {
+  if (found.provenance.import_digest.empty()) ThrowMadeHere("table");
+  // With the same creation time, it is the same source under a new address.
+  if (found.provenance.import_source != imported.source &&
+      found.table.createTime != table.createTime) {
+    throw Error(ErrorCode::kAlreadyExists,
+                "statstore has a table of this name from another source; --force replaces it");
   }
-  if (table.provenance != before) SaveTable(db, table);
+  return found.provenance.import_digest == imported.digest;
+}
+
+wire::ImportResponse StorePartitions(TableTransaction& change,
+                                     const std::vector<WithStatistics<wire::Partition>>& partitions,
+                                     Force force) {
+  const TableRecord& owner = change.table();
+  std::map<std::string, const WithStatistics<wire::Partition>*> sent;
+  std::vector<std::string> names;
+  for (const auto& one : partitions) {
+    sent[names.emplace_back(NameOfPartition(owner, one.object))] = &one;
+  }
+  std::map<std::string, PartitionRecord> stored;
+  for (PartitionRecord& record : storage::FindPartitions(change.db(), owner, names)) {
+    stored[record.name] = std::move(record);
+  }
+  wire::ImportResponse response;
+  std::vector<PartitionRecord> added;
+  std::vector<PartitionRecord> written;
+  for (const auto& [name, one] : sent) {
+    const std::string digest = ImportDigest(one->object);
+    const auto old = stored.find(name);
+    const bool exists = old != stored.end();
+    if (exists && force == Force::kNo) {
+      if (old->second.provenance.import_digest.empty()) ThrowMadeHere("partition");
+      if (old->second.provenance.import_digest == digest) {
+        ++response.unchanged;
+        change.Apply(old->second, event::ImportedAgain());
+        continue;
+      }
+    }
+    ++(exists ? response.updated : response.added);
+    PartitionRecord& record =
+        (exists ? written : added).emplace_back(NewPartitionRecord(owner, name, one->object));
+    if (exists) record.id = old->second.id;
+    record.partition.createTime = one->object.createTime;
+    change.Apply(record, ImportOf(one->object.parameters, one->statistics,
+                                  IsBridged(change.metastore(), owner.table), digest));
+  }
+  change.UpdatePartitions(written);
+  change.InsertPartitions(added);
+  std::ranges::move(added, std::back_inserter(written));
+  ImportedStatistics statistics(change);
+  for (const PartitionRecord& record : written) {
+    statistics.Add(record.id, record.partition.parameters, sent.at(record.name)->statistics);
+  }
+  statistics.Save();
+  return response;
 }
 
 }  // namespace
@@ -160,49 +182,42 @@ wire::ImportResponse ImportDatabase(Metastore& metastore,
 
 wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire::Table>& table,
                                  const std::string& source, Force force) {
-  TableRecord normalized{.table = table.object};
-  const TableName name = NormalizeNewTable(normalized.table);
-  normalized.table.colStats = {};
-  normalized.location_key = DataLocationKey(normalized.table);
-  normalized.provenance = SettleImported(metastore, normalized.table, normalized.table.parameters,
-                                         table.statistics, ImportDigest(table.object));
-  normalized.provenance.import_source = source;
+  wire::Table normalized = table.object;
+  const TableName name = NormalizeNewTable(normalized);
+  normalized.colStats = {};
+  event::Imported imported = ImportOf(normalized.parameters, table.statistics,
+                                      IsBridged(metastore, normalized), ImportDigest(table.object));
+  imported.source = source;
+  const auto fill = [&](TableTransaction& change) {
+    change.Apply(imported);
+    ImportedStatistics statistics(change);
+    statistics.Add(storage::kTableLevel, change.table().table.parameters, table.statistics);
+    statistics.Save();
+  };
   return metastore.pool.Write([&](Connection& db) {
+    // With this lock, nobody creates, alters or drops a table of this name.
     FileChanges::LockScope(db, name);
-    TableRecord record = normalized;
-    record.database_id = RequireDatabase(db, name, RowLock::kShare).id;
+    const int64_t database_id = RequireDatabase(db, name, RowLock::kShare).id;
+    const std::optional<TableRecord> old = storage::FindTable(db, name);
     wire::ImportResponse response;
-    if (const auto found = storage::FindTable(db, name); found && force == Force::kNo) {
-      if (found->provenance.import_digest.empty()) ThrowMadeHere("table");
-      // With the same creation time, it is the same source under a new address.
-      if (found->provenance.import_source != source &&
-          found->table.createTime != record.table.createTime) {
-        throw Error(ErrorCode::kAlreadyExists,
-                    "statstore has a table of this name from another source; --force replaces it");
-      }
-      if (found->provenance.import_digest == record.provenance.import_digest) {
-        response.unchanged = 1;
-        return response;
-      }
+    if (old && force == Force::kNo && IsImportedAlready(*old, normalized, imported)) {
+      response.unchanged = 1;
+      return response;
     }
-    const storage::SizeSummary size = CurrentSize(record.table.parameters, record.provenance);
-    const std::optional<TableRecord> old = storage::LockTable(db, name);
     (old ? response.updated : response.added) = 1;
-    if (old && old->table.createTime == record.table.createTime &&
-        std::ranges::equal(old->table.partitionKeys, record.table.partitionKeys, {},
+    if (old && old->table.createTime == normalized.createTime &&
+        std::ranges::equal(old->table.partitionKeys, normalized.partitionKeys, {},
                            &wire::FieldSchema::name, &wire::FieldSchema::name)) {
-      record.id = old->id;
-      record.provenance.altered_version = record.version = old->version;
-      AdaptConstraints(db, *old, record.table);
-      storage::UpdateTable(db, record, size);
-      if (old->table.partitionKeys != record.table.partitionKeys) RebuildPartitionIndex(db, record);
+      TableTransaction::Run(metastore, db, name, [&](TableTransaction& change) {
+        change.Redefine(normalized, database_id);
+        fill(change);
+        AdaptConstraints(change);
+      });
     } else {
-      if (old) storage::DeleteTable(db, old->id);
-      storage::InsertTable(db, record, size);
+      if (old) TableTransaction::Run(metastore, db, name, &TableTransaction::Drop);
+      TableTransaction::Create(metastore, db, {.database_id = database_id, .table = normalized},
+                               fill);
     }
-    ImportedStatistics statistics(record);
-    statistics.Add(storage::kTableLevel, record.table.parameters, table.statistics);
-    statistics.Save(db);
     return response;
   });
 }
@@ -212,52 +227,10 @@ wire::ImportResponse ImportPartitions(
     const std::vector<WithStatistics<wire::Partition>>& partitions, Force force) {
   return metastore.pool.Write([&](Connection& db) {
     FileChanges::LockScope(db, table);
-    TableRecord owner = RequireLockedTable(db, table);
-    std::map<std::string, const WithStatistics<wire::Partition>*> sent;
-    std::vector<std::string> names;
-    for (const auto& one : partitions) {
-      sent[names.emplace_back(NameOfPartition(owner, one.object))] = &one;
-    }
-    std::map<std::string, PartitionRecord> stored;
-    for (PartitionRecord& record : storage::FindPartitions(db, owner, names)) {
-      stored[record.name] = std::move(record);
-    }
     wire::ImportResponse response;
-    std::vector<PartitionRecord> added;
-    std::vector<PartitionRecord> written;
-    std::vector<PartitionRecord> unchanged;
-    for (const auto& [name, one] : sent) {
-      const std::string digest = ImportDigest(one->object);
-      const auto old = stored.find(name);
-      const bool exists = old != stored.end();
-      if (exists && force == Force::kNo) {
-        if (old->second.provenance.import_digest.empty()) ThrowMadeHere("partition");
-        if (old->second.provenance.import_digest == digest) {
-          ++response.unchanged;
-          unchanged.push_back(std::move(old->second));
-          continue;
-        }
-      }
-      ++(exists ? response.updated : response.added);
-      PartitionRecord& record =
-          (exists ? written : added).emplace_back(NewPartitionRecord(owner, name, one->object));
-      if (exists) record.id = old->second.id;
-      record.partition.createTime = one->object.createTime;
-      record.provenance = SettleImported(metastore, owner.table, record.partition.parameters,
-                                         one->statistics, digest);
-      record.size = CurrentSize(record.partition.parameters, record.provenance);
-      record.rows_version = owner.version;
-    }
-    storage::UpdatePartitions(db, owner.id, written);
-    InsertAndIndex(db, owner, added);
-    std::ranges::move(added, std::back_inserter(written));
-    ImportedStatistics statistics(owner);
-    for (const PartitionRecord& record : written) {
-      statistics.Add(record.id, record.partition.parameters, sent.at(record.name)->statistics);
-    }
-    statistics.Save(db);
-    PreferVouchedPartitions(db, owner, written);
-    PreferVouchedPartitions(db, owner, unchanged);
+    TableTransaction::Run(metastore, db, table, [&](TableTransaction& change) {
+      response = StorePartitions(change, partitions, force);
+    });
     return response;
   });
 }

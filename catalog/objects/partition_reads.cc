@@ -3,35 +3,21 @@
 #include <algorithm>
 
 #include "catalog/cache/shared_images.h"
-#include "catalog/statistics/served_table.h"
+#include "catalog/core/schema.h"
+#include "catalog/state/bridge.h"
+#include "catalog/state/shares.h"
 
 namespace statstore::catalog {
 namespace {
 
-using Renderings = TableImage::Renderings;
+using storage::Connection;
+using storage::TableRecord;
+using Names = std::vector<std::string>;
 
 // Longer lists would push everything else out of the cache, and keep other calls from the image.
 constexpr size_t kMostKeptPartitions = 20'000;
 // What is decoded at a time. It should fit the processor's cache.
 constexpr size_t kPartitionsPerPage = 256;
-// The partitions whose statistics are kept before the image may shed any.
-constexpr size_t kStatisticsPerPage = 2'000;
-// A reply's length is a signed 32-bit number in a frame, and an array's in Java.
-constexpr size_t kMostReplyBytes = size_t{1} << 30;
-
-void CheckReplySize(const std::string& bytes) {
-  if (bytes.size() <= kMostReplyBytes) return;
-  throw Error(ErrorCode::kFailed,
-              "the reply exceeds the limit of 1 GiB; ask for fewer partitions at a time");
-}
-
-template <typename T, typename Visit>
-void ForEachPage(const std::vector<T>& items, size_t size, const Visit& visit) {
-  for (size_t first = 0; first < items.size(); first += size) {
-    visit(std::span(items).subspan(first, std::min(items.size() - first, size)));
-  }
-}
-
 // By name. Nothing if there are too many to keep.
 std::optional<std::vector<Slot>> ChooseSlots(TableImage& image, const PartitionQuery& query) {
   const size_t limit = query.limit.value_or(SIZE_MAX);
@@ -79,55 +65,87 @@ RenderedList RenderInPages(Metastore& metastore, const TableName& name, const Pa
   });
 }
 
-// Each wanted column's renderings, which are empty strings where there are no statistics.
-std::vector<Renderings*> RenderColumns(const Metastore& metastore, TableImage& image,
-                                       const StatsQuery& query, std::span<const Slot> slots,
-                                       const Renderer<NamedStats>& renderer) {
-  std::vector<Renderings*> columns;
-  StatsQuery unread{.engine = query.engine};
-  std::vector<Renderings*> unread_columns;
-  std::vector<bool> is_unread(slots.size());
-  for (const std::string& column : WantedColumns(query)) {
-    Renderings& kept = image.Rendered(fmt::format("statistics {} {} {} {}", renderer.form,
-                                                  query.engine.size(), query.engine, column));
-    columns.push_back(&kept);
-    for (size_t i = 0; i < slots.size(); ++i) {
-      if (kept.Find(slots[i]) != nullptr) continue;
-      is_unread[i] = true;
-      if (!unread_columns.empty() && unread_columns.back() == &kept) continue;
-      unread.columns.push_back(column);
-      unread_columns.push_back(&kept);
+// Each key's position, and whether it is descending.
+std::vector<std::pair<size_t, bool>> ParseOrder(std::string_view order, size_t key_count) {
+  const auto halves = Split(order, ':');
+  const auto positions = Split(halves.front(), ',');
+  std::vector<std::pair<size_t, bool>> steps;
+  for (const std::string_view text : positions) {
+    const size_t position = ParseNumber<size_t>(text).value_or(key_count);
+    if (halves.size() != 2 || halves[1].size() != positions.size() || position >= key_count) {
+      throw Error(ErrorCode::kInvalidInput, "'{}' is not an order of this table's keys", order);
     }
+    steps.emplace_back(position, halves[1][steps.size()] == '-');
   }
-  std::vector<Slot> wanted;
-  std::vector<storage::PartitionSummary> owners;
-  for (size_t i = 0; i < slots.size(); ++i) {
-    if (!is_unread[i]) continue;
-    wanted.push_back(slots[i]);
-    owners.push_back(slots[i] == kTableSlot ? storage::PartitionSummary{storage::kTableLevel}
-                                            : image.summary(slots[i]));
-  }
-  if (wanted.empty()) return columns;
-  const auto render = [&](size_t owner, std::vector<NamedStats> found) {
-    auto next = found.begin();
-    for (size_t i = 0; i < unread.columns.size(); ++i) {
-      const bool has_statistics = next != found.end() && next->column == unread.columns[i];
-      unread_columns[i]->Put(wanted[owner], has_statistics ? renderer.render(*next++) : "");
-    }
-  };
-  VisitServedStatistics(metastore, image.db(), image.table(), unread, owners, render);
-  return columns;
-}
-
-void GatherColumns(const std::vector<Renderings*>& columns, Slot slot,
-                   std::vector<const std::string*>& pieces) {
-  pieces.clear();
-  for (const Renderings* column : columns) {
-    if (const std::string* piece = column->Find(slot); !piece->empty()) pieces.push_back(piece);
-  }
+  return steps;
 }
 
 }  // namespace
+
+Parameters ServedParameters(const Metastore& metastore, const TableRecord& table,
+                            const std::vector<SparkField>& columns,
+                            const storage::PartitionRecord& partition) {
+  if (!IsBridged(metastore, table.table)) return partition.partition.parameters;
+  return Translate(partition.partition.parameters, partition.provenance, {.size = partition.size},
+                   columns);
+}
+
+std::vector<wire::Partition> ServePartitions(const Metastore& metastore, const TableRecord& table,
+                                             std::vector<storage::PartitionRecord> partitions) {
+  const std::vector<SparkField> columns = DataColumns(table.table);
+  std::vector<wire::Partition> served;
+  served.reserve(partitions.size());
+  for (storage::PartitionRecord& record : partitions) {
+    if (record.size.rows) {
+      record.partition.parameters = ServedParameters(metastore, table, columns, record);
+    }
+    if (const auto share = ServedShare(metastore, table, record)) {
+      LayShareOver(record.partition.parameters, *share);
+    }
+    served.push_back(std::move(record.partition));
+  }
+  return served;
+}
+
+std::vector<wire::Partition> GetPartitions(Metastore& metastore, const TableName& table,
+                                           const PartitionQuery& query) {
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord record = RequireTable(db, table);
+    return ServePartitions(metastore, record, SelectPartitions(metastore, db, record, query));
+  });
+}
+
+Names GetPartitionNames(Metastore& metastore, const TableName& table, const PartitionQuery& query) {
+  return metastore.pool.Read(
+      [&](Connection& db) { return SelectNames(db, RequireTable(db, table), query); });
+}
+
+Names GetOrderedPartitionNames(Metastore& metastore, const TableName& table, PartitionQuery query,
+                               const std::string& order) {
+  const std::optional<size_t> limit = std::exchange(query.limit, std::nullopt);
+  return metastore.pool.Read([&](Connection& db) {
+    const TableRecord record = RequireTable(db, table);
+    const PartitionKeys& keys = record.table.partitionKeys;
+    const auto steps = ParseOrder(order, keys.size());
+    std::vector<std::pair<Names, std::string>> keyed;
+    for (std::string& name : SelectNames(db, record, query)) {
+      keyed.emplace_back(SortKeysOf(keys, name), name);
+    }
+    // Values that are not of their key's type, such as the default partition's, sort last.
+    std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
+      for (const auto& [position, descending] : steps) {
+        const std::string& left = a.first[position];
+        const std::string& right = b.first[position];
+        if (left != right) return (right.empty() || (!left.empty() && left < right)) != descending;
+      }
+      return false;
+    });
+    keyed.resize(std::min(keyed.size(), limit.value_or(SIZE_MAX)));
+    Names names;
+    for (auto& [sort_keys, name] : keyed) names.push_back(std::move(name));
+    return names;
+  });
+}
 
 RenderedList RenderPartitions(Metastore& metastore, const TableName& table,
                               const PartitionQuery& query,
@@ -138,7 +156,7 @@ RenderedList RenderPartitions(Metastore& metastore, const TableName& table,
     const auto slots = ChooseSlots(image, query);
     if (!slots) return;
     CheckPartitionLimit(metastore, image.table(), slots->size());
-    Renderings& kept = image.Rendered("partitions " + renderer.form);
+    TableImage::Renderings& kept = image.Rendered("partitions " + renderer.form);
     std::vector<Slot> unread;
     std::ranges::copy_if(*slots, std::back_inserter(unread),
                          [&](Slot slot) { return kept.Find(slot) == nullptr; });
@@ -156,50 +174,6 @@ RenderedList RenderPartitions(Metastore& metastore, const TableName& table,
     for (const Slot slot : *slots) list->bytes += *kept.Find(slot);
   });
   return list ? std::move(*list) : RenderInPages(metastore, table, query, renderer);
-}
-
-RenderedList RenderTableStatistics(Metastore& metastore, const StatsQuery& query,
-                                   const Renderer<NamedStats>& renderer) {
-  RenderedList list;
-  ReadImage(metastore, query.table, IfBusy::kReadAlone, [&](TableImage& image) {
-    std::vector<const std::string*> pieces;
-    GatherColumns(RenderColumns(metastore, image, query, {&kTableSlot, 1}, renderer), kTableSlot,
-                  pieces);
-    list = {.count = pieces.size()};
-    for (const std::string* piece : pieces) list.bytes += *piece;
-  });
-  return list;
-}
-
-RenderedList RenderPartitionStatistics(Metastore& metastore, const StatsQuery& query,
-                                       const std::vector<std::string>& partition_names,
-                                       const Renderer<NamedStats>& renderer,
-                                       const EntryStart& begin) {
-  RenderedList list;
-  ReadImage(metastore, query.table, IfBusy::kReadAlone, [&](TableImage& image) {
-    list = {};
-    std::vector<Slot> slots = image.Find(partition_names);
-    std::ranges::sort(slots);
-    slots.erase(std::ranges::unique(slots).begin(), slots.end());
-    std::vector<const std::string*> pieces;
-    ForEachPage(slots, kStatisticsPerPage, [&](std::span<const Slot> page) {
-      image.ShedSpare();
-      const std::vector<Renderings*> columns =
-          RenderColumns(metastore, image, query, page, renderer);
-      for (const Slot slot : page) {
-        GatherColumns(columns, slot, pieces);
-        if (pieces.empty()) continue;
-        begin(image.summary(slot).name, pieces.size(), list.bytes);
-        for (const std::string* piece : pieces) list.bytes += *piece;
-        // Partitions are much alike.
-        if (++list.count == 1) {
-          list.bytes.reserve(std::min(kMostReplyBytes, list.bytes.size() * slots.size() * 9 / 8));
-        }
-      }
-      CheckReplySize(list.bytes);
-    });
-  });
-  return list;
 }
 
 }  // namespace statstore::catalog

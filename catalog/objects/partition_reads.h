@@ -1,5 +1,3 @@
-// Reads whose results are kept in the caller's own encoding, piece by piece, for as long as each
-// piece is true. The callbacks run while the table's image is held, and may run more than once.
 #pragma once
 
 #include <functional>
@@ -7,39 +5,35 @@
 #include <string>
 #include <string_view>
 
+#include "catalog/cache/renderer.h"
 #include "catalog/core/partition_selection.h"
-#include "catalog/statistics/statistics_reads.h"
+#include "stats/spark_stats.h"
 
 namespace statstore::catalog {
 
-template <typename Value>
-struct Renderer {
-  // Equal only for renderers that give equal bytes.
-  std::string form;
-  // Never gives an empty string.
-  std::function<std::string(Value&)> render;
-};
+// All results are sorted by name.
+std::vector<wire::Partition> GetPartitions(Metastore& metastore, const TableName& table,
+                                           const PartitionQuery& query);
+std::vector<std::string> GetPartitionNames(Metastore& metastore, const TableName& table,
+                                           const PartitionQuery& query);
 
-struct RenderedList {
-  size_t count = 0;
-  std::string bytes;
-};
+// Sorted as SHOW PARTITIONS ... ORDER BY asks. `order` is like "0,1:+-": key positions, then a
+// sign for each.
+std::vector<std::string> GetOrderedPartitionNames(Metastore& metastore, const TableName& table,
+                                                  PartitionQuery query, const std::string& order);
 
 // As GetPartitions.
 RenderedList RenderPartitions(Metastore& metastore, const TableName& table,
                               const PartitionQuery& query,
                               const Renderer<wire::Partition>& renderer);
 
-// As GetTableStatistics.
-RenderedList RenderTableStatistics(Metastore& metastore, const StatsQuery& query,
-                                   const Renderer<NamedStats>& renderer);
-
-// As GetPartitionStatistics. Each partition's columns follow what `begin` appends for its name and
-// their number.
-using EntryStart = std::function<void(const std::string& name, size_t columns, std::string& out)>;
-RenderedList RenderPartitionStatistics(Metastore& metastore, const StatsQuery& query,
-                                       const std::vector<std::string>& partition_names,
-                                       const Renderer<NamedStats>& renderer,
-                                       const EntryStart& begin);
+// Partitions as clients see them: what is stored, with translations and shares.
+std::vector<wire::Partition> ServePartitions(const Metastore& metastore,
+                                             const storage::TableRecord& table,
+                                             std::vector<storage::PartitionRecord> partitions);
+// The same without any share. `columns` are the table's DataColumns.
+Parameters ServedParameters(const Metastore& metastore, const storage::TableRecord& table,
+                            const std::vector<SparkField>& columns,
+                            const storage::PartitionRecord& partition);
 
 }  // namespace statstore::catalog

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "catalog/core/metastore.h"
 #include "catalog/core/partition_selection.h"
+#include "catalog/core/table_transaction.h"
 #include "common/text.h"
 
 namespace statstore::catalog {
@@ -29,25 +29,13 @@ void RenamePartition(Metastore& metastore, const TableName& table,
 std::vector<wire::Partition> DropPartitions(Metastore& metastore, const TableName& table,
                                             const PartitionQuery& query, DeleteData delete_data);
 
-// The steps of adding partitions, within a transaction that has locked the table.
+// The steps of adding a partition. The record has no parameters until an event brings them.
 std::string NameOfPartition(const storage::TableRecord& table, const wire::Partition& partition);
 storage::PartitionRecord NewPartitionRecord(const storage::TableRecord& table,
                                             const std::string& name, const wire::Partition& sent);
-void InsertAndIndex(storage::Connection& db, const storage::TableRecord& table,
-                    std::vector<storage::PartitionRecord>& records);
 
-// Needed when a partition key changes its type.
-void RebuildPartitionIndex(storage::Connection& db, const storage::TableRecord& table);
-
-// Collects the statistics that changes to partitions' columns have made meaningless.
-class OutdatedStatistics {
- public:
-  // Also clears the columns' accuracy flags in `record`.
-  void Note(storage::PartitionRecord& record, const std::vector<wire::FieldSchema>& old_columns);
-  void Delete(storage::Connection& db, int64_t table_id) const;
-
- private:
-  std::map<std::vector<std::string>, std::vector<int64_t>> partitions_by_columns_;
-};
+// Tells the partition's state that it no longer has `old_columns`, if that is so.
+void FollowColumns(TableTransaction& change, storage::PartitionRecord& record,
+                   const std::vector<wire::FieldSchema>& old_columns);
 
 }  // namespace statstore::catalog

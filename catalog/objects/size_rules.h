@@ -1,14 +1,12 @@
-// What the server does to the parameters of a table or partition that a client writes.
+// When the server lists a directory itself, in place of taking the sizes that a client sends.
 #pragma once
 
 #include <optional>
 
-#include "catalog/state/bridge.h"
+#include "catalog/state/events.h"
 #include "warehouse/warehouse.h"
 
 namespace statstore::catalog {
-
-inline constexpr const char* kDdlTime = "transient_lastDdlTime";
 
 enum class SizeRule {
   kKeep,            // Sizes and the accuracy flag stay as sent.
@@ -23,23 +21,10 @@ SizeRule RuleForAlteredTable(const Parameters& parameters, const Parameters& con
 SizeRule RuleForAlteredPartition(const Parameters& stored, const Parameters& parameters,
                                  const Parameters& context, bool moved);
 
-struct ParameterWrite {
-  // Both are empty for a new object.
-  const Parameters& stored;
-  const Parameters& served;
-  const Parameters& context;
-  // Absent when the object has no files of its own, or they are known to be none.
-  std::optional<Location> directory;
-  SizeRule rule = SizeRule::kKeep;
-  bool bridge = false;
-};
-
-// Turns `parameters` as sent into those to store: the DDL time, sizes, the accuracy flag and the
-// bridge's echoes.
-Reconciliation SettleParameters(Warehouse& warehouse, const ParameterWrite& write,
-                                Parameters& parameters, stored::Provenance& provenance);
-
-// Records that the object's files were deleted.
-void ResetToEmpty(Parameters& parameters, stored::Provenance& provenance);
+// The event for parameters that a client has sent, without what it was served. Lists `directory`
+// if the rule says so.
+event::ParametersWritten WriteOf(Warehouse& warehouse, bool bridged, Parameters sent,
+                                 const Parameters& context, SizeRule rule,
+                                 const std::optional<Location>& directory);
 
 }  // namespace statstore::catalog

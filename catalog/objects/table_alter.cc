@@ -2,18 +2,15 @@
 
 #include <span>
 
-#include "catalog/cache/aggregation.h"
+#include "catalog/core/names.h"
+#include "catalog/core/schema.h"
 #include "catalog/objects/constraints.h"
 #include "catalog/objects/databases.h"
-#include "catalog/core/names.h"
-#include "catalog/objects/size_rules.h"
 #include "catalog/objects/partition_writes.h"
-#include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
-#include "catalog/state/shares.h"
+#include "catalog/objects/size_rules.h"
 #include "catalog/objects/table_writes.h"
-#include "stats/basic_stats.h"
-#include "storage/statistics_rows.h"
+#include "catalog/statistics/served_table.h"
+#include "common/pages.h"
 
 namespace statstore::catalog {
 namespace {
@@ -53,9 +50,12 @@ void CheckStructure(Connection& db, const TableRecord& old, const wire::Table& c
   }
 }
 
-// A managed table at its default place moves to the new name's; any other stays where it is.
-void Rename(Connection& db, FileChanges& files, const TableRecord& old, TableRecord& record) {
-  const TableName name = record.name();
+// Returns the id of the new name's database. A managed table at its default place moves to the new
+// name's; any other stays where it is.
+int64_t Rename(TableTransaction& change, FileChanges& files, const TableName& name,
+               wire::Table& table) {
+  Connection& db = change.db();
+  const TableRecord& old = change.committed();
   FileChanges::LockScope(db, name);
   const auto database = storage::FindDatabase(db, name, storage::RowLock::kShare);
   if (!database) {
@@ -65,79 +65,51 @@ void Rename(Connection& db, FileChanges& files, const TableRecord& old, TableRec
   if (storage::FindTableVersion(db, name)) {
     throw Error(ErrorCode::kInvalidOperation, "new table {} already exists", name.ToString());
   }
-  record.database_id = database->id;
 
   const auto from = LocationOf(old.table.sd);
-  if (!from || !IsManaged(old.table) || !IsManaged(record.table) || IsIceberg(old.table) ||
-      LocationOf(record.table.sd) != from) {
-    return;
+  if (!from || !IsManaged(old.table) || !IsManaged(table) || IsIceberg(old.table) ||
+      LocationOf(table.sd) != from) {
+    return database->id;
   }
   const wire::Database old_database =
       RequireDatabase(db, old.name(), storage::RowLock::kNone).database;
-  const Location to = DefaultTableLocation(database->database, record.table);
+  const Location to = DefaultTableLocation(database->database, table);
   const std::string from_key = from->Key();
   if (from_key != DefaultTableLocation(old_database, old.table).Key() || from_key == to.Key()) {
-    return;
+    return database->id;
   }
   files.Move(db, *from, to, {.table_id = old.id});
-  record.table.sd.location = to.ToString();
-  storage::RelocatePartitions(db, old.id, {from->ToString(), from_key}, {to.ToString(), to.Key()});
+  table.sd.location = to.ToString();
+  change.RelocatePartitions({from->ToString(), from_key}, {to.ToString(), to.Key()});
+  return database->id;
 }
 
-void CascadeColumns(Connection& db, const TableRecord& table) {
-  const std::vector<std::string> names = storage::ListPartitionNames(db, table.id, std::nullopt);
-  for (std::span rest(names); !rest.empty();) {
-    const auto batch = rest.first(std::min(rest.size(), kCascadeBatch));
-    rest = rest.subspan(batch.size());
-    auto partitions = storage::FindPartitions(db, table, {batch.begin(), batch.end()});
-    OutdatedStatistics outdated;
+void CascadeColumns(TableTransaction& change) {
+  const TableRecord& table = change.table();
+  const auto names = storage::ListPartitionNames(change.db(), table.id, std::nullopt);
+  ForEachPage(names, kCascadeBatch, [&](std::span<const std::string> page) {
+    auto partitions = storage::FindPartitions(change.db(), table, {page.begin(), page.end()});
     for (storage::PartitionRecord& record : partitions) {
-      const auto old_columns = std::exchange(record.partition.sd.cols, table.table.sd.cols);
-      outdated.Note(record, old_columns);
+      FollowColumns(change, record, std::exchange(record.partition.sd.cols, table.table.sd.cols));
     }
-    outdated.Delete(db, table.id);
-    storage::UpdatePartitions(db, table.id, partitions);
-  }
+    change.UpdatePartitions(partitions);
+  });
 }
 
-void ForgetColumns(Connection& db, TableRecord& record, const std::vector<std::string>& columns,
-                   const std::optional<std::string>& engine) {
-  if (columns.empty()) return;
-  storage::DeleteStatistics(db, {.table_id = record.id, .columns = columns, .engine = engine});
-  ClearColumnFlags(record.table.parameters, columns);
-  for (const std::string& column : columns) {
-    EraseSparkColumn(record.table.parameters, column);
-    record.provenance.columns.erase(column);
-    record.provenance.spark_written_at.erase(column);
-  }
-}
-
-void SettleStatistics(Metastore& metastore, Connection& db, const TableRecord& old,
-                      TableRecord& record, const Parameters& context, bool only_renamed) {
-  wire::Table& table = record.table;
-  const bool has_files = !IsView(table) && !record.partitioned();
-  // Locking the table raised its version and changed nothing else.
-  TableRecord committed = old;
-  --committed.version;
-  const auto served = ServeTable(metastore, db, committed);
-  const Reconciliation result = SettleParameters(
-      metastore.warehouse,
-      {.stored = old.table.parameters,
-       .served = served->parameters,
-       .context = context,
-       .directory = has_files && !IsIceberg(table) ? LocationOf(table.sd) : std::nullopt,
-       .rule = has_files && !only_renamed ? RuleForAlteredTable(table.parameters, context)
-                                          : SizeRule::kKeep,
-       .bridge = IsBridged(metastore, table)},
-      table.parameters, record.provenance);
-  if (result.data_changed) record.provenance.stale_through_version = record.version;
-  if (record.partitioned() && record.provenance.rows == stored::Source::SPARK &&
-      (result.rows_written || result.spark_columns_written)) {
-    ShareOutRows(db, record);
-  }
-  ForgetColumns(db, record, result.outdated_columns, kHiveEngine);
-  ForgetColumns(db, record, ChangedColumns(DataColumns(old.table), DataColumns(table)),
-                std::nullopt);
+// Stores the table's new definition and parameters.
+void Replace(TableTransaction& change, wire::Table table, int64_t database_id,
+             const Parameters& context, bool only_renamed) {
+  Metastore& metastore = change.metastore();
+  const bool has_files = !IsView(table) && table.partitionKeys.empty();
+  const auto directory = has_files && !IsIceberg(table) ? LocationOf(table.sd) : std::nullopt;
+  const SizeRule rule =
+      has_files && !only_renamed ? RuleForAlteredTable(table.parameters, context) : SizeRule::kKeep;
+  const bool bridged = IsBridged(metastore, table);
+  event::ParametersWritten write =
+      WriteOf(metastore.warehouse, bridged, std::move(table.parameters), context, rule, directory);
+  write.served = ServeTable(metastore, change.db(), change.committed())->parameters;
+  change.Redefine(std::move(table), database_id);
+  change.Apply(std::move(write), directory);
 }
 
 }  // namespace
@@ -155,11 +127,9 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
   changed.dbName = new_name.database;
   changed.tableName = new_name.table;
 
-  FileChanges::Transact(metastore, name, [&](Connection& db, FileChanges& files) {
-    const TableRecord old = RequireLockedTable(db, name);
-    TableRecord record = old;
-    wire::Table& table = record.table;
-    table = changed;
+  FileChanges::Transact(metastore, name, [&](TableTransaction& change, FileChanges& files) {
+    const TableRecord& old = change.committed();
+    wire::Table table = changed;
     if (table.tableType.empty()) table.tableType = old.table.tableType;
     NormalizeTable(table);
     table.createTime = old.table.createTime;
@@ -167,30 +137,22 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
       table.sd.__set_location(old.table.sd.location);
     }
     CheckExpectation(old.table.parameters, table.parameters, context);
-    CheckStructure(db, old, table, type_check);
+    CheckStructure(change.db(), old, table, type_check);
 
     // A rename changes no file, so sizes and the accuracy flag hold as they are.
     const bool only_renamed = new_name != name && table.sd.location == old.table.sd.location;
-    if (new_name != name) Rename(db, files, old, record);
-    record.location_key = DataLocationKey(table);
-    SettleStatistics(metastore, db, old, record, context, only_renamed);
-    if (table.sd.cols != old.table.sd.cols) {
-      AdaptConstraints(db, old, table);
-      if (ParameterIsTrue(context, kCascadeKey)) CascadeColumns(db, record);
-    }
-    if (!std::ranges::equal(old.table.partitionKeys, table.partitionKeys, {},
-                            &wire::FieldSchema::type, &wire::FieldSchema::type)) {
-      RebuildPartitionIndex(db, record);
-    }
-    // Under another name, the table is no longer the one that an import made.
-    if (table.dbName != old.table.dbName || table.tableName != old.table.tableName) {
-      record.provenance.import_digest.clear();
-    }
-    // Any other alteration may come with new data, or change how the files are read.
-    if (!only_renamed || table.sd.cols != old.table.sd.cols) {
-      record.provenance.altered_version = record.version;
-    }
-    storage::UpdateTable(db, record, CurrentSize(table.parameters, record.provenance));
+    const int64_t database_id =
+        new_name != name ? Rename(change, files, new_name, table) : old.database_id;
+    const bool same_columns = table.sd.cols == old.table.sd.cols;
+    event::Altered altered{
+        .changed_columns = ChangedColumns(DataColumns(old.table), DataColumns(table)),
+        .renamed = new_name != name,
+        .same_data = only_renamed && same_columns};
+    Replace(change, std::move(table), database_id, context, only_renamed);
+    change.Apply(std::move(altered));
+    if (same_columns) return;
+    AdaptConstraints(change);
+    if (ParameterIsTrue(context, kCascadeKey)) CascadeColumns(change);
   });
 }
 

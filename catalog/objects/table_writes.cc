@@ -2,15 +2,12 @@
 
 #include <boost/json.hpp>
 
-#include "catalog/objects/constraints.h"
 #include "catalog/core/names.h"
-#include "catalog/objects/size_rules.h"
 #include "catalog/core/partition_selection.h"
 #include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
+#include "catalog/objects/constraints.h"
+#include "catalog/objects/size_rules.h"
 #include "common/calendar.h"
-#include "stats/basic_stats.h"
-#include "storage/statistics_rows.h"
 
 namespace statstore::catalog {
 namespace {
@@ -53,49 +50,43 @@ std::optional<std::set<std::string>> ColumnsToFlag(const wire::Table& sent) {
 
 // What a truncation applies to: the partitions, or the table itself when it has no keys.
 struct Truncation {
-  TableRecord table;
-  std::vector<PartitionRecord> partitions;
+  std::vector<PartitionRecord> targets;
   std::vector<Location> directories;
-  storage::StatisticsSelection statistics;
 
-  void Save(Connection& db, const std::function<void(Parameters&, stored::Provenance&)>& change) {
-    for (PartitionRecord& record : partitions) {
-      change(record.partition.parameters, record.provenance);
-      record.size = CurrentSize(record.partition.parameters, record.provenance);
-      record.rows_version = table.version;
-    }
-    storage::UpdatePartitions(db, table.id, partitions);
-    if (!table.partitioned()) change(table.table.parameters, table.provenance);
-    SaveTable(db, table);
+  void Apply(TableTransaction& change, const event::Any& event) {
+    for (PartitionRecord& target : targets) change.Apply(target, event);
+    change.UpdatePartitions(targets);
   }
 };
 
-Truncation PlanTruncation(Metastore& metastore, Connection& db, const TableName& name,
+Truncation PlanTruncation(const TableTransaction& change,
                           const std::optional<std::vector<std::string>>& partition_names) {
-  Truncation plan{.table = RequireLockedTable(db, name)};
-  if (!IsManaged(plan.table.table)) {
+  const TableRecord& table = change.table();
+  if (!IsManaged(table.table)) {
     throw Error(ErrorCode::kInvalidOperation, "Cannot truncate non-managed table {}",
-                name.ToString());
+                table.name().ToString());
   }
+  Truncation plan;
   storage::OwnObjects own;
-  plan.statistics.table_id = plan.table.id;
-  if (plan.table.partitioned() || partition_names) {
-    plan.partitions =
-        SelectPartitions(metastore, db, plan.table, {.names = partition_names, .must_exist = true});
-    for (const PartitionRecord& record : plan.partitions) {
+  if (table.partitioned() || partition_names) {
+    plan.targets = SelectPartitions(change.metastore(), change.db(), table,
+                                    {.names = partition_names, .must_exist = true});
+    for (const PartitionRecord& record : plan.targets) {
       own.partition_ids.push_back(record.id);
-      plan.statistics.partition_ids.push_back(record.id);
       if (auto location = LocationOf(record.partition.sd)) plan.directories.push_back(*location);
     }
-  } else if (auto location = LocationOf(plan.table.table.sd)) {
-    own.table_id = plan.table.id;
+  } else if (auto location = LocationOf(table.table.sd)) {
+    own.table_id = table.id;
     plan.directories.push_back(*location);
   }
-  for (const Location& directory : plan.directories) metastore.warehouse.CheckRemovable(directory);
-  if (const auto in_use = FindDirectoriesInUse(db, plan.directories, own); !in_use.empty()) {
+  if (!table.partitioned()) plan.targets = {WholeTable(table)};
+  for (const Location& directory : plan.directories)
+    change.metastore().warehouse.CheckRemovable(directory);
+  if (const auto in_use = FindDirectoriesInUse(change.db(), plan.directories, own);
+      !in_use.empty()) {
     throw Error(ErrorCode::kInvalidOperation,
                 "cannot truncate {}: {} is in use by another table, partition or database",
-                name.ToString(), *in_use.begin());
+                table.name().ToString(), *in_use.begin());
   }
   return plan;
 }
@@ -134,23 +125,18 @@ void CreateTable(Metastore& metastore, const wire::Table& table, const Parameter
 
     const auto location = IsView(created) ? std::nullopt : LocationOf(created.sd);
     const bool existed = location && files.EnsureDirectory(*location, ReachOf(created));
-    record.location_key = DataLocationKey(created);
-    const bool has_files = existed && !record.partitioned();
-    SettleParameters(metastore.warehouse,
-                     {.stored = {},
-                      .served = {},
-                      .context = context,
-                      .directory = has_files ? location : std::nullopt,
-                      .rule = RuleForNewObject(created.parameters, context, has_files),
-                      .bridge = IsBridged(metastore, created)},
-                     created.parameters, record.provenance);
-    if (const auto columns = ColumnsToFlag(table);
-        columns && location && !IsIceberg(created) && files.IsKnownEmpty(*location)) {
-      ResetToEmpty(created.parameters, record.provenance);
-      Accuracy{.basic = true, .columns = *columns}.Write(created.parameters);
-    }
-    storage::InsertTable(db, record, CurrentSize(created.parameters, record.provenance));
-    DeclareConstraints(db, record, constraints);
+    const auto directory = existed && !record.partitioned() ? location : std::nullopt;
+    const SizeRule rule = RuleForNewObject(created.parameters, context, directory.has_value());
+    TableTransaction::Create(metastore, db, record, [&](TableTransaction& change) {
+      change.Apply(WriteOf(metastore.warehouse, IsBridged(metastore, created), created.parameters,
+                           context, rule, directory),
+                   directory);
+      if (const auto columns = ColumnsToFlag(table);
+          columns && location && !IsIceberg(created) && files.IsKnownEmpty(*location)) {
+        change.Apply(event::Emptied{*columns});
+      }
+      DeclareConstraints(change, constraints);
+    });
   });
 }
 
@@ -164,34 +150,24 @@ wire::Table PreviewTable(Metastore& metastore, wire::Table table) {
 // In two steps, so that a failure among the deletions leaves no statistics that claim to be right.
 void TruncateTable(Metastore& metastore, const TableName& name,
                    const std::optional<std::vector<std::string>>& partition_names) {
-  metastore.pool.Write([&](Connection& db) {
-    Truncation plan = PlanTruncation(metastore, db, name, partition_names);
-    EraseSparkStats(plan.table.table.parameters);
-    plan.table.table.parameters.erase(kAccuracyParameter);
-    plan.table.provenance.rows = stored::Source::HIVE;
-    plan.table.provenance.columns.clear();
-    storage::DeleteStatistics(db, plan.statistics);
-    plan.Save(db, [](Parameters& parameters, stored::Provenance& provenance) {
-      parameters.erase(kAccuracyParameter);
-      provenance.rows = stored::Source::STALE;
-    });
+  TableTransaction::Run(metastore, name, [&](TableTransaction& change) {
+    PlanTruncation(change, partition_names).Apply(change, event::Truncating());
+    if (change.table().partitioned()) change.Apply(event::Truncating());
   });
-  metastore.pool.Write([&](Connection& db) {
-    Truncation plan = PlanTruncation(metastore, db, name, partition_names);
-    RepairMoves(db, metastore.warehouse);  // Or the files could come back afterwards.
-    for (const Location& directory : plan.directories) {
+  TableTransaction::Run(metastore, name, [&](TableTransaction& change) {
+    Truncation plan = PlanTruncation(change, partition_names);
+    RepairMoves(change.db(), metastore.warehouse);  // Or the files could come back afterwards.
+    for (const Location& directory : plan.directories)
       metastore.warehouse.DeleteContents(directory);
-    }
-    plan.Save(db, ResetToEmpty);
+    plan.Apply(change, event::Emptied());
   });
 }
 
-void RemoveTable(Connection& db, FileChanges& files, const TableName& name,
-                 DeleteData delete_data) {
-  const TableRecord record = RequireLockedTable(db, name);
+void RemoveTable(TableTransaction& change, FileChanges& files, DeleteData delete_data) {
+  const TableRecord& record = change.table();
   if (delete_data == DeleteData::kYes && !IsView(record.table)) {
     std::vector<std::string> locations =
-        storage::ListLocationsOutside(db, record.id, record.location_key);
+        storage::ListLocationsOutside(change.db(), record.id, record.location_key);
     if (const auto own = DataLocation(record.table)) locations.push_back(own->ToString());
     for (const std::string& location : locations) {
       if (IsManaged(record.table)) {
@@ -201,12 +177,12 @@ void RemoveTable(Connection& db, FileChanges& files, const TableName& name,
       }
     }
   }
-  storage::DeleteTable(db, record.id);
+  change.Drop();
 }
 
 void DropTable(Metastore& metastore, const TableName& name, DeleteData delete_data) {
-  FileChanges::Transact(metastore, name, [&](Connection& db, FileChanges& files) {
-    RemoveTable(db, files, name, delete_data);
+  FileChanges::Transact(metastore, name, [&](TableTransaction& change, FileChanges& files) {
+    RemoveTable(change, files, delete_data);
   });
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "catalog/objects/file_changes.h"
 #include "catalog/core/metastore.h"
+#include "catalog/objects/file_changes.h"
 #include "storage/database_rows.h"
 
 namespace statstore::catalog {
@@ -23,8 +23,7 @@ void TruncateTable(Metastore& metastore, const TableName& name,
 
 void DropTable(Metastore& metastore, const TableName& name, DeleteData delete_data);
 // The same, within a transaction that has locked the table's name or its database's.
-void RemoveTable(storage::Connection& db, FileChanges& files, const TableName& name,
-                 DeleteData delete_data);
+void RemoveTable(TableTransaction& change, FileChanges& files, DeleteData delete_data);
 
 // NormalizeTable, for a table whose names are still as a client sent them.
 TableName NormalizeNewTable(wire::Table& table);

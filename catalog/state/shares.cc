@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "catalog/statistics/served_table.h"
 #include "stats/basic_stats.h"
 #include "stats/merge.h"
 
@@ -37,40 +36,32 @@ std::vector<int64_t> DivideRows(int64_t total,
   return shares;
 }
 
-void ShareOutRows(storage::Connection& db, storage::TableRecord& table) {
-  const std::optional<int64_t> total = ReadCount(table.table.parameters, kSparkNumRows);
-  if (!total) return;
-  const auto partitions = storage::ListPartitionSummaries(db, table.id);
-  stored::Provenance& provenance = table.provenance;
-  const auto is_current = [&](const storage::PartitionSummary& partition) {
-    return partition.size.rows && partition.rows_version > provenance.stale_through_version;
+Division DivideTotal(int64_t total, std::span<const PartitionCount> partitions,
+                     int64_t stale_through) {
+  const auto is_current = [&](const PartitionCount& partition) {
+    return partition.rows && partition.rows_version > stale_through;
   };
   int64_t current_rows = 0;
-  for (const storage::PartitionSummary& partition : partitions) {
-    if (is_current(partition)) current_rows = *AddCounts(current_rows, partition.size.rows);
-    provenance.last_shared_partition = std::max(provenance.last_shared_partition, partition.id);
+  for (const PartitionCount& partition : partitions) {
+    if (is_current(partition)) current_rows = *AddCounts(current_rows, partition.rows);
   }
-  if (current_rows > *total ||
-      (current_rows < *total && std::ranges::all_of(partitions, is_current))) {
-    provenance.stale_through_version = table.version;
-    current_rows = 0;
-  }
-
-  std::vector<int64_t> ids;
+  Division division{.contradicts_counts =
+                        current_rows > total ||
+                        (current_rows < total && std::ranges::all_of(partitions, is_current))};
   std::vector<std::optional<int64_t>> old_rows;
-  for (const storage::PartitionSummary& partition : partitions) {
-    if (is_current(partition)) continue;
-    ids.push_back(partition.id);
-    old_rows.push_back(partition.size.rows);
+  for (const PartitionCount& partition : partitions) {
+    if (is_current(partition) && !division.contradicts_counts) continue;
+    division.ids.push_back(partition.id);
+    old_rows.push_back(partition.rows);
   }
-  storage::SetRowShares(db, table.id, ids, DivideRows(*total - current_rows, old_rows));
+  division.shares =
+      DivideRows(division.contradicts_counts ? total : total - current_rows, old_rows);
+  return division;
 }
 
-std::optional<int64_t> ServedShare(const Metastore& metastore, const storage::TableRecord& table,
-                                   const storage::PartitionSummary& partition) {
-  const bool served = partition.share_of_rows && IsBridged(metastore, table.table) &&
-                      table.table.parameters.contains(kSparkNumRows);
-  return served ? partition.share_of_rows : std::nullopt;
+void LayShareOver(Parameters& served, int64_t share) {
+  served[kNumRows] = served[kShareParameter] = std::to_string(share);
+  served.erase(kAccuracyParameter);
 }
 
 bool RemoveEchoedShare(Parameters& parameters) {

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "catalog/core/metastore.h"
+#include "common/text.h"
 #include "stats/column_stats.h"
-#include "storage/partition_rows.h"
 
 namespace statstore::catalog {
 
@@ -15,13 +15,27 @@ namespace statstore::catalog {
 // estimate, and tells the server, however much later, that the count is only coming back.
 inline constexpr const char* kShareParameter = "statstore.numRows.estimated";
 
-// For when Spark has just written the table's statistics. If the partitions' own counts cannot add
-// up to its total, they are marked stale in `table`, which the caller saves.
-void ShareOutRows(storage::Connection& db, storage::TableRecord& table);
+struct PartitionCount {
+  int64_t id = 0;
+  std::optional<int64_t> rows;
+  int64_t rows_version = 0;
+};
 
-// The share that is served as the partition's row count, if any is.
-std::optional<int64_t> ServedShare(const Metastore& metastore, const storage::TableRecord& table,
-                                   const storage::PartitionSummary& partition);
+struct Division {
+  // The partitions that get a share, and their shares.
+  std::vector<int64_t> ids;
+  std::vector<int64_t> shares;
+  // Whether the partitions' own counts cannot add up to the total. Then all get a share.
+  bool contradicts_counts = false;
+};
+
+// Gives what the current counts leave of `total` to the partitions without one. A count is current
+// if it was written after the table version `stale_through`.
+Division DivideTotal(int64_t total, std::span<const PartitionCount> partitions,
+                     int64_t stale_through);
+
+// Serves `share` as the row count.
+void LayShareOver(Parameters& served, int64_t share);
 
 // Removes kShareParameter, and numRows too if it only repeats that. Returns whether it did.
 bool RemoveEchoedShare(Parameters& parameters);

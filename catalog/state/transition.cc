@@ -1,138 +1,339 @@
-#include "catalog/objects/size_rules.h"
+#include "catalog/state/transition.h"
 
-#include <glog/logging.h>
+#include <cassert>
 
-#include "common/calendar.h"
+#include "catalog/state/bridge.h"
+#include "catalog/state/echoes.h"
+#include "catalog/state/shares.h"
 #include "stats/basic_stats.h"
 
 namespace statstore::catalog {
 namespace {
 
-constexpr const char* kDoNotUpdateStats = "DO_NOT_UPDATE_STATS";
-constexpr const char* kStatsGenerated = "STATS_GENERATED";
+using Owner = Occasion::Owner;
+using stored::Source;
 
-bool HasSizes(const Parameters& parameters) {
-  return parameters.contains(kNumFiles) && parameters.contains(kTotalSize);
-}
+// Has a rule for each event.
+class Stepper {
+ public:
+  Stepper(Transition& transition, const Occasion& occasion)
+      : state_(transition.state),
+        parameters_(state_.parameters),
+        provenance_(state_.provenance),
+        then_(transition.consequences),
+        occasion_(occasion) {}
 
-bool OptsOut(const Parameters& parameters, const Parameters& context) {
-  return ParameterIsTrue(context, kDoNotUpdateStats) ||
-         ParameterIsTrue(parameters, kDoNotUpdateStats);
-}
-
-// A table on a file system that the server cannot reach is still a table.
-std::optional<DirectoryUsage> TryMeasure(Warehouse& warehouse,
-                                         const std::optional<Location>& directory) {
-  if (!directory) return std::nullopt;
-  try {
-    return warehouse.Measure(*directory);
-  } catch (const Error& error) {
-    LOG_EVERY_N(WARNING, 100) << "Keeping the client's sizes: " << error.what();
-    return std::nullopt;
-  }
-}
-
-void SetBasicFlag(Parameters& parameters, bool accurate) {
-  Accuracy accuracy = Accuracy::Read(parameters);
-  accuracy.basic = accurate;
-  accuracy.Write(parameters);
-}
-
-// Hive may answer queries only from figures that are both in its own form and current.
-void ClearFlagsOfOtherSources(Parameters& parameters, const stored::Provenance& provenance) {
-  if (provenance.rows == stored::Source::SPARK &&
-      ReadCount(parameters, kSparkNumRows) != ReadCount(parameters, kNumRows)) {
-    parameters.erase(kAccuracyParameter);
-  }
-  Accuracy accuracy = Accuracy::Read(parameters);
-  bool cleared = provenance.rows != stored::Source::HIVE && std::exchange(accuracy.basic, false);
-  for (const auto& [column, source] : provenance.columns) {
-    cleared |= accuracy.columns.erase(column) > 0;
-  }
-  if (cleared) accuracy.Write(parameters);
-}
-
-}  // namespace
-
-SizeRule RuleForNewObject(const Parameters& parameters, const Parameters& context,
-                          bool directory_existed) {
-  return directory_existed && !HasSizes(parameters) && !OptsOut(parameters, context)
-             ? SizeRule::kMeasure
-             : SizeRule::kKeep;
-}
-
-SizeRule RuleForAlteredTable(const Parameters& parameters, const Parameters& context) {
-  return OptsOut(parameters, context) ? SizeRule::kKeep : SizeRule::kMeasure;
-}
-
-SizeRule RuleForAlteredPartition(const Parameters& stored, const Parameters& parameters,
-                                 const Parameters& context, bool moved) {
-  if (OptsOut(parameters, context)) return SizeRule::kKeep;
-  const auto same = [&](const char* key) {
-    return FindParameter(stored, key) == FindParameter(parameters, key);
-  };
-  if (moved || !HasSizes(parameters) || !same(kNumFiles) || !same(kTotalSize)) {
-    return SizeRule::kMeasure;
-  }
-  return context.contains(kStatsGenerated) ? SizeRule::kReviewAccuracy : SizeRule::kKeep;
-}
-
-Reconciliation SettleParameters(Warehouse& warehouse, const ParameterWrite& write,
-                                Parameters& parameters, stored::Provenance& provenance) {
-  const int64_t now = NowSeconds();
-  parameters.erase(kDoNotUpdateStats);
-  if (ReadCount(parameters, kDdlTime).value_or(0) == 0) parameters[kDdlTime] = std::to_string(now);
-
-  const bool by_task = FindParameter(write.context, kStatsGenerated) == "TASK";
-  const bool newly_flagged =
-      Accuracy::Read(parameters).basic && !Accuracy::Read(write.served).basic;
-  std::optional<DirectoryUsage> usage;
-  if (write.rule == SizeRule::kMeasure) usage = TryMeasure(warehouse, write.directory);
-  if (usage) {
-    parameters[kNumFiles] = std::to_string(usage->files);
-    parameters[kTotalSize] = std::to_string(usage->bytes);
-  }
-  if (write.rule != SizeRule::kKeep) {
-    if (by_task) {
-      SetBasicFlag(parameters, true);
-    } else {
-      parameters.erase(kAccuracyParameter);
+  void operator()(const event::Loaded& loaded) {
+    if (loaded.stale_through_version > 0 && state_.rows_version <= loaded.stale_through_version) {
+      ClearFlags();
     }
   }
 
-  const bool counted = newly_flagged || (by_task && provenance.rows != stored::Source::SPARK);
-  const Reconciliation result =
-      Reconcile(write.stored, write.served, parameters, provenance,
-                {.bridge = write.bridge, .rows_counted = counted, .now = now});
-
-  // Two cases need the true size although the client asked to keep its own: a claim that there
-  // are no rows, and a new count beside an old size, which Spark would be given to plan with.
-  const bool size_changed =
-      ReadCount(parameters, kTotalSize) != ReadCount(write.stored, kTotalSize);
-  if (usage || size_changed) provenance.measured_bytes = 0;
-  const bool claims_empty =
-      Accuracy::Read(parameters).basic && ReadCount(parameters, kNumRows) == 0;
-  const bool size_is_old = write.bridge && result.rows_written && !size_changed &&
-                           provenance.rows == stored::Source::HIVE;
-  if (write.rule != SizeRule::kMeasure && (claims_empty || size_is_old)) {
-    usage = TryMeasure(warehouse, write.directory);
-    if (usage) provenance.measured_bytes = usage->bytes;
+  void operator()(event::ParametersWritten& write) {
+    if (is_partition()) return WritePartition(write);
+    const Reconciliation result = TakeParameters(write);
+    if (!write.served) return;
+    if (result.data_changed) provenance_.stale_through_version = occasion_.version;
+    if (occasion_.owner == Owner::kPartitionedTable && provenance_.rows == Source::SPARK &&
+        (result.rows_written || result.spark_columns_written)) {
+      then_.to_divide = ReadCount(parameters_, kSparkNumRows);
+    }
+    ForgetColumns(result.outdated_columns, kHiveEngine);
   }
-  if (claims_empty && usage && usage->bytes > 0) parameters.erase(kAccuracyParameter);
-  ClearContradictedAccuracy(parameters);
-  ClearFlagsOfOtherSources(parameters, provenance);
-  return result;
+
+  void operator()(const event::FilesMeasured& measured) {
+    provenance_.measured_bytes = measured.bytes;
+    if (measured.was_claimed_empty && measured.bytes > 0) ClearFlags();
+  }
+
+  void operator()(const event::TotalDivided& divided) {
+    provenance_.last_shared_partition =
+        std::max(provenance_.last_shared_partition, divided.last_partition_id);
+    if (divided.contradicts_counts) provenance_.stale_through_version = occasion_.version;
+  }
+
+  void operator()(const event::RowsConfirmed& confirmed) {
+    state_.share_of_rows.reset();
+    if (!confirmed.served_share) return;
+    parameters_[kNumRows] = std::to_string(*confirmed.served_share);
+    provenance_.rows = Source::HIVE;
+    ClearContradictedAccuracy(parameters_);
+  }
+
+  void operator()(const event::ColumnsWritten& write) {
+    EndAnalysis();
+    if (write.columns.empty()) return;
+    const std::optional<int64_t> rows = CurrentSize(parameters_, provenance_).rows;
+    Accuracy accuracy = Accuracy::Read(parameters_);
+    // Only a count by Hive shows that the partition has been read since it was served a share.
+    const bool is_doubtful = write.may_rest_on_share && !accuracy.basic;
+    for (const auto& [name, stats, is_fit] : write.columns) {
+      SetColumn(accuracy, name, is_fit && !is_doubtful && IsAnswerable(*stats, rows));
+    }
+    WriteFlags(accuracy);
+    // Whoever analyzes columns has counted the rows, even if the count did not change.
+    if (provenance_.rows == Source::STALE && ReadTrustedRows(parameters_))
+      provenance_.rows = Source::HIVE;
+    if (provenance_.rows != Source::STALE) NoteCount();
+    TellTable();
+  }
+
+  void operator()(const event::ColumnsDeleted& deletion) {
+    EndAnalysis();
+    for (const std::string& column : deletion.translated)
+      provenance_.columns[column] = Source::STALE;
+    // Older statistics of Spark's must not come back when those that outdated them are removed.
+    for (const std::string& column : deletion.stored) {
+      if (SourceOfColumn(provenance_, column) == Source::HIVE)
+        EraseSparkColumn(parameters_, column);
+    }
+    if (!deletion.own) return;
+    const std::set<std::string> flagged = Accuracy::Read(parameters_).columns;
+    ClearColumnFlags(parameters_,
+                     deletion.named.value_or(std::vector(flagged.begin(), flagged.end())));
+  }
+
+  void operator()(const event::Analyzed& analyzed) {
+    EndAnalysis();
+    const stored::Analysis& analysis = *analyzed.analysis;
+    Accuracy accuracy = Accuracy::Read(parameters_);
+    const bool flags_hold = analyzed.same_files && accuracy.basic &&
+                            ReadCount(parameters_, kNumRows) == analysis.rows &&
+                            ReadCount(parameters_, kNumFiles) == analysis.files &&
+                            ReadCount(parameters_, kTotalSize) == analysis.bytes;
+    if (!flags_hold) accuracy = {.basic = true};
+    SetFiles({analysis.files, analysis.bytes});
+    parameters_[kNumRows] = std::to_string(analysis.rows);
+    parameters_[kRawDataSize] = std::to_string(analysis.raw_bytes);
+    state_.share_of_rows.reset();
+    provenance_.rows = Source::HIVE;
+    provenance_.bytes_without_rows = analysis.rows == 0 ? analysis.bytes : 0;
+    for (const auto& [name, answerable] : analysis.columns) SetColumn(accuracy, name, answerable);
+    WriteFlags(analyzed.settled ? accuracy : Accuracy());
+    if (analyzed.settled) NoteCount();
+    TellTable();
+  }
+
+  // The old row count and column statistics stay, as the best there are.
+  void operator()(const event::Listed& listed) {
+    EndAnalysis();
+    if (!listed.same_files) ClearFlags();
+    if (listed.listing) SetFiles(*listed.listing);
+  }
+
+  void operator()(const event::Truncating& /*truncating*/) {
+    EndAnalysis();
+    ClearFlags();
+    NoteCount();
+    provenance_.rows = occasion_.owner == Owner::kPartitionedTable ? Source::HIVE : Source::STALE;
+    then_.to_delete.emplace_back();
+    if (is_partition()) return;
+    EraseSparkStats(parameters_);
+    provenance_.columns.clear();
+  }
+
+  void operator()(const event::Emptied& emptied) {
+    for (const char* key : {kNumRows, kRawDataSize, kNumFiles, kTotalSize}) parameters_[key] = "0";
+    parameters_[kDdlTime] = std::to_string(occasion_.now);
+    EraseSparkStats(parameters_);
+    WriteFlags({.basic = true, .columns = emptied.flagged_columns});
+    stored::Provenance old = std::exchange(provenance_, {});
+    provenance_.import_digest = std::move(old.import_digest);
+    provenance_.import_source = std::move(old.import_source);
+    EndAnalysis();
+    NoteCount();
+  }
+
+  void operator()(const event::Altered& altered) {
+    ForgetColumns(altered.changed_columns, std::nullopt);
+    if (is_partition()) return;
+    // Under another name, the table is no longer the one that an import made.
+    if (altered.renamed) provenance_.import_digest.clear();
+    if (!altered.same_data) provenance_.altered_version = occasion_.version;
+  }
+
+  // The source does not say which engine's statistics are the newer. Hive's are taken where they
+  // are flagged accurate, and Spark's elsewhere.
+  void operator()(event::Imported& imported) {
+    const Accuracy claimed = Accuracy::Read(imported.parameters);
+    state_ = {};
+    event::ParametersWritten write{.sent = std::move(imported.parameters),
+                                   .bridged = imported.bridged};
+    TakeParameters(write);
+    then_ = {};  // An import never looks at files.
+    const std::optional<int64_t> rows = CurrentSize(parameters_, provenance_).rows;
+    Accuracy accuracy = Accuracy::Read(parameters_);
+    const std::set<std::string> taken = accuracy.columns;
+    for (const auto& [name, stats] : imported.columns) {
+      if (FindContradiction(*stats, rows)) {
+        accuracy.columns.erase(name);
+      } else if (accuracy.basic && claimed.columns.contains(name)) {
+        SetColumn(accuracy, name, true);
+      }
+    }
+    if (accuracy.columns != taken) WriteFlags(accuracy);
+    // Nor does it say when they were gathered.
+    for (auto& [column, time] : provenance_.spark_written_at) {
+      time = ReadCount(parameters_, kDdlTime).value_or(time);
+    }
+    provenance_.import_digest = std::move(imported.digest);
+    provenance_.import_source = std::move(imported.source);
+    NoteCount();
+    if (is_partition()) return (*this)(event::ImportedAgain());
+    provenance_.altered_version = occasion_.version;
+  }
+
+  // What Hive vouches for in a partition is newer than what Spark left on its table.
+  void operator()(const event::ImportedAgain& /*again*/) {
+    const Accuracy accuracy = Accuracy::Read(parameters_);
+    then_.for_table = {accuracy.basic, {accuracy.columns.begin(), accuracy.columns.end()}};
+  }
+
+  void operator()(const event::PartitionsWritten& written) {
+    if (written.rows) provenance_.rows = Source::HIVE;
+    for (const std::string& column : written.columns) provenance_.columns.erase(column);
+  }
+
+ private:
+  bool is_partition() const { return occasion_.owner == Owner::kPartition; }
+
+  void ClearFlags() { parameters_.erase(kAccuracyParameter); }
+
+  void WriteFlags(const Accuracy& accuracy) {
+    accuracy.Write(parameters_);
+    ClearContradictedAccuracy(parameters_);
+  }
+
+  // Makes the column's statistics in Hive's form the current ones.
+  void SetColumn(Accuracy& accuracy, const std::string& name, bool flagged) {
+    if (flagged) {
+      accuracy.columns.insert(name);
+    } else {
+      accuracy.columns.erase(name);
+    }
+    provenance_.columns.erase(name);
+    written_columns_.push_back(name);
+  }
+
+  void SetFiles(const event::FileTotals& totals) {
+    parameters_[kNumFiles] = std::to_string(totals.files);
+    parameters_[kTotalSize] = std::to_string(totals.bytes);
+    provenance_.measured_bytes = 0;
+  }
+
+  void NoteCount() {
+    if (is_partition()) state_.rows_version = occasion_.version;
+  }
+
+  void TellTable() {
+    if (is_partition()) then_.for_table = {.columns = std::move(written_columns_)};
+  }
+
+  // An analysis of this very version goes on. A partition's ends with the version of its own row.
+  void EndAnalysis() {
+    if (occasion_.owner == Owner::kUnpartitionedTable)
+      provenance_.altered_version = occasion_.version;
+  }
+
+  void ForgetColumns(const std::vector<std::string>& columns, std::optional<std::string> engine) {
+    if (columns.empty()) return;
+    then_.to_delete.push_back({columns, std::move(engine)});
+    ClearColumnFlags(parameters_, columns);
+    if (is_partition()) return;
+    for (const std::string& column : columns) {
+      EraseSparkColumn(parameters_, column);
+      provenance_.columns.erase(column);
+      provenance_.spark_written_at.erase(column);
+    }
+  }
+
+  // A share that comes back unchanged gives way to the partition's own count. Anything else ends
+  // the share, and is new even if it equals that count.
+  void WritePartition(event::ParametersWritten& write) {
+    const bool echoes_share = RemoveEchoedShare(write.sent) && write.served;
+    if (echoes_share && write.served->contains(kNumRows))
+      write.sent[kNumRows] = write.served->at(kNumRows);
+    if (!echoes_share && write.share_was_served) {
+      write.served->erase(kNumRows);
+      state_.share_of_rows.reset();
+    }
+    const Reconciliation result = TakeParameters(write);
+    if (echoes_share) ClearFlags();
+    if (result.rows_written) {
+      NoteCount();
+      state_.share_of_rows.reset();
+    }
+    if (provenance_.rows == Source::STALE) state_.rows_version = 0;
+    if (result.rows_written || !write.served) TellTable();
+  }
+
+  // Turns the parameters that were sent into those to store.
+  Reconciliation TakeParameters(event::ParametersWritten& write) {
+    static const Parameters kNothing;
+    const Parameters& served = write.served ? *write.served : kNothing;
+    const Parameters before = std::exchange(parameters_, std::move(write.sent));
+    parameters_.erase(kDoNotUpdateStats);
+    if (ReadCount(parameters_, kDdlTime).value_or(0) == 0)
+      parameters_[kDdlTime] = std::to_string(occasion_.now);
+    Accuracy accuracy = Accuracy::Read(parameters_);
+    const bool newly_flagged = std::exchange(accuracy.basic, true) && !Accuracy::Read(served).basic;
+    if (write.listing) SetFiles(*write.listing);
+    if (write.doubts_flag) (write.by_task ? accuracy : Accuracy()).Write(parameters_);
+
+    const bool counted = newly_flagged || (write.by_task && provenance_.rows != Source::SPARK);
+    Reconciliation result =
+        Reconcile(before, served, parameters_, provenance_,
+                  {.bridge = write.bridged, .rows_counted = counted, .now = occasion_.now});
+
+    // Two cases need the true size although the client asked to keep its own: a claim that there
+    // are no rows, and a new count beside an old size, which Spark would be given to plan with.
+    const bool size_changed = ReadCount(parameters_, kTotalSize) != ReadCount(before, kTotalSize);
+    if (size_changed) provenance_.measured_bytes = 0;
+    const bool claims_empty =
+        ReadCount(parameters_, kNumRows) == 0 && Accuracy::Read(parameters_).basic;
+    const bool size_is_old =
+        write.bridged && result.rows_written && !size_changed && provenance_.rows == Source::HIVE;
+    if (!write.was_listed && (claims_empty || size_is_old)) then_.to_measure = {claims_empty};
+    ClearContradictedAccuracy(parameters_);
+    ClearFlagsOfOtherSources();
+    return result;
+  }
+
+  // Hive may answer queries only from figures that are both in its own form and current.
+  void ClearFlagsOfOtherSources() {
+    if (provenance_.rows == Source::SPARK &&
+        ReadCount(parameters_, kSparkNumRows) != ReadCount(parameters_, kNumRows)) {
+      ClearFlags();
+    }
+    Accuracy accuracy = Accuracy::Read(parameters_);
+    bool cleared = provenance_.rows != Source::HIVE && std::exchange(accuracy.basic, false);
+    for (const auto& [column, source] : provenance_.columns)
+      cleared |= accuracy.columns.erase(column) > 0;
+    if (cleared) accuracy.Write(parameters_);
+  }
+
+  StatsState& state_;
+  Parameters& parameters_;
+  stored::Provenance& provenance_;
+  Consequences& then_;
+  const Occasion& occasion_;
+  std::vector<std::string> written_columns_;
+};
+
+}  // namespace
+
+Transition Next(StatsState state, const Occasion& occasion, event::Any event) {
+  Transition transition{std::move(state)};
+  std::visit(Stepper(transition, occasion), event);
+  assert(!FindViolation(transition.state, occasion.version));
+  return transition;
 }
 
-void ResetToEmpty(Parameters& parameters, stored::Provenance& provenance) {
-  for (const char* key : {kNumRows, kRawDataSize, kNumFiles, kTotalSize}) parameters[key] = "0";
-  parameters[kDdlTime] = std::to_string(NowSeconds());
-  EraseSparkStats(parameters);
-  Accuracy{.basic = true}.Write(parameters);
-  stored::Provenance fresh;
-  fresh.import_digest = provenance.import_digest;
-  fresh.import_source = provenance.import_source;
-  provenance = fresh;
+bool IsAnswerable(const ColumnStats& stats, std::optional<int64_t> rows) {
+  const bool has_bounds = stats.low && stats.high;
+  const bool needs_bounds =
+      stats.low || stats.high || (IsOrdered(stats.kind) && stats.distinct.value_or(2) > 1);
+  return stats.nulls && (has_bounds || !needs_bounds) && !FindContradiction(stats, rows);
 }
 
 }  // namespace statstore::catalog

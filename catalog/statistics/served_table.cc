@@ -3,8 +3,7 @@
 #include "catalog/cache/aggregation.h"
 #include "catalog/cache/shared_images.h"
 #include "catalog/core/schema.h"
-#include "catalog/state/shares.h"
-#include "stats/basic_stats.h"
+#include "catalog/state/bridge.h"
 #include "storage/definition.h"
 
 namespace statstore::catalog {
@@ -58,10 +57,6 @@ HiveFacts PartitionTotals(TableImage& image) {
 
 }  // namespace
 
-bool IsBridged(const Metastore& metastore, const wire::Table& table) {
-  return metastore.options.bridge && !IsView(table) && !IsIceberg(table);
-}
-
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, TableImage& image) {
   const TableRecord& table = image.table();
   if (auto cached = metastore.cache.Find(table)) return cached;
@@ -87,64 +82,6 @@ std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& 
               [&](TableImage& image) { served = ServeTable(metastore, image); });
   }
   return served;
-}
-
-Parameters ServedParameters(const Metastore& metastore, const TableRecord& table,
-                            const std::vector<SparkField>& columns,
-                            const storage::PartitionRecord& partition) {
-  if (!IsBridged(metastore, table.table)) return partition.partition.parameters;
-  return Translate(partition.partition.parameters, partition.provenance, {.size = partition.size},
-                   columns);
-}
-
-std::vector<wire::Partition> ServePartitions(const Metastore& metastore, const TableRecord& table,
-                                             std::vector<storage::PartitionRecord> partitions) {
-  const std::vector<SparkField> columns = DataColumns(table.table);
-  std::vector<wire::Partition> served;
-  served.reserve(partitions.size());
-  for (storage::PartitionRecord& record : partitions) {
-    if (record.size.rows) {
-      record.partition.parameters = ServedParameters(metastore, table, columns, record);
-    }
-    if (const auto share = ServedShare(metastore, table, record)) {
-      record.partition.parameters[kNumRows] = std::to_string(*share);
-      record.partition.parameters[kShareParameter] = std::to_string(*share);
-      record.partition.parameters.erase(kAccuracyParameter);
-    }
-    served.push_back(std::move(record.partition));
-  }
-  return served;
-}
-
-bool SparkTotalsAreCurrent(const TableRecord& table) {
-  return !table.partitioned() || table.provenance.rows == stored::Source::SPARK;
-}
-
-void ThrowNoSuchTable(const TableName& name) {
-  throw Error(ErrorCode::kNotFound, "{} table not found", name.ToString());
-}
-
-TableRecord RequireTable(Connection& db, const TableName& name) {
-  auto table = storage::FindTable(db, name);
-  if (!table) ThrowNoSuchTable(name);
-  return std::move(*table);
-}
-
-TableRecord RequireLockedTable(Connection& db, const TableName& name) {
-  auto table = storage::LockTable(db, name);
-  if (!table) ThrowNoSuchTable(name);
-  return std::move(*table);
-}
-
-void SaveTable(Connection& db, TableRecord& table) {
-  if (!table.partitioned()) table.provenance.altered_version = table.version;
-  storage::UpdateTable(db, table, CurrentSize(table.table.parameters, table.provenance));
-}
-
-void PreferPartitions(Connection& db, TableRecord& table) {
-  if (std::exchange(table.provenance.rows, stored::Source::HIVE) != stored::Source::HIVE) {
-    SaveTable(db, table);
-  }
 }
 
 }  // namespace statstore::catalog

@@ -4,11 +4,12 @@
 
 #include "catalog/cache/aggregation.h"
 #include "catalog/cache/shared_images.h"
-#include "stats/partition_name.h"
+#include "catalog/core/records.h"
 #include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
+#include "catalog/state/bridge.h"
 #include "catalog/state/shares.h"
 #include "stats/basic_stats.h"
+#include "stats/partition_name.h"
 #include "stats/spark_histogram.h"
 
 namespace statstore::catalog {

@@ -2,11 +2,10 @@
 
 #include <set>
 
-#include "catalog/cache/aggregation.h"
 #include "catalog/core/partition_selection.h"
 #include "catalog/core/schema.h"
-#include "catalog/statistics/served_table.h"
-#include "catalog/state/shares.h"
+#include "catalog/core/table_transaction.h"
+#include "catalog/state/echoes.h"
 #include "catalog/statistics/statistics_reads.h"
 #include "common/calendar.h"
 #include "stats/basic_stats.h"
@@ -15,32 +14,11 @@
 namespace statstore::catalog {
 namespace {
 
-using storage::Connection;
 using storage::PartitionRecord;
 using storage::StatisticsRecord;
 using storage::TableRecord;
-using stored::Source;
 
 constexpr size_t kMaxEngineLength = 128;
-
-// Whether Hive could answer count, min and max from these figures.
-bool Answerable(const ColumnStats& stats, std::optional<int64_t> rows) {
-  const bool has_bounds = stats.low && stats.high;
-  const bool needs_bounds =
-      stats.low || stats.high || (IsOrdered(stats.kind) && stats.distinct.value_or(2) > 1);
-  return stats.nulls && (has_bounds || !needs_bounds) && !FindContradiction(stats, rows);
-}
-
-// Whether a client is only writing back what it was served from Spark's statistics.
-bool IsEcho(ColumnStats sent, ColumnStats translated) {
-  if (!sent.ndv_sketch.empty()) return false;
-  for (ColumnStats* stats : {&sent, &translated}) {
-    stats->analyzed_at.reset();
-    stats->histogram.reset();
-    stats->kll_sketch.clear();
-  }
-  return sent == translated;
-}
 
 std::vector<NamedStats> WithoutEchoes(std::vector<NamedStats> sent,
                                       const std::map<std::string, NamedStats>& served) {
@@ -51,78 +29,54 @@ std::vector<NamedStats> WithoutEchoes(std::vector<NamedStats> sent,
   return sent;
 }
 
-// Whoever analyzes a partition's columns has counted its rows. If that left its share in place,
-// the share was right.
-void ConfirmShare(const Metastore& metastore, const TableRecord& table, PartitionRecord& record) {
-  const auto share = ServedShare(metastore, table, record);
-  record.share_of_rows.reset();
-  if (!share) return;
-  record.partition.parameters[kNumRows] = std::to_string(*share);
-  record.provenance.rows = Source::HIVE;
-  record.size = CurrentSize(record.partition.parameters, record.provenance);
-}
-
-// Gathers one call's rows, and keeps the flags and provenance of their owners in step.
+// Gathers one call's rows.
 class StatisticsWriter {
  public:
-  StatisticsWriter(Connection& db, const TableRecord& table, const std::string& engine,
-                   WriteMode mode, const std::vector<int64_t>& partition_ids)
-      : table_(table), engine_(engine), mode_(mode) {
-    for (const SparkField& column : DataColumns(table.table)) {
+  StatisticsWriter(TableTransaction& change, const std::string& engine, WriteMode mode,
+                   const std::vector<int64_t>& partition_ids)
+      : change_(change), table_(change.table()), engine_(engine), mode_(mode) {
+    for (const SparkField& column : DataColumns(table_.table)) {
       kinds_[Lower(column.name)] = KindOfType(column.type);
     }
     if (mode == WriteMode::kReplace) return;
     storage::ScanStatistics(
-        db, {.table_id = table.id, .partition_ids = partition_ids, .engine = engine},
+        change.db(), {.table_id = table_.id, .partition_ids = partition_ids, .engine = engine},
         [&](StatisticsRecord& record) { stored_[{record.partition_id, record.column}] = record; });
   }
 
-  // Returns the columns that were written.
-  std::vector<std::string> Add(int64_t partition_id, const std::vector<NamedStats>& sent,
-                               Parameters& parameters, stored::Provenance& provenance) {
-    const std::optional<int64_t> rows = CurrentSize(parameters, provenance).rows;
-    Accuracy accuracy = Accuracy::Read(parameters);
-    const std::set<std::string> flagged = accuracy.columns;
-    std::vector<std::string> written;
+  // Returns the event for the owner, which is a partition or the WholeTable. All engines share the
+  // flag, but Hive answers from its own statistics, so the event lists no other's.
+  event::ColumnsWritten Add(const PartitionRecord& owner, const std::vector<NamedStats>& sent) {
+    const bool is_hive = engine_ == kHiveEngine;
+    const bool merges = mode_ == WriteMode::kMerge;
+    const Accuracy accuracy = merges ? Accuracy::Read(owner.partition.parameters) : Accuracy();
+    event::ColumnsWritten written;
     for (const NamedStats& one : sent) {
-      StatisticsRecord record{partition_id, Lower(one.column), Lower(one.type), one.stats,
-                              rows,         table_.version};
+      StatisticsRecord record{owner.id,  Lower(one.column), Lower(one.type),
+                              one.stats, owner.size.rows,   table_.version};
       if (!kinds_.contains(record.column)) {
         throw Error(ErrorCode::kFailed, "Column {} doesn't exist in table {} in database {}",
                     record.column, table_.table.tableName, table_.table.dbName);
       }
       // A partition may still have a type that the table no longer has.
-      bool answerable = kinds_.at(record.column) == record.stats.kind;
-      if (mode_ == WriteMode::kMerge) {
-        if (engine_ == kHiveEngine && !flagged.contains(record.column)) continue;
-        answerable &= MergeWithStored(record);
-      }
-      if (answerable && Answerable(record.stats, rows)) {
-        accuracy.columns.insert(record.column);
-      } else {
-        accuracy.columns.erase(record.column);
+      bool is_fit = kinds_.at(record.column) == record.stats.kind;
+      if (merges) {
+        if (is_hive && !accuracy.columns.contains(record.column)) continue;
+        is_fit &= MergeWithStored(record);
       }
       record.stats.analyzed_at = now_;
-      written.push_back(record.column);
-      pending_[{partition_id, record.column}] = record;
-    }
-    // All engines share the flag, but Hive answers from its own statistics.
-    if (engine_ != kHiveEngine || written.empty()) return {};
-    accuracy.Write(parameters);
-    ClearContradictedAccuracy(parameters);
-    for (const std::string& column : written) provenance.columns.erase(column);
-    // Whoever analyzes columns has counted the rows, even if the count did not change.
-    if (provenance.rows == Source::STALE && ReadTrustedRows(parameters)) {
-      provenance.rows = Source::HIVE;
+      StatisticsRecord& kept = pending_[{owner.id, record.column}];
+      kept = std::move(record);
+      if (is_hive) written.columns.push_back({kept.column, &kept.stats, is_fit});
     }
     return written;
   }
 
-  void Store(Connection& db) {
+  void Store() {
     std::vector<StatisticsRecord> records;
     records.reserve(pending_.size());
     for (auto& [key, record] : pending_) records.push_back(std::move(record));
-    if (!records.empty()) storage::PutStatistics(db, table_.id, engine_, records);
+    change_.PutStatistics(engine_, records);
   }
 
  private:
@@ -141,11 +95,12 @@ class StatisticsWriter {
     merger.Add(old.stats, grew ? old.rows : std::nullopt);
     merger.Add(record.stats, grew ? std::optional(*record.rows - *old.rows) : std::nullopt);
     const bool both_sound =
-        Answerable(old.stats, std::nullopt) && Answerable(record.stats, std::nullopt);
+        IsAnswerable(old.stats, std::nullopt) && IsAnswerable(record.stats, std::nullopt);
     record.stats = merger.Finish();
     return both_sound;
   }
 
+  TableTransaction& change_;
   const TableRecord& table_;
   const std::string& engine_;
   const WriteMode mode_;
@@ -155,24 +110,6 @@ class StatisticsWriter {
   std::map<Key, StatisticsRecord> pending_;
 };
 
-// Returns the columns that had a translation, whose originals are now stale.
-std::vector<std::string> WithdrawTranslations(
-    const Metastore& metastore, TableRecord& table,
-    const std::optional<std::vector<std::string>>& columns) {
-  std::vector<std::string> withdrawn;
-  for (const auto& [column, translation] : TranslatedColumns(metastore, table)) {
-    if (columns && std::ranges::count(*columns, column) == 0) continue;
-    table.provenance.columns[column] = Source::STALE;
-    withdrawn.push_back(column);
-  }
-  return withdrawn;
-}
-
-void ClearFlags(Parameters& parameters, const std::optional<std::vector<std::string>>& columns) {
-  const std::set<std::string> flagged = Accuracy::Read(parameters).columns;
-  ClearColumnFlags(parameters, columns.value_or(std::vector(flagged.begin(), flagged.end())));
-}
-
 }  // namespace
 
 void PutStatistics(Metastore& metastore, const TableName& table, const std::string& engine,
@@ -181,47 +118,36 @@ void PutStatistics(Metastore& metastore, const TableName& table, const std::stri
     throw Error(ErrorCode::kInvalidInput, "an engine name may have at most {} bytes",
                 kMaxEngineLength);
   }
-  metastore.pool.Write([&](Connection& db) {
-    TableRecord owner = RequireLockedTable(db, table);
+  TableTransaction::Run(metastore, table, [&](TableTransaction& change) {
+    const TableRecord& owner = change.table();
     PartitionQuery query{.names = std::vector<std::string>(), .must_exist = true};
     for (const auto& [name, sent] : batch) {
       if (!name.empty()) query.names->push_back(name);
     }
     std::vector<PartitionRecord> partitions;
-    if (!query.names->empty()) partitions = SelectPartitions(metastore, db, owner, query);
+    if (!query.names->empty()) partitions = SelectPartitions(metastore, change.db(), owner, query);
     std::vector<int64_t> ids{storage::kTableLevel};
     for (const PartitionRecord& record : partitions) ids.push_back(record.id);
 
-    StatisticsWriter writer(db, owner, engine, mode, ids);
-    const stored::Provenance provenance_before = owner.provenance;
+    StatisticsWriter writer(change, engine, mode, ids);
     std::map<std::string, NamedStats> translated;
     if (engine == kHiveEngine) translated = TranslatedColumns(metastore, owner);
     for (PartitionRecord& record : partitions) {
       const auto facts =
           WithoutEchoes(batch.at(record.name), SharedColumns(metastore, owner, translated, record));
       if (facts.empty()) continue;
-      if (engine == kHiveEngine) ConfirmShare(metastore, owner, record);
-      Parameters& parameters = record.partition.parameters;
-      const auto written = writer.Add(record.id, facts, parameters, record.provenance);
-      if (written.empty()) continue;
-      // Trino adds to what it was served, so these figures may rest on a share. Only a count by
-      // Hive shows that the partition has been read since.
-      if (IsBridged(metastore, owner.table) &&
-          record.id <= owner.provenance.last_shared_partition &&
-          !Accuracy::Read(parameters).basic) {
-        ClearColumnFlags(parameters, written);
-      }
-      if (record.provenance.rows != Source::STALE) record.rows_version = owner.version;
-      owner.provenance.rows = Source::HIVE;
-      for (const std::string& column : written) owner.provenance.columns.erase(column);
+      if (engine == kHiveEngine)
+        change.Apply(record, event::RowsConfirmed{ServedShare(metastore, owner, record)});
+      event::ColumnsWritten written = writer.Add(record, facts);
+      written.may_rest_on_share =
+          IsBridged(metastore, owner.table) && record.id <= owner.provenance.last_shared_partition;
+      change.Apply(record, std::move(written));
     }
     if (const auto own = batch.find(""); own != batch.end()) {
-      writer.Add(storage::kTableLevel, WithoutEchoes(own->second, translated),
-                 owner.table.parameters, owner.provenance);
+      change.Apply(writer.Add(WholeTable(owner), WithoutEchoes(own->second, translated)));
     }
-    writer.Store(db);
-    storage::UpdatePartitions(db, owner.id, partitions);
-    if (batch.contains("") || owner.provenance != provenance_before) SaveTable(db, owner);
+    writer.Store();
+    change.UpdatePartitions(partitions);
   });
 }
 
@@ -230,34 +156,32 @@ void DeleteStatistics(Metastore& metastore, const TableName& table, const StatsD
   if (columns) std::ranges::transform(*columns, columns->begin(), Lower);
   const bool affects_hive = deletion.engine.value_or(kHiveEngine) == kHiveEngine;
 
-  metastore.pool.Write([&](Connection& db) {
-    TableRecord owner = RequireLockedTable(db, table);
+  TableTransaction::Run(metastore, table, [&](TableTransaction& change) {
+    const TableRecord& owner = change.table();
     storage::StatisticsSelection selection{
         .table_id = owner.id, .columns = columns, .engine = deletion.engine};
     const bool table_level = deletion.partitions == std::vector<std::string>{""};
     std::vector<PartitionRecord> partitions;
     if (!table_level) {
-      partitions = SelectPartitions(metastore, db, owner,
+      partitions = SelectPartitions(metastore, change.db(), owner,
                                     {.names = deletion.partitions, .must_exist = true});
       selection.partition_ids.clear();
       for (const PartitionRecord& record : partitions) selection.partition_ids.push_back(record.id);
     }
-    const std::vector<std::string> deleted = storage::DeleteStatistics(db, selection);
+    const std::vector<std::string> deleted = change.DeleteStatistics(selection);
     bool found = !deleted.empty();
-
     if (affects_hive) {
-      found |= !WithdrawTranslations(metastore, owner, columns).empty();
-      // Older statistics of Spark's must not come back when those that outdated them are removed.
-      for (const std::string& column : deleted) {
-        if (IsBridged(metastore, owner.table) &&
-            SourceOfColumn(owner.provenance, column) == Source::HIVE) {
-          EraseSparkColumn(owner.table.parameters, column);
-        }
+      event::ColumnsDeleted on_table{.named = columns, .own = table_level};
+      for (const auto& [column, translation] : TranslatedColumns(metastore, owner)) {
+        if (!columns || std::ranges::count(*columns, column) > 0)
+          on_table.translated.push_back(column);
       }
-      if (table_level) ClearFlags(owner.table.parameters, columns);
-      for (PartitionRecord& record : partitions) ClearFlags(record.partition.parameters, columns);
-      storage::UpdatePartitions(db, owner.id, partitions);
-      SaveTable(db, owner);
+      if (IsBridged(metastore, owner.table)) on_table.stored = deleted;
+      found |= !on_table.translated.empty();
+      change.Apply(std::move(on_table));
+      for (PartitionRecord& record : partitions)
+        change.Apply(record, event::ColumnsDeleted{.named = columns});
+      change.UpdatePartitions(partitions);
     }
     if (!found && columns && !columns->empty()) {
       throw Error(ErrorCode::kNotFound, "Column stats doesn't exist for table={} col={}",

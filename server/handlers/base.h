@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "StatStore.h"
+#include "catalog/cache/renderer.h"
 #include "catalog/core/metastore.h"
 #include "catalog/core/names.h"
-#include "catalog/objects/partition_reads.h"
-#include "server/transport/reply_writer.h"
-#include "server/handlers/service.h"
-#include "server/transport/session.h"
 #include "catalog/filter/patterns.h"
+#include "server/handlers/service.h"
+#include "server/transport/reply_writer.h"
+#include "server/transport/session.h"
 
 namespace statstore::server {
 

@@ -1,7 +1,7 @@
 // The "_with_auth" forms add privileges to the reply. statstore keeps none, so they add nothing.
 #pragma once
 
-#include "catalog/core/partition_selection.h"
+#include "catalog/objects/partition_reads.h"
 #include "server/handlers/statistics_handlers.h"
 #include "storage/definition.h"
 
@@ -144,9 +144,7 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
   bool partition_name_has_valid_characters(const Strings& /*values*/, bool /*throws*/) override {
     return true;
   }
-  void partition_name_to_vals(Strings& out, Text name) override {
-    out = PartitionValuesOf(name);
-  }
+  void partition_name_to_vals(Strings& out, Text name) override { out = PartitionValuesOf(name); }
   void partition_name_to_spec(Parameters& out, Text name) override {
     for (auto& [key, value] : ParsePartitionName(name)) out[key] = std::move(value);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "catalog/objects/partition_reads.h"
 #include "catalog/objects/partition_writes.h"
 #include "catalog/objects/table_reads.h"
 #include "server/handlers/base.h"

@@ -5,8 +5,9 @@
 #include "catalog/cache/aggregation.h"
 #include "stats/partition_name.h"
 
-#include "catalog/statistics/statistics_reads.h"
 #include "catalog/objects/table_reads.h"
+#include "catalog/statistics/rendered_statistics.h"
+#include "catalog/statistics/statistics_reads.h"
 #include "server/handlers/base.h"
 #include "server/handlers/stats_wire.h"
 #include "stats/basic_stats.h"

@@ -1,0 +1,213 @@
+#include "catalog/core/table_transaction.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <cassert>
+
+#include "catalog/core/schema.h"
+#include "catalog/filter/partition_matcher.h"
+#include "catalog/state/shares.h"
+#include "storage/change_log.h"
+#include "storage/partition_index.h"
+
+namespace statstore::catalog {
+namespace {
+
+using storage::Connection;
+using storage::PartitionRecord;
+using storage::TableRecord;
+
+template <typename Partition>
+std::vector<storage::IndexEntry> IndexEntries(const TableRecord& table,
+                                              const std::vector<Partition>& partitions) {
+  std::vector<storage::IndexEntry> entries;
+  entries.reserve(partitions.size());
+  for (const storage::PartitionSummary& partition : partitions) {
+    entries.push_back({partition.id, IndexKeysOf(table.table.partitionKeys, partition.name)});
+  }
+  return entries;
+}
+
+}  // namespace
+
+TableTransaction::TableTransaction(Metastore& metastore, Connection& db, TableRecord table)
+    : metastore_(metastore), db_(db), committed_(table), table_(std::move(table)) {
+  --committed_.version;
+}
+
+void TableTransaction::Run(Metastore& metastore, const TableName& name, const Body& body) {
+  metastore.pool.Write([&](Connection& db) { Run(metastore, db, name, body); });
+}
+
+void TableTransaction::Run(Metastore& metastore, Connection& db, const TableName& name,
+                           const Body& body) {
+  auto table = storage::LockTable(db, name);
+  if (!table) ThrowNoSuchTable(name);
+  TableTransaction transaction(metastore, db, std::move(*table));
+  body(transaction);
+  transaction.Finish();
+}
+
+void TableTransaction::Create(Metastore& metastore, Connection& db, TableRecord table,
+                              const Body& body) {
+  table.table.parameters.clear();
+  table.location_key = DataLocationKey(table.table);
+  storage::InsertTable(db, table);
+  TableTransaction transaction(metastore, db, std::move(table));
+  body(transaction);
+  transaction.Finish();
+}
+
+void TableTransaction::Redefine(wire::Table definition, int64_t database_id) {
+  definition.parameters = std::move(table_.table.parameters);
+  table_.table = std::move(definition);
+  table_.database_id = database_id;
+  table_.location_key = DataLocationKey(table_.table);
+}
+
+void TableTransaction::SetParameter(const std::string& key, std::string value) {
+  table_.table.parameters[key] = std::move(value);
+}
+
+void TableTransaction::Drop() {
+  storage::DeleteTable(db_, table_.id);
+  dropped_ = true;
+}
+
+void TableTransaction::Apply(event::Any event, const std::optional<Location>& files) {
+  if (auto next = Follow(Advance(table_, std::move(event)), storage::kTableLevel, files))
+    Apply(std::move(*next));
+}
+
+void TableTransaction::Apply(PartitionRecord& partition, event::Any event,
+                             const std::optional<Location>& files) {
+  if (!table_.partitioned()) return Apply(std::move(event), files);
+  if (auto next = Follow(Advance(table_, partition, std::move(event)), partition.id, files)) {
+    Apply(partition, std::move(*next));
+  }
+}
+
+std::optional<event::Any> TableTransaction::Follow(const Consequences& consequences,
+                                                   int64_t partition_id,
+                                                   const std::optional<Location>& files) {
+  for (const VoidStatistics& statistics : consequences.to_delete)
+    void_statistics_[statistics].push_back(partition_id);
+  if (consequences.for_table) Apply(*consequences.for_table);
+  if (consequences.to_divide) DivideIntoShares(*consequences.to_divide);
+  const auto totals =
+      consequences.to_measure ? TryMeasure(metastore_.warehouse, files) : std::nullopt;
+  if (!totals) return std::nullopt;
+  return event::FilesMeasured{consequences.to_measure->was_claimed_empty, totals->bytes};
+}
+
+void TableTransaction::DivideIntoShares(int64_t total) {
+  std::vector<PartitionCount> counts;
+  int64_t last_id = 0;
+  for (const auto& partition : storage::ListPartitionSummaries(db_, table_.id)) {
+    counts.push_back({partition.id, partition.size.rows, partition.rows_version});
+    last_id = std::max(last_id, partition.id);
+  }
+  const Division division = DivideTotal(total, counts, table_.provenance.stale_through_version);
+  Apply(event::TotalDivided{last_id, division.contradicts_counts});
+  std::ranges::copy(storage::SetRowShares(db_, division.ids, division.shares),
+                    std::back_inserter(changed_));
+}
+
+void TableTransaction::InsertPartitions(Partitions& partitions) {
+  if (partitions.empty()) return;
+  storage::InsertPartitions(db_, table_.id, partitions);
+  storage::AddToIndex(db_, table_.id, IndexEntries(table_, partitions));
+  for (const PartitionRecord& partition : partitions) changed_.push_back(partition.id);
+}
+
+void TableTransaction::UpdatePartitions(const Partitions& partitions) {
+  if (!table_.partitioned()) return;
+  storage::UpdatePartitions(db_, table_.id, partitions);
+  for (const PartitionRecord& partition : partitions) changed_.push_back(partition.id);
+}
+
+void TableTransaction::RenamePartition(PartitionRecord& partition, std::string name) {
+  storage::RemoveFromIndex(db_, table_.id, IndexEntries(table_, Partitions{partition}));
+  partition.name = std::move(name);
+  storage::AddToIndex(db_, table_.id, IndexEntries(table_, Partitions{partition}));
+}
+
+void TableTransaction::DeletePartitions(const Partitions& partitions) {
+  if (partitions.empty()) return;
+  std::vector<int64_t> ids(partitions.size());
+  std::ranges::transform(partitions, ids.begin(), &PartitionRecord::id);
+  storage::RemoveFromIndex(db_, table_.id, IndexEntries(table_, partitions));
+  storage::DeletePartitions(db_, table_.id, ids);
+  std::ranges::copy(ids, std::back_inserter(changed_));
+  Apply(event::PartitionsWritten());
+}
+
+// No partition counts as changed: caches forget all that they have encoded when the table's own row
+// changes, as its location does here.
+void TableTransaction::RelocatePartitions(const storage::Directory& from,
+                                          const storage::Directory& to) {
+  storage::RelocatePartitions(db_, table_.id, from, to);
+}
+
+void TableTransaction::PutStatistics(const std::string& engine,
+                                     const std::vector<storage::StatisticsRecord>& records) {
+  if (records.empty()) return;
+  storage::PutStatistics(db_, table_.id, engine, records);
+  for (const storage::StatisticsRecord& record : records) {
+    assert(record.version == table_.version);
+    changed_.push_back(record.partition_id);
+  }
+}
+
+std::vector<std::string> TableTransaction::DeleteStatistics(
+    const storage::StatisticsSelection& selection) {
+  assert(selection.table_id == table_.id);
+  std::ranges::copy(selection.partition_ids, std::back_inserter(changed_));
+  return storage::DeleteStatistics(db_, selection);
+}
+
+void TableTransaction::RenewStatistics(const std::vector<storage::AnalysisRecord>& records) {
+  storage::RenewStatistics(db_, table_.id, records, table_.version);
+  for (const storage::AnalysisRecord& record : records) changed_.push_back(record.partition_id);
+}
+
+void TableTransaction::PutAnalyses(const std::vector<storage::AnalysisRecord>& records,
+                                   const std::vector<std::optional<std::string_view>>& synopses) {
+  assert(records.size() == synopses.size());
+  storage::PutAnalyses(db_, table_.id, records, synopses);
+}
+
+void TableTransaction::Finish() {
+  if (dropped_) return;
+  for (auto& [statistics, ids] : void_statistics_) {
+    DeleteStatistics({table_.id, std::move(ids), statistics.columns, statistics.engine});
+  }
+  if (!std::ranges::equal(committed_.table.partitionKeys, table_.table.partitionKeys, {},
+                          &wire::FieldSchema::type, &wire::FieldSchema::type)) {
+    storage::ClearIndex(db_, table_.id);
+    storage::AddToIndex(db_, table_.id,
+                        IndexEntries(table_, storage::ListPartitionSummaries(db_, table_.id)));
+  }
+  if (table_.provenance != committed_.provenance || table_.table != committed_.table ||
+      table_.location_key != committed_.location_key) {
+    storage::UpdateTable(db_, table_, CurrentSize(table_.table.parameters, table_.provenance));
+  }
+  std::ranges::sort(changed_);
+  changed_.erase(std::ranges::unique(changed_).begin(), changed_.end());
+  storage::NoteChanges(db_, table_, changed_);
+}
+
+std::optional<event::FileTotals> TryMeasure(Warehouse& warehouse,
+                                            const std::optional<Location>& directory) {
+  if (!directory) return std::nullopt;
+  try {
+    const DirectoryUsage usage = warehouse.Measure(*directory);
+    return event::FileTotals{usage.files, usage.bytes};
+  } catch (const Error& error) {
+    LOG_EVERY_N(WARNING, 100) << "Keeping the client's sizes: " << error.what();
+    return std::nullopt;
+  }
+}
+
+}  // namespace statstore::catalog

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "catalog/core/records.h"
+#include "storage/analysis_rows.h"
+
+namespace statstore::catalog {
+
+// The only way to change a table, its partitions or their statistics. It locks the table and raises
+// its version. When the body returns, it writes what follows from the change, once: the table's own
+// row if that differs, the deletion of void statistics, and the list of changed partitions.
+//
+// A body may run again after a deadlock, so it must have no effect that it cannot repeat.
+class TableTransaction {
+ public:
+  using Body = std::function<void(TableTransaction&)>;
+  using Partitions = std::vector<storage::PartitionRecord>;
+
+  // These throw kNotFound for an unknown table. The second is part of the caller's transaction.
+  static void Run(Metastore& metastore, const TableName& name, const Body& body);
+  static void Run(Metastore& metastore, storage::Connection& db, const TableName& name,
+                  const Body& body);
+  // Stores a new table, whose name is free. Its parameters come with the body's first event.
+  static void Create(Metastore& metastore, storage::Connection& db, storage::TableRecord table,
+                     const Body& body);
+
+  Metastore& metastore() const { return metastore_; }
+  storage::Connection& db() const { return db_; }
+  const storage::TableRecord& table() const { return table_; }
+  // The table as others see it until the commit.
+  const storage::TableRecord& committed() const { return committed_; }
+
+  // Replaces the table's name and definition. Its parameters stay, until an event brings others.
+  void Redefine(wire::Table definition, int64_t database_id);
+  // For parameters that are no part of the StatsState.
+  void SetParameter(const std::string& key, std::string value);
+  // With its partitions, statistics and constraints.
+  void Drop();
+
+  // These advance a StatsState, and see to the consequences. `files` is where the object's files
+  // are, if they may be listed. A partition is stored only by the functions below. The one that
+  // WholeTable gives stands for the table.
+  void Apply(event::Any event, const std::optional<Location>& files = std::nullopt);
+  void Apply(storage::PartitionRecord& partition, event::Any event,
+             const std::optional<Location>& files = std::nullopt);
+
+  // Sets the records' ids. The names must be free.
+  void InsertPartitions(Partitions& partitions);
+  void UpdatePartitions(const Partitions& partitions);
+  // To be followed by UpdatePartitions.
+  void RenamePartition(storage::PartitionRecord& partition, std::string name);
+  void DeletePartitions(const Partitions& partitions);
+  // Follows a move of the table's directory.
+  void RelocatePartitions(const storage::Directory& from, const storage::Directory& to);
+
+  // As the functions of storage/ with these names.
+  void PutStatistics(const std::string& engine,
+                     const std::vector<storage::StatisticsRecord>& records);
+  std::vector<std::string> DeleteStatistics(const storage::StatisticsSelection& selection);
+  void RenewStatistics(const std::vector<storage::AnalysisRecord>& records);
+  void PutAnalyses(const std::vector<storage::AnalysisRecord>& records,
+                   const std::vector<std::optional<std::string_view>>& synopses);
+
+ private:
+  TableTransaction(Metastore& metastore, storage::Connection& db, storage::TableRecord table);
+
+  // Returns the event that must come next, if any.
+  std::optional<event::Any> Follow(const Consequences& consequences, int64_t partition_id,
+                                   const std::optional<Location>& files);
+  void DivideIntoShares(int64_t total);
+  void Finish();
+
+  Metastore& metastore_;
+  storage::Connection& db_;
+  storage::TableRecord committed_;
+  storage::TableRecord table_;
+  bool dropped_ = false;
+  // Both by partition id, or kTableLevel.
+  std::vector<int64_t> changed_;
+  std::map<VoidStatistics, std::vector<int64_t>> void_statistics_;
+};
+
+// Nothing if there is no directory, or the server cannot reach it: its table is still a table.
+std::optional<event::FileTotals> TryMeasure(Warehouse& warehouse,
+                                            const std::optional<Location>& directory);
+
+}  // namespace statstore::catalog
