@@ -13,7 +13,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 option(STATSTORE_TESTS "Build the unit tests" ON)
 set(STATSTORE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(STATSTORE_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1 -DNDEBUG")
+  set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1")  # Assertions are on.
   add_compile_options(-fsanitize=${STATSTORE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${STATSTORE_SANITIZE})

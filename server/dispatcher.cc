@@ -9,10 +9,10 @@
 
 #include <limits>
 
-#include "common/bytes.h"
 #include "common/error.h"
 #include "server/declared_exceptions.h"
 #include "server/methods.h"
+#include "server/transport/replies.h"
 
 namespace statstore::server {
 namespace {
@@ -39,54 +39,6 @@ std::shared_ptr<TProtocol> MakeReader(const Encoding& encoding,
   return std::make_shared<thrift::protocol::TBinaryProtocolT<TMemoryBuffer>>(
       buffer, max_bytes, max_items, /*strict_read=*/true, /*strict_write=*/true);
 }
-
-Reply FinishReply(const MessageScanner& scanned, ReplyWriter& writer) {
-  Reply reply = writer.Finish();
-  size_t size = 0;
-  for (const std::string& piece : reply) size += piece.size();
-  if (size == 0 || scanned.header()->one_way) return {};
-  std::string frame;
-  if (scanned.encoding().framed) AppendBig(frame, static_cast<uint32_t>(size));
-  reply[0].insert(0, frame);
-  return reply;
-}
-
-class ErrorWriter {
- public:
-  explicit ErrorWriter(const MessageScanner& scanned)
-      : scanned_(scanned), writer_(scanned.encoding().compact) {}
-
-  Reply ApplicationError(TApplicationException::TApplicationExceptionType type,
-                         const std::string& message) {
-    Begin(thrift::protocol::T_EXCEPTION);
-    TApplicationException(type, message).write(protocol_.get());
-    return FinishReply(scanned_, writer_);
-  }
-
-  // Every declared exception is a struct whose first field is its message.
-  Reply DeclaredError(int16_t field_id, const std::string& message) {
-    Begin(thrift::protocol::T_REPLY);
-    protocol_->writeStructBegin("result");
-    protocol_->writeFieldBegin("error", thrift::protocol::T_STRUCT, field_id);
-    protocol_->writeStructBegin("error");
-    protocol_->writeFieldBegin("message", thrift::protocol::T_STRING, 1);
-    protocol_->writeString(message);
-    for (int open_structs = 2; open_structs > 0; --open_structs) {
-      protocol_->writeFieldStop();
-      protocol_->writeStructEnd();
-    }
-    return FinishReply(scanned_, writer_);
-  }
-
- private:
-  void Begin(thrift::protocol::TMessageType type) {
-    protocol_->writeMessageBegin(scanned_.header()->method, type, scanned_.header()->sequence_id);
-  }
-
-  const MessageScanner& scanned_;
-  ReplyWriter writer_;
-  const std::shared_ptr<TProtocol> protocol_ = writer_.protocol();
-};
 
 // For metrics and logs.
 std::string_view NameOfError(ErrorCode code) {
@@ -119,12 +71,12 @@ Reply ErrorReply(const MessageScanner& scanned, ErrorCode code, const std::strin
   LOG_IF(WARNING, code == ErrorCode::kUnavailable) << method << ": " << message;
   if (FallsBackWhenDeclined(method) && code == ErrorCode::kDeclined) {
     LOG_EVERY_N(INFO, 100) << "Leaving pruning to the client: " << message;
-    return ErrorWriter(scanned).ApplicationError(TApplicationException::UNKNOWN_METHOD, message);
+    return ApplicationError(scanned, TApplicationException::UNKNOWN_METHOD, message);
   }
   if (const auto field = ExceptionField(method, code)) {
-    return ErrorWriter(scanned).DeclaredError(*field, message);
+    return DeclaredError(scanned, *field, message);
   }
-  return ErrorWriter(scanned).ApplicationError(TApplicationException::INTERNAL_ERROR, message);
+  return ApplicationError(scanned, TApplicationException::INTERNAL_ERROR, message);
 }
 
 }  // namespace
@@ -139,31 +91,27 @@ Dispatcher::Dispatcher(std::shared_ptr<thrift::TProcessor> processor, const Mess
   processor_->setEventHandler(std::make_shared<RethrowingHandler>());
 }
 
-Reply Dispatcher::Dispatch(Session& session, const MessageScanner& scanned,
-                           std::string_view message,
-                           std::chrono::steady_clock::time_point arrived) const {
-  const bool known = IsKnownMethod(scanned.header()->method);
-  const std::string method = known ? scanned.header()->method : "unknown";
+Reply Dispatcher::Dispatch(Call& call) const {
+  const bool known = IsKnownMethod(call.scanned.header()->method);
+  const std::string method = known ? call.scanned.header()->method : "unknown";
   std::string_view failure = known ? "" : NameOfError(ErrorCode::kUnsupported);
-  Reply reply = Run(session, scanned, message, failure);
-  const auto time = std::chrono::steady_clock::now() - arrived;
+  Reply reply = Run(call, failure);
+  const auto time = std::chrono::steady_clock::now() - call.arrived;
   metrics_.CountCall(method, time, failure);
-  log_.Record(session, method, time, failure);
-  session.objects.clear();
-  session.partitions = decltype(session.partitions)();
+  log_.Record(call, method, MayChange(method) && !IsKeepAlive(method), time, failure);
   return reply;
 }
 
-Reply Dispatcher::Run(Session& session, const MessageScanner& scanned, std::string_view message,
-                      std::string_view& failure) const {
-  if (scanned.encoding().framed) message.remove_prefix(sizeof(uint32_t));
-  Session::current = &session;
-  session.compact = scanned.encoding().compact;
-  session.elements.reset();
+Reply Dispatcher::Run(Call& call, std::string_view& failure) const {
+  const MessageScanner& scanned = call.scanned;
+  const std::string_view message =
+      call.message.substr(scanned.encoding().framed ? sizeof(uint32_t) : 0);
+  const CallContext::Scope scope(call);
+  Call::running = &call;
   try {
-    if (MayChange(scanned.header()->method) && !access_.MayWrite(session.principal)) {
-      throw Error(ErrorCode::kAccessDenied, "{} is read-only, and may not call {}",
-                  session.principal, scanned.header()->method);
+    if (MayChange(scanned.header()->method) && !access_.MayWrite(call.principal)) {
+      throw Error(ErrorCode::kAccessDenied, "{} is read-only, and may not call {}", call.principal,
+                  scanned.header()->method);
     }
     // The decoder trusts the IDL over the element types on the wire, so it can read a message
     // differently from the scanner and needs limits of its own.
@@ -172,7 +120,7 @@ Reply Dispatcher::Run(Session& session, const MessageScanner& scanned, std::stri
         reinterpret_cast<uint8_t*>(const_cast<char*>(message.data())), size, TMemoryBuffer::OBSERVE,
         std::make_shared<thrift::TConfiguration>(std::numeric_limits<int>::max()));
     const auto max_items = static_cast<int32_t>(std::min(message.size(), limits_.max_items));
-    ReplyWriter reply(session.compact, &session.elements);
+    ReplyWriter reply(call.compact(), &call.elements);
     processor_->process(MakeReader(scanned.encoding(), input, size, max_items), reply.protocol(),
                         nullptr);
     return FinishReply(scanned, reply);
@@ -181,8 +129,8 @@ Reply Dispatcher::Run(Session& session, const MessageScanner& scanned, std::stri
     return ErrorReply(scanned, error.code(), error.what());
   } catch (const thrift::TException& error) {
     failure = NameOfError(ErrorCode::kInvalidInput);
-    return ErrorWriter(scanned).ApplicationError(
-        TApplicationException::PROTOCOL_ERROR,
+    return ApplicationError(
+        scanned, TApplicationException::PROTOCOL_ERROR,
         fmt::format("the arguments of {} are malformed or lack a required field ({})",
                     scanned.header()->method, error.what()));
   } catch (const std::exception& error) {
@@ -190,11 +138,6 @@ Reply Dispatcher::Run(Session& session, const MessageScanner& scanned, std::stri
     LOG(ERROR) << scanned.header()->method << " failed: " << error.what();
     return ErrorReply(scanned, ErrorCode::kFailed, error.what());
   }
-}
-
-Reply Dispatcher::Refusal(const MessageScanner& scanned, const std::string& reason) {
-  if (!scanned.header()) return {};
-  return ErrorWriter(scanned).ApplicationError(TApplicationException::PROTOCOL_ERROR, reason);
 }
 
 }  // namespace statstore::server

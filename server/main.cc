@@ -11,10 +11,11 @@
 #include "common/flags.h"
 #include "common/small_file.h"
 #include "security/passwords.h"
-#include "server/observe/admin_server.h"
+#include "server/dispatcher.h"
 #include "server/handlers/catalog_stats_source.h"
-#include "server/janitor.h"
 #include "server/handlers/service.h"
+#include "server/janitor.h"
+#include "server/observe/admin_server.h"
 #include "server/transport/thrift_server.h"
 #include "storage/migrations.h"
 #include "storage/private_postgres.h"
@@ -59,6 +60,7 @@ DEFINE_uint64(partition_cache_bytes, 1 << 30,
 DEFINE_uint64(synopsis_cache_bytes, 512 << 20,
               "Memory for what estimates read: synopses and statistics.");
 DEFINE_uint32(transfer_timeout, 600, "Seconds to finish sending a request or reading a reply.");
+DEFINE_uint32(call_timeout, 0, "Seconds after which a call commits nothing. 0 is no limit.");
 DEFINE_uint32(drain_timeout, 30, "Seconds that running calls get to finish after SIGTERM.");
 
 namespace statstore::server {
@@ -120,7 +122,7 @@ uint32_t AffordableConnections() {
   return static_cast<uint32_t>(std::min<rlim_t>(room, FLAGS_max_connections));
 }
 
-ThriftServer::Options TransportOptions() {
+ThriftServer::Options TransportOptions(Metrics& metrics) {
   return {.address = FLAGS_listen,
           .port = static_cast<uint16_t>(FLAGS_port),
           .limits = {.max_bytes = FLAGS_max_message_bytes, .max_items = FLAGS_max_message_items},
@@ -129,7 +131,9 @@ ThriftServer::Options TransportOptions() {
           .max_pending_calls = FLAGS_max_pending_calls,
           .max_buffered_bytes = FLAGS_max_buffered_bytes,
           .transfer_timeout = std::chrono::seconds(FLAGS_transfer_timeout),
-          .drain_timeout = std::chrono::seconds(FLAGS_drain_timeout)};
+          .drain_timeout = std::chrono::seconds(FLAGS_drain_timeout),
+          .call_timeout = std::chrono::seconds(FLAGS_call_timeout),
+          .count_refusal = std::bind_front(&Metrics::CountRefusal, &metrics)};
 }
 
 std::string AdminAddress() {
@@ -194,16 +198,17 @@ void Serve() {
   // With an arena for each worker, each would keep the memory of the largest call that it had run.
   mallopt(M_ARENA_MAX, static_cast<int>(std::thread::hardware_concurrency()));
   Warehouse warehouse(WarehouseOptions());
-  const ThriftServer::Options transport = TransportOptions();
+  Metrics metrics;
+  const ThriftServer::Options transport = TransportOptions(metrics);
   const security::ServerPolicy policy({FLAGS_tls_cert, FLAGS_tls_key, FLAGS_tls_client_ca},
                                       FLAGS_passwords, FLAGS_keytab);
   WarnOfUnknownReaders();
   const CallLog log({FLAGS_audit_log, std::chrono::milliseconds(FLAGS_slow_call_ms)});
-  Metrics metrics;
   LOG_IF(WARNING, !ThriftServer::IsLoopback(FLAGS_listen) && !policy.authenticates())
       << "Listening on " << FLAGS_listen << " without authentication: anyone who can connect can "
       << "drop tables and their files. See --passwords, --keytab and --tls_client_ca";
-  ThriftServer server(transport, policy, metrics);
+  ThriftServer server(transport, policy);
+  metrics.Watch(server.usage());
   // One connection for each worker, one for the readiness check and one for the janitor.
   const size_t connections = FLAGS_workers + 2;
   std::optional<storage::PrivatePostgres> postgres;
@@ -240,7 +245,7 @@ void Serve() {
   const std::unique_ptr<AdminServer> admin = StartAdmin(pool, policy, metrics);
 
   Announce(server.port(), admin.get(), warehouse);
-  if (!server.Run(dispatcher)) {
+  if (!server.Run(std::bind_front(&Dispatcher::Dispatch, &dispatcher))) {
     // They still use everything above, so nothing may be destroyed. PostgreSQL rolls them back.
     LOG(ERROR) << "Calls were still running after --drain_timeout; exiting without them";
     std::_Exit(EXIT_FAILURE);

@@ -1,5 +1,8 @@
 #include "storage/pool.h"
 
+#include "common/call_context.h"
+#include "common/lock_order.h"
+
 namespace statstore::storage {
 namespace {
 
@@ -8,7 +11,9 @@ constexpr int kMaxAttempts = 5;
 }  // namespace
 
 void Pool::Retry(Mode mode, const Step& body, const Step& after_commit) {
+  const RankedHold hold(LockRank::kConnection);
   for (int attempt = 1;; ++attempt) {
+    CallContext::Current().Check();
     if (endpoint_.silent() && endpoint_.CheckSilent()) {
       throw Error(ErrorCode::kUnavailable, "{}", endpoint_.SilenceMessage());
     }
@@ -41,6 +46,7 @@ void Pool::Attempt(Connection& db, Mode mode, const Step& body) {
   }
   db.RunScript(mode == Mode::kWrite ? "BEGIN" : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
   body(db);
+  if (mode == Mode::kWrite) CallContext::Current().Check();
   try {
     db.RunScript("COMMIT");
   } catch (const TransientError& error) {

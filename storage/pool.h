@@ -16,7 +16,8 @@ namespace statstore::storage {
 // PostgreSQL is silent, one call at a time waits for it and the others fail at once.
 //
 // After a deadlock or a lost connection the body runs again, so it must have no effect outside
-// the transaction that it cannot take back. A body must not call into the pool.
+// the transaction that it cannot take back. A body must not call into the pool. A call that is late
+// or cancelled, as its CallContext says, gets no connection and commits nothing.
 class Pool {
  public:
   Pool(PostgresEndpoint::Options postgres, size_t capacity)
@@ -41,6 +42,10 @@ class Pool {
     return Call(Mode::kSnapshot, body);
   }
 
+  // The same within ReadOnce, whose body has found that one statement will not do.
+  using Step = std::function<void(Connection&)>;
+  static void ReadOn(Connection& db, const Step& body) { Attempt(db, Mode::kSnapshot, body); }
+
   // Commits if the body returns and rolls back if it throws.
   template <typename Body>
   auto Write(Body&& body) {
@@ -48,7 +53,6 @@ class Pool {
   }
 
   // Also runs `after_commit`, which must not throw, before the connection is given back.
-  using Step = std::function<void(Connection&)>;
   void WriteThen(const Step& body, const Step& after_commit) {
     Retry(Mode::kWrite, body, after_commit);
   }

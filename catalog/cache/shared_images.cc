@@ -5,6 +5,8 @@
 #include <mutex>
 
 #include "catalog/core/records.h"
+#include "common/call_context.h"
+#include "common/lock_order.h"
 
 namespace statstore::catalog {
 
@@ -31,13 +33,13 @@ class ImageLease {
         table_id_(table_id),
         shared_(metastore.images.FindOrMake(table_id)),
         lock_(shared_->mutex, std::defer_lock) {
-    if (if_busy == IfBusy::kWait) lock_.lock();
     // A queue that moves is worth staying in: reading alone costs far more, and would add to a
     // load.
     for (uint64_t turns = shared_->turns;
-         !lock_ && !lock_.try_lock_until(std::chrono::system_clock::now() + kShortWait);) {
+         !lock_.try_lock_until(std::chrono::system_clock::now() + kShortWait);) {
+      CallContext::Current().Check();
       const uint64_t before = std::exchange(turns, shared_->turns);
-      if (turns == before) return;
+      if (turns == before && if_busy == IfBusy::kReadAlone) return;
     }
     ++shared_->turns;
   }
@@ -80,6 +82,7 @@ class ImageLease {
   }
 
  private:
+  const RankedHold hold_{LockRank::kImage};
   Metastore& metastore_;
   const int64_t table_id_;
   const std::shared_ptr<SharedImage> shared_;
@@ -89,20 +92,22 @@ class ImageLease {
 }  // namespace
 
 void ReadImage(Metastore& metastore, const TableName& name, IfBusy if_busy, const ImageBody& body) {
-  const auto read_version = [&] {
-    const auto version = metastore.pool.ReadOnce(
-        [&](Connection& db) { return storage::FindTableVersion(db, name); });
-    if (!version) ThrowNoSuchTable(name);
-    return *version;
-  };
-  storage::TableVersion version = read_version();
-  ImageLease lease(metastore, version.id, if_busy);
-  const auto held = lease.version();
-  // Another call may have brought the image further meanwhile, or the database may be an older
-  // copy.
-  if (held && held->version > version.version) version = read_version();
-  if (held == version && lease.TryWithoutDatabase(body)) return;
-  metastore.pool.Read([&](Connection& db) { lease.Run(db, RequireTable(db, name), true, body); });
+  metastore.pool.ReadOnce([&](Connection& db) {
+    const auto read_version = [&] {
+      const auto version = storage::FindTableVersion(db, name);
+      if (!version) ThrowNoSuchTable(name);
+      return *version;
+    };
+    storage::TableVersion version = read_version();
+    ImageLease lease(metastore, version.id, if_busy);
+    const auto held = lease.version();
+    // Another call may have brought the image further meanwhile, or the database may be an older
+    // copy.
+    if (held && held->version > version.version) version = read_version();
+    if (held == version && lease.TryWithoutDatabase(body)) return;
+    storage::Pool::ReadOn(
+        db, [&](Connection& /*db*/) { lease.Run(db, RequireTable(db, name), true, body); });
+  });
 }
 
 void ReadImage(Metastore& metastore, Connection& db, const TableRecord& table,

@@ -1,6 +1,7 @@
 #include "catalog/cache/table_image.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "catalog/core/partition_selection.h"
 #include "storage/change_log.h"
@@ -85,6 +86,7 @@ bool TableImage::CatchUp(const storage::TableRecord& table) {
     by_id_.erase(old);
   }
   for (PartitionSummary& added : present) Add(std::move(added));
+  assert(known_.Count() == by_id_.size() && by_name_.size() == by_id_.size());
   return true;
 }
 

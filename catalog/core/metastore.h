@@ -38,7 +38,7 @@ struct Metastore {
   const Options options;
   // Tables as they are served.
   VersionedCache<wire::Table> cache;
-  // By table id. See image/shared_images.h.
+  // By table id. See cache/shared_images.h.
   LruCache<int64_t, SharedImage> images;
 };
 

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <array>
 #include <atomic>
+#include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <set>
 
+#include "common/lock_order.h"
 #include "common/lru_cache.h"
 #include "storage/table_rows.h"
 
@@ -36,8 +38,17 @@ class VersionedCache {
                  bytes);
   }
 
-  // Held while an entry is computed, so that callers who all missed it do the work once.
-  std::mutex& FillMutex(int64_t table_id) { return fill_mutexes_[table_id % fill_mutexes_.size()]; }
+  // On a miss, calls `compute` for the value and its size. Callers who all miss an entry take
+  // turns, so that they do the work once. No mutex is held meanwhile.
+  template <typename Compute>
+  std::shared_ptr<const Value> FindOrCompute(const storage::TableVersion& version,
+                                             const Compute& compute) {
+    const Turn turn(*this, version.id);
+    if (auto found = Find(version)) return found;
+    const auto [value, bytes] = compute();
+    Put(version, value, bytes);
+    return value;
+  }
 
  private:
   struct Entry {
@@ -45,9 +56,31 @@ class VersionedCache {
     std::shared_ptr<const Value> value;
   };
 
+  class Turn {
+   public:
+    Turn(VersionedCache& cache, int64_t table_id) : cache_(cache), table_id_(table_id) {
+      std::unique_lock lock(cache.mutex_);
+      cache.turn_ended_.wait(lock, [&] { return cache.tables_in_turn_.insert(table_id).second; });
+    }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() {
+      const std::lock_guard lock(cache_.mutex_);
+      cache_.tables_in_turn_.erase(table_id_);
+      cache_.turn_ended_.notify_all();
+    }
+
+   private:
+    const RankedHold hold_{LockRank::kCacheFill};
+    VersionedCache& cache_;
+    const int64_t table_id_;
+  };
+
   LruCache<int64_t, const Entry> entries_;
   std::atomic<size_t> outdated_ = 0;
-  std::array<std::mutex, 256> fill_mutexes_;
+  std::mutex mutex_;
+  std::condition_variable turn_ended_;
+  std::set<int64_t> tables_in_turn_;  // Guarded by mutex_.
 };
 
 }  // namespace statstore::catalog

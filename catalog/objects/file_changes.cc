@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "catalog/core/schema.h"
+#include "common/call_context.h"
 #include "storage/advisory_locks.h"
 #include "storage/move_rows.h"
 
@@ -26,6 +27,9 @@ void ApplyToScope(storage::Connection& db, const TableName& scope, Locker shared
 }
 
 void TryToRepairMoves(Metastore& metastore) {
+  // It must be done even if the call has run out of time.
+  const CallContext unlimited;
+  const CallContext::Scope scope(unlimited);
   try {
     metastore.pool.Write(
         [&](storage::Connection& db) { RepairMoves(db, metastore.warehouse, Patience::kNone); });

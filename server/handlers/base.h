@@ -13,8 +13,7 @@
 #include "catalog/core/names.h"
 #include "catalog/filter/patterns.h"
 #include "server/handlers/service.h"
-#include "server/transport/reply_writer.h"
-#include "server/transport/session.h"
+#include "server/transport/call.h"
 
 namespace statstore::server {
 
@@ -26,17 +25,18 @@ class HandlerBase : public virtual wire::StatStoreIf {
   virtual catalog::Metastore& store() const = 0;
   virtual const ServiceOptions& options() const = 0;
 
-  static Session& session() { return *Session::current; }
+  static Call& call() { return *Call::running; }
+  static Session& session() { return call().session; }
 
   // Fills the reply's first list or map, which the handler leaves empty.
   static void ReplyWith(catalog::RenderedList list) {
-    session().elements = {list.count, std::move(list.bytes)};
+    call().elements = {list.count, std::move(list.bytes)};
   }
 
   // These name the objects of the call for the audit log, as the functions after them do.
   static void NoteObject(std::string name) {
-    Strings& objects = session().objects;
-    if (std::ranges::count(objects, name) == 0 && objects.size() < Session::kMostObjects) {
+    Strings& objects = call().objects;
+    if (std::ranges::count(objects, name) == 0 && objects.size() < Call::kMostObjects) {
       objects.push_back(std::move(name));
     }
   }
@@ -88,10 +88,10 @@ class HandlerBase : public virtual wire::StatStoreIf {
     return delete_data ? catalog::DeleteData::kYes : catalog::DeleteData::kNo;
   }
 
-  template <typename Call>
-  static void IgnoringAbsence(bool ignore, const Call& call) {
+  template <typename Work>
+  static void IgnoringAbsence(bool ignore, const Work& work) {
     try {
-      call();
+      work();
     } catch (const Error& error) {
       if (!ignore || error.code() != ErrorCode::kNotFound) throw;
     }
@@ -108,7 +108,7 @@ class HandlerBase : public virtual wire::StatStoreIf {
 
  private:
   static void NoteGeneration(Text database, Text catalog) {
-    if (database.starts_with('@') || !catalog.empty()) session().Reveal(Generation::kHive3);
+    if (database.starts_with('@') || !catalog.empty()) call().Reveal(Generation::kHive3);
   }
 };
 

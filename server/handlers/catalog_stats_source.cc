@@ -1,9 +1,9 @@
 #include "server/handlers/catalog_stats_source.h"
 
-#include "catalog/objects/constraints.h"
-#include "catalog/core/names.h"
 #include "catalog/analysis/scan_statistics.h"
+#include "catalog/core/names.h"
 #include "catalog/core/schema.h"
+#include "catalog/objects/constraints.h"
 #include "catalog/objects/table_reads.h"
 
 namespace statstore::server {
@@ -53,6 +53,24 @@ std::optional<estimator::TableSchema> ReadSchema(catalog::Metastore& metastore,
 
 constexpr size_t kBytesPerCachedColumn = 512;
 
+// With its size in bytes.
+std::pair<std::shared_ptr<const EstimatorCache::WholeTable>, size_t> ReadWholeTable(
+    catalog::Metastore& metastore, const TableName& name, const estimator::TableSchema& table) {
+  std::vector<std::string> names(table.columns.size());
+  std::ranges::transform(table.columns, names.begin(), &estimator::TableSchema::Column::name);
+  const auto read = std::make_shared<EstimatorCache::WholeTable>();
+  read->stats = catalog::ReadScanStats(metastore, name, names, {});
+  size_t bytes = kBytesPerCachedColumn;
+  if (read->stats.synopsis) {
+    bytes += read->index.emplace(read->stats.synopsis, table).ApproximateBytes();
+  }
+  for (const auto& [column_name, column] : read->stats.columns) {
+    bytes += kBytesPerCachedColumn + column.stats.ndv_sketch.size() +
+             column.stats.fine_ndv_sketch.size() + column.stats.kll_sketch.size();
+  }
+  return {read, bytes};
+}
+
 }  // namespace
 
 void CatalogStatsSource::LookUp(const estimator::TableNames& tables) {
@@ -93,24 +111,10 @@ std::shared_ptr<const EstimatorCache::WholeTable> CatalogStatsSource::ReadWhole(
     const estimator::TableSchema& table) {
   auto& [version, whole] = found_.at({table.database, table.name});
   if (whole) return whole;
-  const std::lock_guard one_at_a_time(cache_.tables.FillMutex(version.id));
-  whole = cache_.tables.Find(version);
-  if (whole) return whole;
-  std::vector<std::string> names(table.columns.size());
-  std::ranges::transform(table.columns, names.begin(), &estimator::TableSchema::Column::name);
-  const auto read = std::make_shared<EstimatorCache::WholeTable>();
-  read->stats = catalog::ReadScanStats(
-      metastore_, catalog::NameTable(table.database, table.name, catalog_), names, {});
-  size_t bytes = kBytesPerCachedColumn;
-  if (read->stats.synopsis) {
-    bytes += read->index.emplace(read->stats.synopsis, table).ApproximateBytes();
-  }
-  for (const auto& [name, column] : read->stats.columns) {
-    bytes += kBytesPerCachedColumn + column.stats.ndv_sketch.size() +
-             column.stats.fine_ndv_sketch.size() + column.stats.kll_sketch.size();
-  }
-  cache_.tables.Put(version, read, bytes);
-  return whole = read;
+  return whole = cache_.tables.FindOrCompute(version, [&] {
+    return ReadWholeTable(metastore_, catalog::NameTable(table.database, table.name, catalog_),
+                          table);
+  });
 }
 
 std::shared_ptr<const ScanStats> CatalogStatsSource::ReadStats(

@@ -55,7 +55,7 @@ class ImportHandlers : public virtual HandlerBase {
     catalog::WithStatistics<Object> unpacked{object};
     for (const wire::ColumnStatisticsObj& column : object.colStats.statsObj) {
       try {
-        unpacked.statistics.push_back(StatsFromWire(column, session()));
+        unpacked.statistics.push_back(StatsFromWire(column, call()));
       } catch (const Error& error) {
         notes.emplace_back(error.what());
       }

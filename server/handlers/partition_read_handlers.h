@@ -168,13 +168,13 @@ class PartitionReadHandlers : public virtual StatisticsHandlers {
 
   void List(const TableName& table, const catalog::PartitionQuery& query,
             bool without_columns = false) {
-    ReplyWriter writer(session().compact);
+    ReplyWriter writer(call().compact());
     const auto render = [&](wire::Partition& partition) {
       if (without_columns) partition.sd.cols.clear();
       return writer.Encode(partition);
     };
     ReplyWith(catalog::RenderPartitions(
-        store(), table, query, {fmt::format("{} {}", session().compact, without_columns), render}));
+        store(), table, query, {fmt::format("{} {}", call().compact(), without_columns), render}));
   }
 
   template <typename Request>

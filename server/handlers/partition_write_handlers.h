@@ -96,12 +96,12 @@ class PartitionWriteHandlers : public virtual HandlerBase {
 
   void rename_partition(Text database, Text table, const Strings& values,
                         const wire::Partition& renamed) override {
-    session().partitions = {values, renamed.values};
+    call().partitions = {values, renamed.values};
     catalog::RenamePartition(store(), Table(database, table), values, renamed);
   }
   void rename_partition_req(wire::RenamePartitionResponse& /*out*/,
                             const wire::RenamePartitionRequest& request) override {
-    session().partitions = {request.partVals, request.newPart.values};
+    call().partitions = {request.partVals, request.newPart.values};
     catalog::RenamePartition(store(), TableOf(request), request.partVals, request.newPart);
   }
 
@@ -150,7 +150,7 @@ class PartitionWriteHandlers : public virtual HandlerBase {
   }
 
   static void NotePartitions(const Partitions& partitions) {
-    for (const wire::Partition& one : partitions) session().partitions.push_back(one.values);
+    for (const wire::Partition& one : partitions) call().partitions.push_back(one.values);
   }
 
   Partitions Add(const TableName& table, const Partitions& partitions, Context context) {

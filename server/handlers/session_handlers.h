@@ -23,7 +23,7 @@ class SessionHandlers : public virtual HandlerBase {
   void set_ugi(Strings& out, Text user, const Strings& groups) override {
     session().claimed_user = user.substr(0, Session::kLongestUserName);
     out = groups;
-    out.push_back(session().principal.empty() ? user : session().principal);
+    out.push_back(call().principal.empty() ? user : call().principal);
   }
 
   void getMetaConf(std::string& out, Text key) override {

@@ -53,13 +53,13 @@ class StatisticsHandlers : public virtual HandlerBase {
   void get_table_statistics_req(wire::TableStatsResult& /*out*/,
                                 const wire::TableStatsRequest& request) override {
     const catalog::StatsQuery query = QueryOf(request);
-    ReplyWriter writer(session().compact);
+    ReplyWriter writer(call().compact());
     ReplyWith(catalog::RenderTableStatistics(store(), query, RendererWith(writer)));
   }
   void get_partitions_statistics_req(wire::PartitionsStatsResult& /*out*/,
                                      const wire::PartitionsStatsRequest& request) override {
     const catalog::StatsQuery query = QueryOf(request);
-    ReplyWriter writer(session().compact);
+    ReplyWriter writer(call().compact());
     const auto begin = [&](Text name, size_t columns, std::string& out) {
       writer.bytes().clear();
       writer.protocol()->writeString(name);
@@ -87,7 +87,7 @@ class StatisticsHandlers : public virtual HandlerBase {
     return DeleteOne(Table(database, table), PartitionNamed(partition), column, engine);
   }
   bool delete_column_statistics_req(const wire::DeleteColumnStatisticsRequest& request) override {
-    session().Reveal(Generation::kHive4);
+    call().Reveal(Generation::kHive4);
     const TableName table = Table(request.db_name, request.tbl_name, request.cat_name);
     catalog::StatsDeletion deletion;
     if (request.tableLevel || catalog::GetTable(store(), table)->partitionKeys.empty()) {
@@ -105,7 +105,7 @@ class StatisticsHandlers : public virtual HandlerBase {
  protected:
   template <typename Request>
   static std::string EngineOf(const Request& request, Text fallback = catalog::kHiveEngine) {
-    if (request.__isset.engine) session().Reveal(Generation::kHive4);
+    if (request.__isset.engine) call().Reveal(Generation::kHive4);
     return request.engine.empty() ? fallback : request.engine;
   }
 
@@ -155,14 +155,14 @@ class StatisticsHandlers : public virtual HandlerBase {
     std::vector<wire::ColumnStatisticsObj> objects;
     objects.reserve(columns.size());
     for (const catalog::NamedStats& column : columns) {
-      objects.push_back(StatsToWire(column, session().generation));
+      objects.push_back(StatsToWire(column, call().generation));
     }
     return objects;
   }
 
   static catalog::Renderer<catalog::NamedStats> RendererWith(ReplyWriter& writer) {
-    const Generation generation = session().generation;
-    return {fmt::format("{} {}", session().compact, static_cast<int>(generation)),
+    const Generation generation = call().generation;
+    return {fmt::format("{} {}", call().compact(), static_cast<int>(generation)),
             [&writer, generation](const catalog::NamedStats& column) {
               return writer.Encode(StatsToWire(column, generation));
             }};
@@ -216,7 +216,7 @@ class StatisticsHandlers : public virtual HandlerBase {
       }
       auto& list = columns[level == Level::kTable ? "" : PartitionNamed(description.partName)];
       for (const auto& object : statistics.statsObj) {
-        list.push_back(StatsFromWire(object, session()));
+        list.push_back(StatsFromWire(object, call()));
       }
     }
     catalog::PutStatistics(store(), table, engine_of(batch.front()), columns, mode);

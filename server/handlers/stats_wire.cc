@@ -134,7 +134,7 @@ void WriteArm(const ColumnStats& stats, Generation generation, wire::ColumnStati
 
 }  // namespace
 
-catalog::NamedStats StatsFromWire(const wire::ColumnStatisticsObj& object, Session& session) {
+catalog::NamedStats StatsFromWire(const wire::ColumnStatisticsObj& object, Call& call) {
   const std::optional<ValueKind> declared = KindOfType(object.colType);
   std::optional<ColumnStats> stats = ReadArm(object.statsData, declared);
   if (!stats || (declared && declared != stats->kind)) {
@@ -142,8 +142,8 @@ catalog::NamedStats StatsFromWire(const wire::ColumnStatisticsObj& object, Sessi
                 object.colName, object.colType,
                 stats ? fmt::format("for {} values", KindName(stats->kind)) : "empty");
   }
-  if (!stats->ndv_sketch.empty()) session.Reveal(Generation::kHive3);
-  if (object.statsData.__isset.timestampStats) session.Reveal(Generation::kHive4);
+  if (!stats->ndv_sketch.empty()) call.Reveal(Generation::kHive3);
+  if (object.statsData.__isset.timestampStats) call.Reveal(Generation::kHive4);
   return {object.colName, object.colType, std::move(*stats)};
 }
 

@@ -3,13 +3,13 @@
 
 #include "catalog/statistics/statistics_writes.h"
 #include "objects_types.h"
-#include "server/transport/session.h"
+#include "server/transport/call.h"
 
 namespace statstore::server {
 
 // Negative counts and NaN become unknown, and damaged sketches absent. Throws kInvalidInput when
-// the struct does not suit the column's type. Notes in `session` what the struct reveals.
-catalog::NamedStats StatsFromWire(const wire::ColumnStatisticsObj& object, Session& session);
+// the struct does not suit the column's type. Notes in `call` what the struct reveals.
+catalog::NamedStats StatsFromWire(const wire::ColumnStatisticsObj& object, Call& call);
 
 // In the form that a client of `generation` can read.
 wire::ColumnStatisticsObj StatsToWire(const catalog::NamedStats& column, Generation generation);

@@ -12,7 +12,6 @@
 #include "common/calendar.h"
 #include "common/error.h"
 #include "common/file_descriptor.h"
-#include "server/methods.h"
 
 namespace statstore::server {
 namespace {
@@ -27,26 +26,26 @@ boost::json::value LoggedName(const std::string& name) {
       boost::locale::conv::utf_to_utf<char>(name.substr(0, kLongestLoggedName)));
 }
 
-std::string DescribeCall(const Session& session, const std::string& method,
+std::string DescribeCall(const Call& call, const std::string& method,
                          std::chrono::duration<double> time, std::string_view error) {
   boost::json::array objects;
-  for (const std::string& name : session.objects) objects.push_back(LoggedName(name));
+  for (const std::string& name : call.objects) objects.push_back(LoggedName(name));
   boost::json::object line{
       {"time", fmt::format("{:%FT%TZ}", fmt::gmtime(NowSeconds()))},
-      {"principal", LoggedName(session.principal)},
-      {"claimed_user", LoggedName(session.claimed_user)},
-      {"address", session.address},
+      {"principal", LoggedName(call.principal)},
+      {"claimed_user", LoggedName(call.session.claimed_user)},
+      {"address", call.session.address},
       {"method", method},
       {"objects", std::move(objects)},
       {"outcome", error.empty() ? "ok" : error},
       {"milliseconds", std::chrono::round<std::chrono::milliseconds>(time).count()}};
-  if (!session.partitions.empty()) {
+  if (!call.partitions.empty()) {
     boost::json::array partitions;
-    for (const std::vector<std::string>& values : session.partitions) {
+    for (const std::vector<std::string>& values : call.partitions) {
       if (partitions.size() == kMostLoggedPartitions) break;
       partitions.push_back(LoggedName(fmt::to_string(fmt::join(values, "/"))));
     }
-    line["partition_count"] = session.partitions.size();
+    line["partition_count"] = call.partitions.size();
     line["partitions"] = std::move(partitions);
   }
   return boost::json::serialize(line);
@@ -68,12 +67,11 @@ bool CallLog::AppendToAudit(std::string_view text) const {
   return file.get() >= 0 && write(file.get(), text.data(), text.size()) == std::ssize(text);
 }
 
-void CallLog::Record(const Session& session, const std::string& method,
+void CallLog::Record(const Call& call, const std::string& method, bool audited,
                      std::chrono::duration<double> time, std::string_view error) const {
   const bool slow = options_.slow.count() > 0 && time >= options_.slow;
-  const bool audited = MayChange(method) && !IsKeepAlive(method);
   if (!slow && !audited) return;
-  const std::string line = DescribeCall(session, method, time, error);
+  const std::string line = DescribeCall(call, method, time, error);
   LOG_IF(WARNING, slow) << "Slow call: " << line;
   if (!audited) return;
   if (options_.audit_path.empty()) {

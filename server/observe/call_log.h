@@ -4,11 +4,11 @@
 #include <string>
 #include <string_view>
 
-#include "server/transport/session.h"
+#include "server/transport/call.h"
 
 namespace statstore::server {
 
-// Writes a line of JSON for each call that may change something, and for each slow one. A line
+// Writes a line of JSON for each call that is audited, and for each slow one. A line
 // names objects, and never holds their parameters, which may be secret. Thread-safe.
 class CallLog {
  public:
@@ -23,8 +23,8 @@ class CallLog {
   explicit CallLog(Options options);
 
   // `error` is empty for a call that succeeded.
-  void Record(const Session& session, const std::string& method, std::chrono::duration<double> time,
-              std::string_view error) const;
+  void Record(const Call& call, const std::string& method, bool audited,
+              std::chrono::duration<double> time, std::string_view error) const;
 
  private:
   bool AppendToAudit(std::string_view text) const;

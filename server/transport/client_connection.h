@@ -8,6 +8,7 @@
 
 #include "security/server_channel.h"
 #include "server/transport/reply_writer.h"
+#include "server/transport/session.h"
 
 namespace statstore::server {
 

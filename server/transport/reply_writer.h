@@ -5,11 +5,15 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "server/transport/session.h"
-
 namespace statstore::server {
+
+struct EncodedElements {
+  size_t count = 0;
+  std::string bytes;
+};
 
 // To be sent one after another.
 using Reply = std::array<std::string, 3>;

@@ -14,6 +14,8 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <list>
 
+#include "server/transport/replies.h"
+
 namespace statstore::server {
 namespace {
 
@@ -33,23 +35,23 @@ constexpr size_t kLoginThreads = 2;
 constexpr size_t kMostRefusalsLogged = 20;  // Each second.
 constexpr size_t kMostPendingLogins = 1'024;
 
+Reply Refusal(const MessageScanner& scanner, const std::string& reason) {
+  return ApplicationError(scanner, apache::thrift::TApplicationException::PROTOCOL_ERROR, reason);
+}
+
 }  // namespace
 
 // Everything here runs on the thread that calls Run, except Dispatch and StepLogin.
 class ThriftServer::Impl {
  public:
-  Impl(const Options& options, const security::ServerPolicy& policy, Metrics& metrics)
-      : options_(options),
-        policy_(policy),
-        metrics_(metrics),
-        acceptor_(Listen(io_, options.address, options.port)) {
-    metrics.Watch(usage_);
-  }
+  Impl(const Options& options, const security::ServerPolicy& policy)
+      : options_(options), policy_(policy), acceptor_(Listen(io_, options.address, options.port)) {}
 
+  const TransportUsage& usage() const { return usage_; }
   tcp::endpoint endpoint() const { return acceptor_.local_endpoint(); }
 
-  bool Run(const Dispatcher& dispatcher) {
-    dispatcher_ = &dispatcher;
+  bool Run(const std::function<Reply(Call&)>& answer) {
+    answer_ = answer;
     workers_.emplace(options_.workers);
     if (policy_.tls || policy_.authenticates()) logins_.emplace(kLoginThreads);
     signals_.async_wait([this](auto /*error*/, int /*signal*/) { BeginDrain(); });
@@ -58,6 +60,7 @@ class ThriftServer::Impl {
                    asio::detached);
     asio::co_spawn(io_, EnforceDeadlines(), asio::detached);
     io_.run();
+    given_up_.request_stop();
     return pending_calls_ == 0;
   }
 
@@ -65,7 +68,7 @@ class ThriftServer::Impl {
   void Admit(tcp::socket socket) {
     if (connections_.size() >= options_.max_connections) {
       LOG_EVERY_N(WARNING, 1000) << "Refusing a connection: --max_connections is reached";
-      metrics_.CountRefusal("connections");
+      options_.count_refusal("connections");
       return;
     }
     connections_.push_front({std::move(socket)});
@@ -96,7 +99,7 @@ class ThriftServer::Impl {
       }
       connection.busy = true;
       connection.deadline = Clock::time_point::max();
-      Outgoing outgoing = co_await Call(connection, scanner);
+      Outgoing outgoing = co_await Answer(connection, scanner);
       Discard(connection, scanner.size());
       connection.deadline = Clock::now() + options_.transfer_timeout;
       if (asio::buffer_size(outgoing.Rest()) > 0) co_await Send(connection, outgoing);
@@ -116,7 +119,7 @@ class ThriftServer::Impl {
     while (connection.state() == ChannelState::kLoggingIn) {
       const size_t size = co_await ReadSome(connection);
       if (pending_logins_ >= kMostPendingLogins) {
-        metrics_.CountRefusal("pending_logins");
+        options_.count_refusal("pending_logins");
         throw boost::system::system_error(asio::error::try_again);
       }
       ++pending_logins_;
@@ -188,11 +191,10 @@ class ThriftServer::Impl {
     usage_.reply_bytes -= std::exchange(connection.reply_bytes, 0);
   }
 
-  asio::awaitable<Outgoing> Call(ClientConnection& connection, const MessageScanner& scanner) {
+  asio::awaitable<Outgoing> Answer(ClientConnection& connection, const MessageScanner& scanner) {
     if (pending_calls_ >= options_.max_pending_calls) {
-      metrics_.CountRefusal("pending_calls");
-      co_return connection.Seal(
-          Dispatcher::Refusal(scanner, "the server is overloaded (--max_pending_calls)"));
+      options_.count_refusal("pending_calls");
+      co_return connection.Seal(Refusal(scanner, "the server is overloaded (--max_pending_calls)"));
     }
     ++pending_calls_;
     ++usage_.queued_calls;
@@ -210,9 +212,14 @@ class ThriftServer::Impl {
                                      Clock::time_point arrived) {
     --usage_.queued_calls;
     ++usage_.running_calls;
-    const std::string_view message = std::string_view(connection.input).substr(0, scanner.size());
-    Outgoing outgoing =
-        connection.Seal(dispatcher_->Dispatch(connection.session, scanner, message, arrived));
+    Session& session = connection.session;
+    Call call{{session.principal, session.generation, std::nullopt, given_up_.get_token()},
+              session,
+              scanner,
+              std::string_view(connection.input).substr(0, scanner.size()),
+              arrived};
+    if (options_.call_timeout.count() > 0) call.deadline = arrived + options_.call_timeout;
+    Outgoing outgoing = connection.Seal(answer_(call));
     boost::system::error_code left_for_later;
     outgoing.sent = connection.socket.write_some(outgoing.Rest(), left_for_later);
     co_return outgoing;
@@ -223,11 +230,11 @@ class ThriftServer::Impl {
                                         const std::string& reason) {
     LOG_IF(WARNING, logged_refusals_++ < kMostRefusalsLogged)
         << "Refused " << connection.session.address << ": " << fmt::format("{:?}", reason);
-    metrics_.CountRefusal(connection.state() == ChannelState::kOpen ? "message" : "login");
+    options_.count_refusal(connection.state() == ChannelState::kOpen ? "message" : "login");
     Discard(connection, connection.input.size());
     connection.deadline = Clock::now() + kLingerTime;
     if (connection.state() != ChannelState::kFailed) {
-      Outgoing outgoing = connection.Seal(Dispatcher::Refusal(scanner, reason));
+      Outgoing outgoing = connection.Seal(Refusal(scanner, reason));
       co_await Send(connection, outgoing);
     }
     connection.channel.reset();
@@ -256,7 +263,7 @@ class ThriftServer::Impl {
   }
 
   void Evict(ClientConnection& connection) {
-    metrics_.CountRefusal("stalled");
+    options_.count_refusal("stalled");
     usage_.request_bytes -= std::exchange(connection.request_bytes, 0);
     usage_.reply_bytes -= std::exchange(connection.reply_bytes, 0);
     connection.Close();
@@ -317,9 +324,9 @@ class ThriftServer::Impl {
 
   const Options options_;
   const security::ServerPolicy& policy_;
-  Metrics& metrics_;
   TransportUsage usage_;
-  const Dispatcher* dispatcher_ = nullptr;
+  std::function<Reply(Call&)> answer_;
+  std::stop_source given_up_;
   asio::io_context io_{1};
   asio::signal_set signals_{io_, SIGTERM, SIGINT};
   tcp::acceptor acceptor_;
@@ -333,13 +340,13 @@ class ThriftServer::Impl {
   std::optional<Clock::time_point> drain_deadline_;
 };
 
-ThriftServer::ThriftServer(const Options& options, const security::ServerPolicy& policy,
-                           Metrics& metrics)
-    : impl_(std::make_unique<Impl>(options, policy, metrics)) {}
+ThriftServer::ThriftServer(const Options& options, const security::ServerPolicy& policy)
+    : impl_(std::make_unique<Impl>(options, policy)) {}
 ThriftServer::~ThriftServer() = default;
 
 uint16_t ThriftServer::port() const { return impl_->endpoint().port(); }
-bool ThriftServer::Run(const Dispatcher& dispatcher) { return impl_->Run(dispatcher); }
+const TransportUsage& ThriftServer::usage() const { return impl_->usage(); }
+bool ThriftServer::Run(const std::function<Reply(Call&)>& answer) { return impl_->Run(answer); }
 
 bool ThriftServer::IsLoopback(const std::string& address) {
   asio::io_context io;

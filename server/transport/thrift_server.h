@@ -3,11 +3,12 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "security/server_channel.h"
-#include "server/dispatcher.h"
+#include "server/transport/call.h"
 
 namespace statstore::server {
 
@@ -35,19 +36,25 @@ class ThriftServer {
     // For the rest of a started request to arrive, and for a reply to be taken.
     std::chrono::seconds transfer_timeout{};
     std::chrono::seconds drain_timeout{};
+    // From a request's arrival. Zero for none.
+    std::chrono::seconds call_timeout{};
+    // Hears of each connection, login or call that is turned away.
+    std::function<void(const std::string& reason)> count_refusal;
   };
 
   // Binds the port, and takes over SIGTERM and SIGINT. Connections queue until Run.
-  ThriftServer(const Options& options, const security::ServerPolicy& policy, Metrics& metrics);
+  ThriftServer(const Options& options, const security::ServerPolicy& policy);
   ~ThriftServer();
 
   uint16_t port() const;
+  const TransportUsage& usage() const;
   // False too for a name that cannot be resolved.
   static bool IsLoopback(const std::string& address);
 
   // Serves until one of those signals, then lets running calls finish. Returns false if some had
-  // not finished within the drain timeout; they are still running.
-  bool Run(const Dispatcher& dispatcher);
+  // not finished within the drain timeout; they are cancelled, but still running. `answer` blocks,
+  // and runs on many threads at once.
+  bool Run(const std::function<Reply(Call&)>& answer);
 
  private:
   class Impl;

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+namespace statstore {
+
+// The protocol has no handshake, so a client's generation is the newest that it has shown.
+enum class Generation {
+  kHive2,  // Also Spark and Trino. Cannot read binary sketches.
+  kHive3,  // Names catalogs.
+  kHive4,  // Names engines, and needs timestamp statistics in their own struct.
+};
+
+// Who is calling, and for how long an answer is wanted. A call runs on one thread from start to
+// end, so whatever it reaches finds its context with Current.
+struct CallContext {
+  // Makes a context this thread's current one, for as long as it lives.
+  class Scope {
+   public:
+    explicit Scope(const CallContext& context);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    const CallContext* outer_;
+  };
+
+  // Outside a call, this is a context without a caller or limits.
+  static const CallContext& Current();
+
+  // Throws kUnavailable once the call is cancelled or past its deadline. Call it only where failing
+  // leaves nothing half done.
+  void Check() const;
+
+  // Who the caller proved to be. Empty when authentication is off.
+  std::string principal;
+  Generation generation = Generation::kHive2;
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  std::stop_token cancellation;
+};
+
+}  // namespace statstore

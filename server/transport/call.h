@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "common/call_context.h"
+#include "server/transport/message_scanner.h"
+#include "server/transport/reply_writer.h"
+#include "server/transport/session.h"
+
+namespace statstore::server {
+
+// One request, from its arrival to its reply.
+struct Call : CallContext {
+  static constexpr size_t kMostObjects = 100;
+
+  // The call that this thread is running. Only handlers may ask.
+  static inline thread_local Call* running = nullptr;
+
+  // Notes what the request shows of the client, for this call and the connection's later ones.
+  void Reveal(Generation shown) { session.generation = generation = std::max(generation, shown); }
+  bool compact() const { return scanned.encoding().compact; }
+
+  Session& session;
+  // `scanned` found `message` complete.
+  const MessageScanner& scanned;
+  std::string_view message;
+  std::chrono::steady_clock::time_point arrived;
+
+  // The contents of the reply's first list or map, if the handler has left that empty.
+  std::optional<EncodedElements> elements;
+  // What the call is about: names such as "hive.sales.orders", and partitions' values.
+  std::vector<std::string> objects;
+  std::vector<std::vector<std::string>> partitions;
+};
+
+}  // namespace statstore::server
