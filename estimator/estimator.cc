@@ -3,48 +3,48 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 
 #include "common/error.h"
-#include "estimator/plan/bind.h"
 #include "estimator/advice/join_advice.h"
 #include "estimator/guarantees/keys.h"
-#include "estimator/plan/partition_pruning.h"
+#include "estimator/guarantees/upper_bound.h"
+#include "estimator/model/hive/hive_model.h"
 #include "estimator/model/operators.h"
+#include "estimator/model/scan.h"
+#include "estimator/model/synopsis/synopsis_model.h"
+#include "estimator/plan/bind.h"
+#include "estimator/plan/partition_pruning.h"
 #include "estimator/plan/pushdown.h"
 #include "estimator/sql/query_limits.h"
-#include "estimator/model/synopsis/sampled_groups.h"
-#include "estimator/model/scan.h"
-#include "estimator/guarantees/upper_bound.h"
 
 namespace statstore::estimator {
 namespace {
 
 enum class Question { kRows, kKeys };
 
-// Trying every order by the synopses takes too long for more.
-constexpr size_t kMostSampledOrderInputs = 6;
-
-// The sample says nothing of partitions that were written since it was drawn.
-constexpr double kLeastCurrentShare = 0.8;
-
 // What is known of one operator's result.
 struct Walked {
   Relation relation;
-  // Absent where the synopses do not describe the rows.
-  std::optional<SampledRelation> sampled;
   // For the join order: what it is called there, or the inputs of the inner joins that made it.
   std::string name;
   JoinNest nest;
-  // The guaranteed rows of its one table's filters count only if this is set.
-  bool exact = false;
 
   JoinNest AsNest() const {
     return nest.inputs.empty() ? JoinNest{{{name, relation.rows, relation.columns}}} : nest;
   }
 };
 
-// Estimates a plan from its scans upwards: by synopses where it can, and else by plain statistics.
+std::unique_ptr<RowModel> ChooseModel(const Options& options, Question question,
+                                      ColumnTable& columns) {
+  if (options.model == Model::kHive) return std::make_unique<HiveModel>(columns);
+  // Keys do not depend on how well the rows are counted.
+  if (question == Question::kKeys) return std::make_unique<PlainModel>(columns);
+  return std::make_unique<SynopsisModel>(columns, options.alignments);
+}
+
+// Estimates a plan from its scans upwards.
 class PlanWalker {
  public:
   PlanWalker(const Plan& plan, StatsSource& source, const Options& options, Question question)
@@ -54,8 +54,8 @@ class PlanWalker {
         query_(Bind(plan, options.database, source)),
         columns_(query_.column_count),
         needed_(query_.column_count),
-        plain_(options.model, columns_),
-        sampled_(columns_, options.alignments) {
+        model_(ChooseModel(options, question, columns_)),
+        operators_(*model_, columns_) {
     query_.root = PushDownFilters(std::move(query_.root));
     query_.root.ForEachColumnRead([&](ColumnId id) { needed_[id] = true; });
     if (question == Question::kKeys) {
@@ -89,8 +89,6 @@ class PlanWalker {
  private:
   using Op = BoundPlan::Op;
 
-  bool is_hive() const { return options_.model == Model::kHive; }
-
   Walked Walk(const BoundPlan& plan, EstimateNode& node) {
     if (plan.op == Op::kScan) return Scan(plan, {}, node);
     if (plan.op == Op::kFilter && plan.inputs[0].op == Op::kScan) return PrunedScan(plan, node);
@@ -111,21 +109,21 @@ class PlanWalker {
     Walked result{.name = "(values)"};
     if (plan.op == Op::kProject) {
       result = std::move(inputs[0]);
-      result.relation = plain_.Project(plan, std::move(result.relation), node);
+      result.relation = operators_.Project(plan, std::move(result.relation), node);
     } else if (plan.op == Op::kAggregate) {
-      result = {.relation = Aggregate(plan, inputs[0], node),
+      result = {.relation = operators_.Aggregate(plan, inputs[0].relation, node),
                 .name = "(groups of " + inputs[0].name + ")"};
     } else if (plan.op == Op::kLimit) {
-      result = {.relation = plain_.Limit(plan, std::move(inputs[0].relation), node),
+      result = {.relation = operators_.Limit(plan, std::move(inputs[0].relation), node),
                 .name = inputs[0].name};
     } else if (plan.op == Op::kUnion) {
       std::vector<Relation> relations;
       relations.reserve(inputs.size());
       for (Walked& input : inputs) relations.push_back(std::move(input.relation));
-      result = {.relation = plain_.Union(plan, relations, node),
+      result = {.relation = operators_.Union(plan, relations, node),
                 .name = "(union with " + inputs[0].name + ")"};
     } else {
-      result.relation = plain_.Values(plan, node);
+      result.relation = operators_.Values(plan, node);
     }
     Settle(result.relation, node);
     return result;
@@ -135,12 +133,9 @@ class PlanWalker {
     NormalizeKeys(relation.keys, columns_);
     node.upper_bound = relation.upper_bound;
     node.rows = relation.rows =
-        std::min(relation.rows, is_hive() ? kMaxRows : relation.upper_bound.value_or(kMaxRows));
-  }
-
-  // No sample shows that there is no row at all. Only a bound can.
-  std::optional<double> SampledRows(const std::optional<SampledRelation>& sampled) {
-    return sampled ? std::optional(std::max(1.0, sampled_.Rows(*sampled))) : std::nullopt;
+        std::min(relation.rows,
+                 model_->uses_guarantees() ? relation.upper_bound.value_or(kMaxRows) : kMaxRows);
+    assert(node.rows >= 0 && node.upper_bound.value_or(0) >= 0);
   }
 
   [[gnu::noinline]] Walked PrunedScan(const BoundPlan& filter, EstimateNode& node) {
@@ -168,49 +163,28 @@ class PlanWalker {
       if (question_ == Question::kRows) throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
       notes_.push_back(missing_row_count_);
     }
-    const SynopsisIndex* index =
-        is_hive() ? nullptr : synopses_.emplace_back(source_.ReadSynopsis(table)).get();
+    const SynopsisIndex* index = model_->uses_guarantees()
+                                     ? synopses_.emplace_back(source_.ReadSynopsis(table)).get()
+                                     : nullptr;
     const bool exact =
         stats.exact && !options_.changed_tables.contains({table.database, table.name});
-    Walked result{.name = scan.alias.empty() ? table.name : scan.alias,
-                  .exact = exact && index != nullptr && index->merged().complete};
-    Relation& relation = result.relation;
-    relation = ScanRelation(scan, positions, {stats, index, result.exact}, options_.model, columns_,
-                            notes_);
-    if (!is_hive()) ShortenKeys(relation, FixedColumns(pruning.used, columns_), columns_);
+    const ScanInputs inputs{stats, index, exact && index != nullptr && index->merged().complete};
+    Relation relation = ScanRelation(scan, positions, inputs, *model_, columns_, notes_);
+    if (model_->uses_guarantees())
+      ShortenKeys(relation, FixedColumns(pruning.used, columns_), columns_);
     if (exact) {
       exact_tables_.emplace(table.database, table.name);
-      BoundScan(scan, relation.rows, result.exact ? index : nullptr, relation);
+      BoundScan(scan, relation.rows, inputs.is_exact ? index : nullptr, relation);
     }
     Settle(relation, node);
     ExplainScan(scan, stats, pruning, node);
-    if (question_ == Question::kRows && index != nullptr && !index->synopsis().weights.empty() &&
-        relation.rows > 0 &&
-        static_cast<double>(stats.partitions_current) >=
-            kLeastCurrentShare * static_cast<double>(stats.partitions_read)) {
-      result.sampled = sampled_.Scan(scan, *index, pruning.used, relation.rows);
-      if (!index->merged().complete) {
-        node.reasoning.Cite("the synopsis lacks partitions that have changed since analyze");
-      }
-    }
-    return result;
+    model_->Scan(scan, inputs, pruning.used, relation, node.reasoning);
+    return {.relation = std::move(relation), .name = scan.alias.empty() ? table.name : scan.alias};
   }
 
   Walked Filter(const std::vector<Expr>& conjuncts, Walked result, EstimateNode& node) {
-    Reasoning why;
-    if (result.sampled) {
-      result.sampled = sampled_.Filter(std::move(*result.sampled), conjuncts, why);
-    }
-    Relation& relation = result.relation;
-    relation = plain_.Filter(conjuncts, std::move(relation), node, SampledRows(result.sampled));
-    if (result.sampled) {
-      node.reasoning = std::move(why);
-      if (result.exact && relation.upper_bound && result.sampled->blocks.size() == 1) {
-        relation.upper_bound =
-            std::min(*relation.upper_bound, result.sampled->blocks[0].tables[0]->most_rows);
-      }
-    }
-    Settle(relation, node);
+    result.relation = operators_.Filter(conjuncts, std::move(result.relation), node);
+    Settle(result.relation, node);
     return result;
   }
 
@@ -220,76 +194,30 @@ class PlanWalker {
     const JoinCondition condition =
         JoinCondition::Sort(plan.conditions, inputs[kLeftSide], columns_);
     if (!ReturnsLeftOnly(plan.join_type)) WarnOfJoin(condition, inputs, columns_, warnings_);
-    // One NULL in its subquery empties a NOT IN, which the plain rule knows.
-    const bool may_be_emptied =
-        plan.is_not_in &&
-        std::ranges::any_of(condition.equalities, [&](const JoinEquality& equality) {
-          return columns_.Describe(*equality.operands[kRightSide]).null_share != 0;
-        });
-    Walked result{.name = ReturnsLeftOnly(plan.join_type)
+    Walked result{.relation = operators_.Join(plan, condition, inputs, node),
+                  .name = ReturnsLeftOnly(plan.join_type)
                               ? left.name
                               : "(join of " + nests[kLeftSide].inputs[0].name + ")"};
-    Reasoning why;
-    if (left.sampled && right.sampled && !may_be_emptied) {
-      result.sampled = sampled_.Join(plan, *left.sampled, *right.sampled,
-                                     {&inputs[kLeftSide], &inputs[kRightSide]}, why);
-    }
-    result.relation = plain_.Join(plan, condition, inputs, node, SampledRows(result.sampled));
     Settle(result.relation, node);
-    if (result.sampled) {
-      node.reasoning = std::move(why);
-    } else {
-      // One side's tables can still be joined key by key with those to come.
-      if (!PadsLeft(plan.join_type)) result.sampled = std::move(left.sampled);
-      if (!result.sampled && !PadsRight(plan.join_type) && !ReturnsLeftOnly(plan.join_type)) {
-        result.sampled = std::move(right.sampled);
-      }
-      if (result.sampled && !sampled_.Scale(*result.sampled, node.rows)) result.sampled.reset();
-    }
     if (plan.IsInnerJoin()) {
       const double pairs = inputs[kLeftSide].rows * inputs[kRightSide].rows;
       result.nest = JoinNest::Join(nests[kLeftSide], nests[kRightSide], plan.conditions,
                                    pairs > 0 ? node.rows / pairs : 0);
-      const size_t size = result.nest.inputs.size();
-      if (size > std::max<size_t>(2, largest_join_.nest.inputs.size())) {
-        largest_join_ = {.sampled = result.sampled, .nest = result.nest};
+      if (result.nest.inputs.size() > std::max<size_t>(2, largest_join_.inputs.size())) {
+        largest_join_ = result.nest;
+        largest_join_state_ = result.relation.model_state;
       }
     }
     return result;
   }
 
-  Relation Aggregate(const BoundPlan& plan, const Walked& input, EstimateNode& node) {
-    std::vector<ColumnId> groups;
-    groups.reserve(plan.groups.size());
-    for (const ComputedColumn& group : plan.groups) groups.push_back(group.id);
-    std::optional<double> rows;
-    if (input.sampled && !groups.empty()) {
-      rows = CountSampledGroups(sampled_, *input.sampled, groups);
-    }
-    if (rows) rows = std::min(std::max(*rows, 1.0), input.relation.rows);
-    Relation relation = plain_.Aggregate(plan, input.relation, node, rows);
-    if (rows) {
-      node.reasoning.rule = "counted values, and how often groups repeat among the sampled rows";
-    }
-    return relation;
-  }
-
   std::vector<std::string> BestJoinOrder() {
-    const JoinNest& nest = largest_join_.nest;
+    const JoinNest& nest = largest_join_;
     if (nest.inputs.empty() || nest.inputs.size() > kMostOrderedInputs) return {};
-    const std::optional<SampledRelation>& sampled = largest_join_.sampled;
-    const JoinBlock* block =
-        sampled && sampled->blocks.size() == 1 ? sampled->blocks.data() : nullptr;
-    const auto is_table = [](const JoinNest::Input& input, const FilteredTable::Ptr& table) {
-      return std::ranges::any_of(input.columns, [&](ColumnId id) { return table->Has(id); });
-    };
-    if (block == nullptr || nest.inputs.size() > kMostSampledOrderInputs ||
-        !std::ranges::equal(nest.inputs, block->tables, is_table)) {
-      return nest.BestOrder([&](TableSet within) { return nest.Rows(within); });
-    }
-    return nest.BestOrder([&](TableSet within) {
-      return block->Rows(sampled_.joiner(), within, KeyJoiner::Effort::kQuick);
-    });
+    std::vector<std::vector<ColumnId>> inputs(nest.inputs.size());
+    std::ranges::transform(nest.inputs, inputs.begin(), &JoinNest::Input::columns);
+    const SubjoinRows rows = model_->Subjoins(largest_join_state_, inputs);
+    return nest.BestOrder(rows ? rows : std::bind_front(&JoinNest::Rows, &nest));
   }
 
   StatsSource& source_;
@@ -299,12 +227,13 @@ class PlanWalker {
   ColumnTable columns_;
   // By id, whether a column's statistics are worth reading.
   std::vector<bool> needed_;
-  // Column estimates and sampled relations point into these.
+  // Column estimates and the model point into these.
   std::vector<std::shared_ptr<const ScanStats>> scans_;
   std::vector<std::shared_ptr<const SynopsisIndex>> synopses_;
-  PlainOperators plain_;
-  SampledOperators sampled_;
-  Walked largest_join_;
+  const std::unique_ptr<RowModel> model_;
+  Operators operators_;
+  JoinNest largest_join_;
+  std::any largest_join_state_;
   TableNames exact_tables_;
   std::vector<std::string> warnings_;
   std::vector<std::string> notes_;

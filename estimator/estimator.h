@@ -2,23 +2,17 @@
 //
 // The functions keep no state and may run on many threads at once. They throw Error: kNotFound for
 // an unknown table or one without a row count, kInvalidInput for a bad name or an exceeded limit,
-// and kUnsupported for a view whose SQL is not covered. sql_parser.h makes plans from SQL.
+// and kUnsupported for a view whose SQL is not covered. ParseQuery makes plans from SQL.
 #pragma once
 
 #include <string>
 
-#include "estimator/relation/answer.h"
-#include "estimator/plan/plan.h"
 #include "estimator/model/synopsis/alignment.h"
+#include "estimator/plan/plan.h"
 #include "estimator/plan/stats_source.h"
+#include "estimator/relation/answer.h"
 
 namespace statstore::estimator {
-
-enum class Model {
-  kDefault,
-  // The formulas of Hive's cost-based optimizer.
-  kHive,
-};
 
 struct Options {
   // For tables that are named without one. In lower case.

@@ -15,6 +15,9 @@ namespace statstore {
 
 // What `analyze` keeps of a table's partitions, merged.
 struct MergedSynopsis {
+  // With a smaller part of the partitions, a synopsis says less than plain statistics do.
+  static constexpr double kLeastCoverage = 0.8;
+
   Synopsis synopsis;
   // The size of its stored form.
   int64_t bytes = 0;

@@ -15,9 +15,6 @@ using storage::Connection;
 using storage::PartitionSummary;
 using storage::TableRecord;
 
-// With fewer of its partitions, a synopsis says less of a table than plain statistics do.
-constexpr double kLeastCoverage = 0.8;
-
 // The keys' names, or none if two partitions have equal values under different spellings.
 std::vector<std::string> SeparatingKeys(const TableRecord& table,
                                         const std::vector<PartitionSummary>& partitions) {
@@ -73,8 +70,8 @@ bool VisitSynopses(Connection& db, const TableRecord& table,
 std::shared_ptr<const MergedSynopsis> MergeSynopses(Connection& db, const TableRecord& table,
                                                     const std::vector<PartitionSummary>& current,
                                                     size_t partitions) {
-  if (current.empty() ||
-      static_cast<double>(current.size()) < kLeastCoverage * static_cast<double>(partitions)) {
+  if (current.empty() || static_cast<double>(current.size()) <
+                             MergedSynopsis::kLeastCoverage * static_cast<double>(partitions)) {
     return nullptr;
   }
   const auto merged = std::make_shared<MergedSynopsis>();

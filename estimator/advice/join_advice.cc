@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "estimator/guarantees/keys.h"
+#include "estimator/relation/synopsis_index.h"
 #include "estimator/sql/query_limits.h"
 #include "stats/cell_hash.h"
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "estimator/relation/join_condition.h"
-#include "estimator/model/synopsis/join_tree.h"
 
 namespace statstore::estimator {
 

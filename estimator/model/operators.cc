@@ -4,13 +4,9 @@
 
 #include <algorithm>
 
-#include "estimator/model/plain/grouping.h"
-#include "estimator/model/hive/hive_rules.h"
-#include "estimator/model/plain/join_rows.h"
 #include "estimator/guarantees/keys.h"
-#include "estimator/sql/query_limits.h"
-#include "estimator/model/plain/selectivity.h"
 #include "estimator/guarantees/upper_bound.h"
+#include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
 namespace {
@@ -33,7 +29,7 @@ std::string ListLabel(const std::vector<ComputedColumn>& list) {
 
 }  // namespace
 
-Relation PlainOperators::Values(const BoundPlan& plan, EstimateNode& node) {
+Relation Operators::Values(const BoundPlan& plan, EstimateNode& node) {
   node.operation = "Values";
   node.reasoning.rule = "the rows written in the query";
   const auto rows = static_cast<double>(*plan.count);
@@ -47,24 +43,19 @@ Relation PlainOperators::Values(const BoundPlan& plan, EstimateNode& node) {
   return relation;
 }
 
-Relation PlainOperators::Filter(const std::vector<Expr>& conjuncts, Relation relation,
-                                EstimateNode& node, std::optional<double> known_rows) {
+Relation Operators::Filter(const std::vector<Expr>& conjuncts, Relation relation,
+                           EstimateNode& node) {
   node.operation = "Filter " + FormatExpressions(conjuncts, " AND ");
-  if (is_hive()) {
-    ApplyHiveFilter(conjuncts, relation, columns_, node.reasoning);
-  } else {
-    ApplyFilter(conjuncts, relation, columns_, node.reasoning, known_rows);
-  }
+  model_.Filter(conjuncts, relation, node.reasoning);
   BoundFixedColumns(conjuncts, relation);
   return relation;
 }
 
-void PlainOperators::Compute(const ComputedColumn& computed, double rows) {
-  ColumnEstimate& column = columns_[computed.id] = columns_.Describe(computed.expr);
-  if (!is_hive()) Thin(column, rows, rows);
+void Operators::Compute(const ComputedColumn& computed, double rows) {
+  model_.Compute(columns_[computed.id] = columns_.Describe(computed.expr), rows);
 }
 
-Relation PlainOperators::Project(const BoundPlan& plan, Relation relation, EstimateNode& node) {
+Relation Operators::Project(const BoundPlan& plan, Relation relation, EstimateNode& node) {
   node.operation = "Project " + ListLabel(plan.computed);
   node.reasoning.rule = "the input's rows";
   for (const ComputedColumn& column : plan.computed) {
@@ -75,17 +66,15 @@ Relation PlainOperators::Project(const BoundPlan& plan, Relation relation, Estim
   return relation;
 }
 
-Relation PlainOperators::Join(const BoundPlan& plan, const JoinCondition& condition,
-                              const BySide<Relation>& inputs, EstimateNode& node,
-                              std::optional<double> known_rows) {
+Relation Operators::Join(const BoundPlan& plan, const JoinCondition& condition,
+                         const BySide<Relation>& inputs, EstimateNode& node) {
   node.operation = JoinLabel(plan);
   const auto& [left, right] = inputs;
   const JoinType type = plan.join_type;
   Relation relation;
   BoundJoin(type, condition, inputs, columns_, relation);
-  relation.rows = is_hive()
-                      ? ApplyHiveJoin(plan, condition, inputs, columns_, node.reasoning)
-                      : ApplyJoin(plan, condition, inputs, columns_, node.reasoning, known_rows);
+  model_.Join(plan, condition, inputs, relation, node.reasoning);
+
   const BySide<std::vector<ColumnId>> on = {condition.PlainColumns(kLeftSide),
                                             condition.PlainColumns(kRightSide)};
   relation.keys = JoinKeys(type, left, on[kLeftSide], right, on[kRightSide],
@@ -99,7 +88,7 @@ Relation PlainOperators::Join(const BoundPlan& plan, const JoinCondition& condit
   if (type == JoinType::kInner || type == JoinType::kSemi) {
     for (size_t i = 0; i < on[kLeftSide].size(); ++i) {
       columns_[on[kLeftSide][i]].nullable = columns_[on[kRightSide][i]].nullable = false;
-      if (type == JoinType::kInner && !is_hive()) {
+      if (type == JoinType::kInner && model_.uses_guarantees()) {
         columns_.Equate(on[kLeftSide][i], on[kRightSide][i]);
       }
     }
@@ -111,8 +100,7 @@ Relation PlainOperators::Join(const BoundPlan& plan, const JoinCondition& condit
   return relation;
 }
 
-Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node,
-                                   std::optional<double> known_rows) {
+Relation Operators::Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node) {
   Relation relation{.rows = 1, .upper_bound = 1};
   Key key{.evidence = Evidence::kProved, .reason = "an aggregate without GROUP BY returns one row"};
   node.operation = plan.groups.empty() ? "Aggregate" : "Group by " + ListLabel(plan.groups);
@@ -122,9 +110,7 @@ Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input,
     key.columns.push_back(group.id);
   }
   if (!plan.groups.empty()) {
-    relation.rows = is_hive()
-                        ? ApplyHiveGrouping(key.columns, input, columns_, node.reasoning)
-                        : ApplyGrouping(key.columns, input, columns_, node.reasoning, known_rows);
+    relation.rows = model_.Group(key.columns, input, node.reasoning);
     BoundGroups(key.columns, input, relation);
     key.reason = "the columns of a GROUP BY, DISTINCT or UNION";
     const auto& only = columns_[key.columns[0]].distinct;
@@ -133,7 +119,8 @@ Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input,
   relation.columns = key.columns;
   relation.keys = {key};
   for (const Key& earlier : input.keys) {
-    if (is_hive() || FindKeyWithin({earlier}, key.columns, columns_) == nullptr) continue;
+    if (!model_.uses_guarantees() || FindKeyWithin({earlier}, key.columns, columns_) == nullptr)
+      continue;
     relation.keys.push_back(earlier);
   }
   ShortenKeys(relation, input.fixed, columns_);
@@ -145,8 +132,8 @@ Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input,
   return relation;
 }
 
-Relation PlainOperators::Union(const BoundPlan& plan, const std::vector<Relation>& inputs,
-                               EstimateNode& node) {
+Relation Operators::Union(const BoundPlan& plan, const std::vector<Relation>& inputs,
+                          EstimateNode& node) {
   node.operation = "Union all";
   node.reasoning.rule = "the sum of the inputs' rows";
   Relation relation{.columns = plan.outputs, .upper_bound = 0};
@@ -165,25 +152,17 @@ Relation PlainOperators::Union(const BoundPlan& plan, const std::vector<Relation
   return relation;
 }
 
-Relation PlainOperators::Limit(const BoundPlan& plan, Relation relation, EstimateNode& node) {
+Relation Operators::Limit(const BoundPlan& plan, Relation relation, EstimateNode& node) {
   node.operation = "Limit " + (plan.count ? std::to_string(*plan.count) : "all");
   if (plan.offset > 0) node.operation += fmt::format(" offset {}", plan.offset);
   const double count = plan.count ? static_cast<double>(*plan.count) : kMaxRows;
-  const auto offset = static_cast<double>(plan.offset);
-  const double input_rows = relation.rows;
-  if (is_hive()) {
-    node.reasoning.rule = "Hive: min(input rows, offset + limit)";
-    relation.rows = std::min(input_rows, offset + count);
-  } else {
-    node.reasoning.rule = "min(input rows - offset, limit)";
-    relation.rows = std::clamp(input_rows - offset, 0.0, count);
-    for (const ColumnId id : relation.columns) Thin(columns_[id], input_rows, relation.rows);
-  }
+  model_.Limit(count, static_cast<double>(plan.offset), relation, node.reasoning);
   if (plan.count) relation.upper_bound = std::min(count, relation.upper_bound.value_or(count));
-  if (count <= 1 && !is_hive()) {
+  if (count <= 1 && model_.uses_guarantees()) {
     relation.keys.push_back({{}, Evidence::kProved, "LIMIT allows one row at most"});
   }
   relation.chain.reset();
+  relation.model_state.reset();
   return relation;
 }
 

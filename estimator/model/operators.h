@@ -1,28 +1,22 @@
-// The operators above a scan, by plain statistics. Each returns its rows, keys and bound, updates
-// the estimates of its columns, and explains itself in `node`.
+// The operators above a scan. Each returns its rows, keys and bound, updates the estimates of its
+// columns, and explains itself in `node`. The model counts the rows.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "estimator/plan/bound_plan.h"
-#include "estimator/estimator.h"
-#include "estimator/relation/join_condition.h"
+#include "estimator/model/row_model.h"
 
 namespace statstore::estimator {
 
-class PlainOperators {
+class Operators {
  public:
-  PlainOperators(Model model, ColumnTable& columns) : model_(model), columns_(columns) {}
+  Operators(RowModel& model, ColumnTable& columns) : model_(model), columns_(columns) {}
 
-  // `known_rows` is an estimate from synopses, which takes the place of the operator's own.
-  Relation Filter(const std::vector<Expr>& conjuncts, Relation relation, EstimateNode& node,
-                  std::optional<double> known_rows);
+  Relation Filter(const std::vector<Expr>& conjuncts, Relation relation, EstimateNode& node);
   Relation Join(const BoundPlan& plan, const JoinCondition& condition,
-                const BySide<Relation>& inputs, EstimateNode& node,
-                std::optional<double> known_rows);
-  Relation Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node,
-                     std::optional<double> known_rows);
+                const BySide<Relation>& inputs, EstimateNode& node);
+  Relation Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node);
 
   Relation Values(const BoundPlan& plan, EstimateNode& node);
   Relation Project(const BoundPlan& plan, Relation relation, EstimateNode& node);
@@ -30,10 +24,9 @@ class PlainOperators {
   Relation Limit(const BoundPlan& plan, Relation relation, EstimateNode& node);
 
  private:
-  bool is_hive() const { return model_ == Model::kHive; }
   void Compute(const ComputedColumn& computed, double rows);
 
-  const Model model_;
+  RowModel& model_;
   ColumnTable& columns_;
 };
 

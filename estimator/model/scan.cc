@@ -4,30 +4,22 @@
 
 #include <algorithm>
 
-#include "estimator/model/key_rules.h"
 #include "estimator/guarantees/keys.h"
+#include "estimator/model/row_model.h"
+#include "estimator/relation/synopsis_index.h"
 
 namespace statstore::estimator {
 namespace {
 
-// Nothing when the statistics do not say. A count of 0 over rows that hold values says nothing.
-std::optional<double> UsableDistinct(const ColumnStats& stats, double values) {
-  if (values <= 0) return 1;
-  if (stats.kind == ValueKind::kBoolean) return stats.trues == 0 || stats.falses == 0 ? 1 : 2;
-  if (stats.distinct.value_or(0) <= 0) return std::nullopt;
-  const auto room = static_cast<double>(ValuesInRange(stats).value_or(values));
-  return std::max(1.0, std::min({static_cast<double>(*stats.distinct), values, room}));
-}
-
 class ScanReader {
  public:
-  ScanReader(const BoundPlan& scan, const ScanInputs& inputs, Model model, ColumnTable& columns,
+  ScanReader(const BoundPlan& scan, const ScanInputs& inputs, RowModel& model, ColumnTable& columns,
              std::vector<std::string>& notes)
       : scan_(scan),
         table_(*scan.table),
+        inputs_(inputs),
         stats_(inputs.stats),
         synopsis_(inputs.synopsis),
-        is_exact_(inputs.is_exact),
         model_(model),
         columns_(columns),
         notes_(notes) {}
@@ -41,7 +33,7 @@ class ScanReader {
     }
     for (const TableSchema::UniqueKey& key : table_.declared_keys) ReadDeclaredKey(key);
     NormalizeKeys(relation_.keys, columns_);
-    if (model_ == Model::kDefault) {
+    if (model_.uses_guarantees()) {
       for (const Key& key : relation_.keys) CountAsKey(key);
       for (const ColumnId id : relation_.columns) {
         Thin(columns_[id], columns_[id].origin->rows, relation_.rows);
@@ -89,22 +81,8 @@ class ScanReader {
     // Nothing enforces a constraint.
     if (HasKnownNulls(column)) column.nullable = true;
 
-    const auto hive_distinct = known.largest_partition_distinct && !is_partition_key
-                                   ? known.largest_partition_distinct
-                                   : stats.distinct;
-    if (model_ == Model::kDefault) {
-      const auto distinct = UsableDistinct(stats, column.origin->rows * column.NonNullShare());
-      if (distinct) column.distinct = DistinctCounts::Of(*distinct);
-      const auto make = [&] {
-        return stats.kind == column.kind ? Distribution::From(known, distinct.value_or(1))
-                                         : nullptr;
-      };
-      const bool is_whole = synopsis_ != nullptr && stats_.synopsis.get() == &synopsis_->merged();
-      column.distribution = is_whole ? synopsis_->DistributionOf(position, make) : make();
-    } else if (hive_distinct) {
-      column.distinct = DistinctCounts::Of(
-          std::max(1.0, std::min(static_cast<double>(*hive_distinct), relation_.rows)));
-    }
+    const RowModel::ScannedColumn scanned{inputs_, known, is_partition_key, rows};
+    model_.ReadColumn(scanned, column);
 
     if (!stats_.rows || WasChecked(position)) return;
     if (!known.complete || !(whole_table || stats_.rows_complete)) {
@@ -112,8 +90,7 @@ class ScanReader {
                        " has statistics for only some partitions, so it was not tested");
       return;
     }
-    const KeyVerdict verdict = model_ == Model::kHive ? JudgeKeyLikeHive(stats, hive_distinct, rows)
-                                                      : JudgeKey(known, rows);
+    const KeyVerdict verdict = model_.JudgeKey(scanned);
     if (verdict.is_key) {
       relation_.keys.push_back({{id},
                                 Evidence::kLikely,
@@ -142,7 +119,7 @@ class ScanReader {
   void ReadCheckedKey(const SynopsisIndex::Facts& facts) {
     const ColumnSynopsis& checked = *facts.stats;
     const int64_t values = synopsis_->synopsis().rows - checked.nulls;
-    Key key{.evidence = is_exact_ ? Evidence::kProved : Evidence::kLikely,
+    Key key{.evidence = inputs_.is_exact ? Evidence::kProved : Evidence::kLikely,
             .requested = checked.is_group()};
     std::vector<std::string_view> names;
     for (const size_t position : facts.positions) {
@@ -159,7 +136,7 @@ class ScanReader {
     key.population = std::max(1.0, first.origin->rows * first.NonNullShare());
     const std::string subject =
         fmt::format("analyze found no duplicate of {}({})", table_.name, fmt::join(names, ", "));
-    const std::string_view doubt = is_exact_ ? "" : ", but the data has changed since";
+    const std::string_view doubt = inputs_.is_exact ? "" : ", but the data has changed since";
     if (checked.uniqueness == Uniqueness::kProved || stats_.partitions_read == 1) {
       key.reason = fmt::format(
           "{} in {} rows{}", subject,
@@ -192,7 +169,7 @@ class ScanReader {
           std::max(key.population, columns_[id].origin->rows * columns_[id].NonNullShare());
     }
     if (key.columns.empty() || key.columns.size() < declared.columns.size()) return;
-    if (model_ == Model::kHive && (!declared.rely || nullable)) return;
+    if (!model_.uses_guarantees() && (!declared.rely || nullable)) return;
 
     const ColumnEstimate& first = columns_[key.columns[0]];
     const auto is_this_key = [&](const auto& ids) {
@@ -201,7 +178,7 @@ class ScanReader {
     if (std::ranges::any_of(repeating_, is_this_key)) {
       notes_.push_back(fmt::format("{}({}) is declared unique, but analyze found a duplicate",
                                    table_.name, fmt::join(declared.columns, ", ")));
-    } else if (key.columns.size() == 1 && model_ == Model::kDefault && first.distinct &&
+    } else if (key.columns.size() == 1 && model_.uses_guarantees() && first.distinct &&
                first.distinct->base < 0.8 * key.population) {
       notes_.push_back(fmt::format(
           "{} is declared unique, but has about {} distinct values in {} rows", first.name,
@@ -219,10 +196,10 @@ class ScanReader {
 
   const BoundPlan& scan_;
   const TableSchema& table_;
+  const ScanInputs& inputs_;
   const ScanStats& stats_;
   const SynopsisIndex* synopsis_;
-  bool is_exact_;
-  Model model_;
+  RowModel& model_;
   ColumnTable& columns_;
   std::vector<std::string>& notes_;
   Relation relation_;
@@ -234,7 +211,7 @@ class ScanReader {
 }  // namespace
 
 Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& positions,
-                      const ScanInputs& inputs, Model model, ColumnTable& columns,
+                      const ScanInputs& inputs, RowModel& model, ColumnTable& columns,
                       std::vector<std::string>& notes) {
   return ScanReader(scan, inputs, model, columns, notes).Read(positions);
 }

@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "estimator/plan/bound_plan.h"
-#include "estimator/estimator.h"
 #include "estimator/plan/partition_pruning.h"
 #include "estimator/relation/relation.h"
 
 namespace statstore::estimator {
+
+class RowModel;
 
 struct ScanInputs {
   const ScanStats& stats;
@@ -21,6 +22,10 @@ struct ScanInputs {
 
 // `positions` are the table's columns that the query reads, ascending. The inputs must outlive
 // `columns`. What hides a key, or contradicts one, is added to `notes`.
+Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& positions,
+                      const ScanInputs& inputs, RowModel& model, ColumnTable& columns,
+                      std::vector<std::string>& notes);
+// For programs that use the package. See released/.
 Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& positions,
                       const ScanInputs& inputs, Model model, ColumnTable& columns,
                       std::vector<std::string>& notes);

@@ -8,6 +8,12 @@
 
 namespace statstore::estimator {
 
+enum class Model {
+  kDefault,
+  // The formulas of Hive's cost-based optimizer.
+  kHive,
+};
+
 // How one operator's rows were found.
 struct Reasoning {
   std::string rule;

@@ -1,15 +1,16 @@
-// What is known about the rows that an operator produces. Both models share these types.
+// What is known about the rows that an operator produces. All models share these types.
 #pragma once
 
+#include <any>
 #include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "estimator/relation/answer.h"
-#include "estimator/relation/distribution.h"
 #include "estimator/expr/expression.h"
 #include "estimator/plan/stats_source.h"
+#include "estimator/relation/answer.h"
+#include "estimator/relation/distribution.h"
 
 namespace statstore::estimator {
 
@@ -127,12 +128,22 @@ struct Relation {
     std::vector<ColumnId> filtered;
   };
   std::optional<ScanChain> chain;
+  // Whatever else the model knows of these rows. Projections keep it.
+  std::any model_state;
 
   bool Has(ColumnId column) const;
 };
 
+// A bit for each table of a join.
+using TableSet = uint32_t;
+constexpr bool Holds(TableSet set, size_t table) { return (set >> table & 1) != 0; }
+
 // Updates `column` for a random choice of `kept` out of `rows` rows.
 void Thin(ColumnEstimate& column, double rows, double kept);
+
+// Adds `rows` rows of `column` to the `rows_so_far` that `merged` describes.
+void AppendToUnion(ColumnEstimate& merged, double rows_so_far, const ColumnEstimate& column,
+                   double rows);
 
 // The chance that at least one of `trials` succeeds.
 double ChanceOfAny(double chance, double trials);

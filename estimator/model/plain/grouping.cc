@@ -88,45 +88,4 @@ double ApplyGrouping(const std::vector<ColumnId>& groups, const Relation& input,
   return rows;
 }
 
-void AppendToUnion(ColumnEstimate& merged, double rows_so_far, const ColumnEstimate& column,
-                   double rows) {
-  const bool nullable = merged.nullable || column.nullable;
-  if (rows_so_far == 0) merged = column;
-  merged.nullable = nullable;
-  merged.origin.reset();
-  if (rows_so_far == 0 || rows == 0) return;
-
-  const Distribution* a = merged.distribution.get();
-  const Distribution* b = column.distribution.get();
-  const bool comparable = a != nullptr && b != nullptr && merged.kind == column.kind;
-  if (merged.distinct && column.distinct) {
-    // Without ranges the smaller set is taken to lie within the larger, unless it is one value,
-    // such as a literal that tags each input.
-    double overlap = column.distinct->domain == 1 && column.name != merged.name ? 0 : 1;
-    if (comparable) {
-      overlap = std::max(a->RangeShare(b->low(), b->end()), b->RangeShare(a->low(), a->end()));
-    }
-    const DistinctCounts first = *merged.distinct;
-    const DistinctCounts& second = *column.distinct;
-    const double domain =
-        first.domain + second.domain - overlap * std::min(first.domain, second.domain);
-    const double shared =
-        overlap * first.present * second.present / std::max(first.domain, second.domain);
-    merged.distinct = {std::max({first.base, second.base, domain}), domain,
-                       std::min(domain, first.present + second.present - shared)};
-  } else {
-    merged.distinct.reset();
-  }
-  merged.distinct_is_guess |= column.distinct_is_guess;
-  merged.distribution = comparable ? a->Spanning(*b) : nullptr;
-  if (merged.null_share && column.null_share) {
-    merged.null_share =
-        (*merged.null_share * rows_so_far + *column.null_share * rows) / (rows_so_far + rows);
-  } else {
-    merged.null_share.reset();
-  }
-  if (!merged.kind) merged.kind = column.kind;
-  merged.source = "the inputs of a union";
-}
-
 }  // namespace statstore::estimator

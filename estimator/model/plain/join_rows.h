@@ -1,4 +1,4 @@
-// The default model's joins.
+// The plain model's joins.
 #pragma once
 
 #include "estimator/plan/bound_plan.h"

@@ -1,4 +1,4 @@
-// The default model's filters. Conditions on one column combine exactly; columns are independent.
+// The plain model's filters. Conditions on one column combine exactly; columns are independent.
 #pragma once
 
 #include <vector>

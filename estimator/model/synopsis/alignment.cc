@@ -4,21 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "estimator/model/synopsis/constants.h"
 #include "estimator/model/synopsis/shrink.h"
 #include "stats/cell_hash.h"
 
 namespace statstore::estimator {
 namespace {
-
-// A band's imputed counts lean on those of the band below as if on this many keys.
-constexpr double kImputationPriorKeys = 3;
-// Each band of keys joins this many times more rows than the one below.
-constexpr double kBandRatio = 4;
-
-// By the number of the key's columns. Those beyond the third are not cut.
-constexpr std::array<size_t, 3> kRangesByColumns = {24, 16, 8};
-// A region's share of matching rows leans on that of all regions by this many standard errors.
-constexpr double kMatchPriorDraws = 2;
 
 constexpr double kUnknownCount = -1;
 
@@ -129,7 +120,7 @@ class Aligner {
     for (size_t other = 0; other < key.sides.size(); ++other) {
       if (other != member) rows += std::max(key.sides[other].known, 0.0);
     }
-    return rows == 0 ? 0 : std::min(1 + BandOf(rows, 2), Alignment::kBands - 1);
+    return rows == 0 ? 0 : std::min(1 + BandOf(rows, kImputationBandRatio), Alignment::kBands - 1);
   }
 
   // A key that the table does not list is like the light keys that it does know of.
@@ -214,7 +205,9 @@ class Aligner {
         continue;
       }
       best_coverage = joined / sampled;
-      correction = std::pow(std::clamp(light_rows / (sampled * plain), 0.5, 2.0), best_coverage);
+      correction = std::pow(std::clamp(light_rows / (sampled * plain), 1 / kMostLightCorrection,
+                                       kMostLightCorrection),
+                            best_coverage);
     }
     return plain * correction;
   }

@@ -4,17 +4,12 @@
 
 #include <numeric>
 
-#include "estimator/model/synopsis/shrink.h"
 #include "estimator/model/plain/selectivity.h"
+#include "estimator/model/synopsis/constants.h"
+#include "estimator/model/synopsis/shrink.h"
 
 namespace statstore::estimator {
 namespace {
-
-// Given other conditions, a column's share is expected to grow to this power of itself.
-constexpr double kDependentExponent = 0.85;
-constexpr double kFilterPriorStrength = 0.5;
-// With less evidence than this, quantiles and distinct counts have a say.
-constexpr double kEnoughEvidence = 8;
 
 // The conjuncts on one column, or one conjunct on several.
 struct Test {

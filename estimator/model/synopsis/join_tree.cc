@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "estimator/model/synopsis/constants.h"
+
 namespace statstore::estimator {
 namespace {
 
@@ -79,7 +81,8 @@ class TreeBuilder {
     std::erase_if(pairs, [&, all = pairs](const KeyPair& pair) {
       return std::ranges::any_of(all, [&](const KeyPair& other) {
         return other.a->member.table == pair.a->member.table &&
-               other.b->member.table == pair.b->member.table && other.distinct > 2 * pair.distinct;
+               other.b->member.table == pair.b->member.table &&
+               other.distinct > kBetterKeyRatio * pair.distinct;
       });
     });
     Components connected(tree_.tables.size());

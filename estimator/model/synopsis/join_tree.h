@@ -8,8 +8,6 @@
 
 namespace statstore::estimator {
 
-// A bit for each table of a tree.
-using TableSet = uint32_t;
 inline constexpr size_t kMostJoinedTables = 16;
 
 // A condition that is not part of the tree, with its selectivity by plain statistics.
@@ -42,7 +40,5 @@ struct JoinTree {
   // The equalities that the variables do not imply.
   std::vector<Residual> left_over;
 };
-
-constexpr bool Holds(TableSet set, size_t table) { return (set >> table & 1) != 0; }
 
 }  // namespace statstore::estimator

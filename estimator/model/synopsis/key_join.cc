@@ -6,19 +6,11 @@
 #include <numeric>
 
 #include "common/bytes.h"
+#include "estimator/model/synopsis/constants.h"
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
 namespace {
-
-// The median of a sum of rare and large terms lies far below its mean. So terms are cut down to the
-// size at which those above it are expected to occur this often in all.
-constexpr double kLikelyOccurrences = 0.7;
-// Most queries return something, so a sum that is probably empty is raised by this power of the
-// chance that it is not.
-constexpr double kNonEmptyExponent = 0.8;
-// Beyond this, starting from each variable would try too many subsets.
-constexpr int kMostTablesForCare = 6;
 
 void AppendAddress(std::string& name, const void* address) {
   AppendLittle(name, reinterpret_cast<uintptr_t>(address));
@@ -98,7 +90,7 @@ KeyRows KeyJoiner::ComputeMessage(const JoinTree& tree, TableSet beneath, const 
   for (const Meeting& below : MeetingsOf(tree, beneath, table)) {
     const size_t self = MemberOf(below.members, table);
     std::vector<float> fan_out(below.alignment->size(), 1);
-    if (std::popcount(beneath) <= kMostTablesForCare) {
+    if (std::cmp_less_equal(std::popcount(beneath), kMostTablesForCare)) {
       for (const auto& [key, factor] : SumAt(tree, beneath, below, effort).discounts) {
         fan_out[key] = factor;
       }
@@ -169,7 +161,7 @@ const KeyJoiner::KeySum& KeyJoiner::SumAt(const JoinTree& tree, TableSet tables,
 double KeyJoiner::Rows(const JoinTree& tree, TableSet tables, Effort effort) {
   if (std::has_single_bit(tables)) return tree.tables[std::countr_zero(tables)]->rows;
   std::vector<Meeting> roots = MeetingsOf(tree, tables);
-  if (std::popcount(tables) > kMostTablesForCare) effort = Effort::kQuick;
+  if (std::cmp_greater(std::popcount(tables), kMostTablesForCare)) effort = Effort::kQuick;
   if (effort == Effort::kQuick) roots.resize(1);
   double log_sum = 0;
   int sums = 0;

@@ -4,22 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "estimator/model/synopsis/constants.h"
 #include "estimator/model/synopsis/shrink.h"
 
 namespace statstore::estimator {
 namespace {
-
-// How strongly a band's pass rate leans on that of the band below, and a key's on its band's.
-constexpr double kBandPriorStrength = 0.25;
-constexpr double kKeyPriorStrength = 2;
-// The evidence that it takes to outweigh the latter.
-constexpr double kKeyPriorEvidence = 1;
-// The sample's rates are scaled to a total that is known otherwise, by at most this factor.
-constexpr double kMostRescaling = 8;
-// Regions count as different by what their chi-square exceeds this many times its mean.
-constexpr double kRegionSignificance = 2;
-// The mean over a region's keys leans on that over all keys as if on this many.
-constexpr double kRegionPriorKeys = 10;
 
 double SumOf(std::span<const float> values) {
   return std::reduce(values.begin(), values.end(), 0.0);
@@ -226,8 +215,9 @@ float KeyRates::PriorRows(const Sums& sums, const std::vector<float>& priors) co
   }
   const double overall = sums.uniform_total / sums.unit / SumOf(uniform_by_region_);
   const double usual = overall / (overall + kKeyPriorStrength);
-  const double correlation = std::clamp(
-      (excess + kKeyPriorEvidence * usual) / (room + kKeyPriorEvidence), usual / 10, 0.95);
+  const double correlation =
+      std::clamp((excess + kKeyPriorEvidence * usual) / (room + kKeyPriorEvidence),
+                 usual / kLeastCorrelationDivisor, kMostCorrelation);
   return static_cast<float>(1 / correlation - 1);
 }
 

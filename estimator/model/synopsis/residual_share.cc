@@ -5,17 +5,12 @@
 #include <deque>
 #include <map>
 
+#include "estimator/model/synopsis/constants.h"
 #include "estimator/model/synopsis/shrink.h"
 #include "stats/cell_hash.h"
 
 namespace statstore::estimator {
 namespace {
-
-constexpr size_t kMostCombinations = 4'000;
-constexpr size_t kMostPartnersPerRow = 16;
-// With fewer passes than this, combinations that ignore the tables' filters have a say.
-constexpr double kEnoughPasses = 10;
-constexpr double kResidualPriorStrength = 1;
 
 // How a table is reached from one that was reached before.
 struct WalkStep {

@@ -6,13 +6,12 @@
 #include <numeric>
 #include <set>
 
+#include "estimator/model/synopsis/constants.h"
 #include "estimator/sql/query_limits.h"
 #include "stats/cell_hash.h"
 
 namespace statstore::estimator {
 namespace {
-
-constexpr double kMostCorrection = 4;
 
 struct SeenGroups {
   double seen = 0;
@@ -101,8 +100,8 @@ double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index,
     std::iota(all.begin(), all.end(), 0);
     const SeenGroups whole = CountSeen(synopsis, columns, all);
     if (whole.unseen > 0) {
-      groups.unseen *=
-          std::clamp((*known - whole.seen) / whole.unseen, 1 / kMostCorrection, kMostCorrection);
+      groups.unseen *= std::clamp((*known - whole.seen) / whole.unseen, 1 / kMostGroupCorrection,
+                                  kMostGroupCorrection);
     }
   }
   return std::min({groups.seen + groups.unseen, most, rows});

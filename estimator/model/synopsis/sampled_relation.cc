@@ -7,15 +7,13 @@
 #include <map>
 
 #include "estimator/expr/evaluate.h"
-#include "estimator/sql/query_limits.h"
-#include "estimator/model/synopsis/residual_share.h"
 #include "estimator/model/plain/selectivity.h"
+#include "estimator/model/synopsis/constants.h"
+#include "estimator/model/synopsis/residual_share.h"
+#include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
 namespace {
-
-constexpr size_t kMostBlocks = 8;
-constexpr size_t kMostBlockConditions = 64;
 
 void FillWithNull(Expr& expr, const std::vector<ColumnId>& padded) {
   if (expr.is_column() && std::ranges::binary_search(padded, expr.column)) expr = Expr::Literal({});
@@ -256,8 +254,9 @@ bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, cons
     }
     // The sum over keys is better for a small share, but one less than it is not.
     const double share =
-        matched < 0.5 ? (matching ? matched : 1 - matched)
-                      : WeightedShare(table, factors).value_or(matching ? matched : 1 - matched);
+        matched < kSmallMatchedShare
+            ? (matching ? matched : 1 - matched)
+            : WeightedShare(table, factors).value_or(matching ? matched : 1 - matched);
     for (size_t i = 0; i < factors.size(); ++i) factors[i] *= table.Chance(i);
     table.chances = std::move(factors);
     table.rows *= share;

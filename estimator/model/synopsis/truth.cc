@@ -5,14 +5,11 @@
 #include <map>
 
 #include "estimator/expr/evaluate.h"
+#include "estimator/model/synopsis/constants.h"
 #include "stats/cell_hash.h"
 
 namespace statstore::estimator {
 namespace {
-
-// Evaluating value by value is slow. A condition that would take more steps is left to a guess.
-constexpr size_t kMostEvaluationSteps = 400'000;
-constexpr size_t kMostConnectedTerms = 2'000;
 
 Truth TruthOf(bool holds) { return holds ? Truth::kTrue : Truth::kFalse; }
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "estimator/model/row_model.h"
+
+namespace statstore::estimator {
+
+// Counts rows from the statistics that any engine collects, and takes columns as independent.
+class PlainModel : public RowModel {
+ public:
+  explicit PlainModel(ColumnTable& columns) : columns_(columns) {}
+
+  bool uses_guarantees() const override { return true; }
+  void ReadColumn(const ScannedColumn& scanned, ColumnEstimate& column) override;
+  KeyVerdict JudgeKey(const ScannedColumn& scanned) override;
+  void Filter(const std::vector<Expr>& conjuncts, Relation& relation, Reasoning& why) override;
+  void Join(const BoundPlan& join, const JoinCondition& condition, const BySide<Relation>& inputs,
+            Relation& result, Reasoning& why) override;
+  double Group(const std::vector<ColumnId>& groups, const Relation& input, Reasoning& why) override;
+  void Limit(double count, double offset, Relation& relation, Reasoning& why) override;
+  void Compute(ColumnEstimate& column, double rows) override { Thin(column, rows, rows); }
+
+ protected:
+  ColumnTable& columns() const { return columns_; }
+
+ private:
+  ColumnTable& columns_;
+};
+
+}  // namespace statstore::estimator
