@@ -38,15 +38,17 @@ class PageRun {
         request_(request),
         plan_(plan),
         table_(plan.table.dbName + "." + plan.table.tableName),
-        surveyed_(Survey(run.file_systems, plan)),
-        recipe_(Recipe::For(plan, request.level, request.columns, request.groups)),
+        format_(OpenFormat(run.file_systems, plan)),
+        surveyed_(Survey(*format_, plan)),
+        recipe_(
+            Recipe::For(plan, format_->columns(), request.level, request.columns, request.groups)),
         digests_(recipe_.Digests()),
         shares_(SharesOfTable(plan, surveyed_)) {}
 
   const Recipe& recipe() const { return recipe_; }
 
   void Run() {
-    for (size_t i = 0; i < surveyed_.size(); ++i) Decide(i);
+    for (size_t i = 0; i < surveyed_.size(); ++i) Sort(i);
     Flush();
     if (jobs_.empty() || run_.ShouldStop()) return;
     Observer::Progress progress{.partitions = std::ssize(jobs_)};
@@ -86,38 +88,23 @@ class PageRun {
     return ListedResult(plan_.targets[target].name, surveyed_[target], outcome);
   }
 
-  bool IsBeingWritten(const Listing& listing) const {
-    const auto age = std::chrono::system_clock::now().time_since_epoch() -
-                     std::chrono::nanoseconds(listing.LastModified());
-    return std::chrono::abs(age) < request_.settle;
-  }
-
-  void Decide(size_t index) {
+  void Sort(size_t index) {
+    using enum Decision::Step;
     const wire::AnalysisTarget& target = plan_.targets[index];
-    const SurveyedTarget& found = surveyed_[index];
-    const bool empty_table = target.name.empty() && found.listing && found.listing->files.empty();
-    run_.report.empty_table |= empty_table;
-    if (found.failure) {
-      Fail(target.name, *found.failure);
-    } else if (recipe_.level == Level::kListing) {
-      Accept({ResultFor(index, Outcome::LISTED)});
-    } else if (!found.layout) {
-      if (request_.if_supported && target.name.empty()) {
-        throw Error(ErrorCode::kUnsupported, "{}", found.unreadable_format);
-      }
-      Fail(target.name, found.unreadable_format);
-    } else if (!request_.force && IsAnalyzedAlready(target, found, digests_)) {
-      ++run_.report.skipped;
-      if (!target.current) outgoing_.push_back(ResultFor(index, Outcome::UNCHANGED));
-    } else if (IsBeingWritten(found.listing.value())) {
-      ++run_.report.postponed;
-      if (target.current) outgoing_.push_back(ResultFor(index, Outcome::UNREADABLE));
-    } else if (empty_table && request_.await_first_file && !target.__isset.analyzed) {
-      ++run_.report.skipped;
-    } else {
-      jobs_.push_back(
-          {found.layout, found.listing.value(), PartitionCells(recipe_.partition_keys, target.name), shares_[index]});
+    const TargetFiles& found = surveyed_[index];
+    Report& report = run_.report;
+    report.empty_table |= target.name.empty() && found.listing && found.listing->files.empty();
+    Decision decision = Decide(request_, digests_, target, found);
+    if (decision.step == kFail) Fail(target.name, decision.failure);
+    if (decision.step == kList) ++report.scanned;
+    if (decision.step == kSkip) ++report.skipped;
+    if (decision.step == kPostpone) ++report.postponed;
+    if (decision.step == kScan) {
+      jobs_.push_back({found.layout, found.listing.value(),
+                       PartitionCells(recipe_.partition_keys, target.name), shares_[index]});
       target_of_job_.push_back(index);
+    } else if (decision.result) {
+      outgoing_.push_back(std::move(*decision.result));
     }
   }
 
@@ -128,7 +115,8 @@ class PageRun {
     wire::AnalysisResult result = ResultFor(target, Outcome::SCANNED);
     AddScan(recipe_, digests_, std::move(scan), result);
     result.partial = recipe_.level == Level::kRows || !request_.columns.empty();
-    result.unsettled = FilesChanged(run_.file_systems, surveyed_[target]);
+    const TargetFiles now = format_->List(plan_.targets[target]);
+    NoteIfChanged(&now, result);
     return {std::move(result)};
   }
 
@@ -156,7 +144,8 @@ class PageRun {
   const TableRequest& request_;
   const wire::AnalysisPlan& plan_;
   const std::string table_;
-  const std::vector<SurveyedTarget> surveyed_;
+  const std::unique_ptr<TableFormat> format_;
+  const std::vector<TargetFiles> surveyed_;
   const Recipe recipe_;
   const RecipeDigests digests_;
   const std::vector<double> shares_;

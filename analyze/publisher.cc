@@ -4,41 +4,17 @@
 
 namespace statstore::analyze {
 
-wire::RunCommit OpenRunFor(Client& client, const wire::AnalysisPlan& plan,
-                           const std::vector<ColumnGroup>& groups, bool reliable) {
-  wire::OpenRunRequest request;
-  request.database = plan.table.dbName;
-  request.table = plan.table.tableName;
-  request.__set_catalog(plan.table.catName);
-  request.reliable = reliable;
-  request.groups = groups;
-  // Under --reliable, a table's run waits for all the tables after it.
-  if (reliable) request.__set_expiry_seconds(std::chrono::seconds(std::chrono::days(7)).count());
-  wire::RunCommit commit;
-  try {
-    commit.run = client.OpenRun(request);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kUnsupported) throw;
-    throw Error(ErrorCode::kFailed, "the server is older than this program; upgrade it first");
-  }
-  commit.table_id = plan.table_id;
-  commit.table_version = plan.table_version;
-  return commit;
-}
-
 void Publisher::Publish(const wire::AnalysisPlan& plan, const std::vector<ColumnGroup>& groups,
                         std::vector<wire::AnalysisResult> results) {
   if (results.empty()) return;
-  if (commits_.empty() || commits_.back().table_id != plan.table_id ||
-      commits_.back().table_version != plan.table_version ||
+  if (runs_.empty() || runs_.back().commit.table_id != plan.table_id ||
+      runs_.back().commit.table_version != plan.table_version ||
       std::holds_alternative<wire::TotalsRequest>(steps_.back())) {
-    commits_.push_back(OpenRunFor(client_, plan, groups, /*reliable=*/true));
+    runs_.push_back(Run::Open(client_, plan, groups, /*reliable=*/true));
     steps_.emplace_back(plan.table.dbName + "." + plan.table.tableName);
   }
-  wire::RunCommit& commit = commits_.back();
-  wire::PublishTaskRequest task;
-  task.run = commit.run;
-  task.task = std::to_string(commit.tasks.size());
+  wire::RunCommit& commit = runs_.back().commit;
+  std::vector<wire::AnalysisResult> parts;
   for (wire::AnalysisResult& result : results) {
     auto columns = std::exchange(result.columns, {});
     auto synopsis = std::exchange(result.synopsis, {});
@@ -46,15 +22,17 @@ void Publisher::Publish(const wire::AnalysisPlan& plan, const std::vector<Column
     if (result.outcome != wire::AnalysisOutcome::SCANNED) continue;
     result.columns = std::move(columns);
     result.synopsis = std::move(synopsis);
-    task.parts.push_back(std::move(result));
+    parts.push_back(std::move(result));
   }
   try {
-    if (!task.parts.empty()) client_.PublishTask(task);
+    if (!parts.empty()) {
+      commit.tasks.push_back(std::to_string(commit.tasks.size()));
+      PublishParts(client_, commit.run, commit.tasks.back(), std::move(parts));
+    }
   } catch (const Error&) {
     Abort();
     throw;
   }
-  if (!task.parts.empty()) commit.tasks.push_back(task.task);
   if (!deferred_) Commit();
 }
 
@@ -66,22 +44,23 @@ void Publisher::FinishTable(const wire::TotalsRequest& table) {
 void Publisher::Commit() {
   std::vector<wire::RunOutcome> outcomes;
   try {
-    if (!commits_.empty()) {
-      outcomes = deferred_ ? Client(client_.endpoint(), Client::kNoTimeout).CommitRuns(commits_)
-                           : client_.CommitRuns(commits_);
+    if (!runs_.empty()) {
+      std::optional<Client> patient;
+      outcomes = CommitRuns(
+          deferred_ ? patient.emplace(client_.endpoint(), Client::kNoTimeout) : client_, runs_);
     }
   } catch (const Error&) {
     Abort();
     throw;
   }
-  const std::vector<wire::RunCommit> commits = std::exchange(commits_, {});
-  report_.commits += std::ssize(commits);
+  const std::vector<Run> runs = std::exchange(runs_, {});
+  report_.commits += std::ssize(runs);
   size_t next = 0;
   for (const Step& step : std::exchange(steps_, {})) {
     if (const auto* table = std::get_if<wire::TotalsRequest>(&step)) {
       observer_.Finished(table->database + "." + table->table, client_.GetTableTotals(*table));
     } else {
-      Announce(std::get<std::string>(step), commits[next], outcomes.at(next));
+      Announce(std::get<std::string>(step), runs[next].commit, outcomes.at(next));
       ++next;
     }
   }
@@ -89,9 +68,9 @@ void Publisher::Commit() {
 
 void Publisher::Abort() {
   steps_.clear();
-  for (const wire::RunCommit& commit : std::exchange(commits_, {})) {
+  for (const Run& run : std::exchange(runs_, {})) {
     try {
-      client_.AbortRun(commit.run);
+      client_.AbortRun(run.commit.run);
     } catch (const Error&) {
       // The run expires by itself, and the caller has a failure of its own to report.
       if (!client_.connected()) return;

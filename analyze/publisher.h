@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analyze/analyzer.h"
+#include "analyze/run.h"
 
 namespace statstore::analyze {
 
@@ -22,7 +23,7 @@ class Publisher {
   void Abort();
 
  private:
-  // The name of the table of the next of `commits_`, or the end of a table.
+  // The name of the table of the next of `runs_`, or the end of a table.
   using Step = std::variant<std::string, wire::TotalsRequest>;
 
   void Announce(const std::string& table, const wire::RunCommit& commit,
@@ -32,12 +33,8 @@ class Publisher {
   Observer& observer_;
   Report& report_;
   const bool deferred_;
-  std::vector<wire::RunCommit> commits_;
+  std::vector<Run> runs_;
   std::vector<Step> steps_;
 };
-
-// Opens a run on the plan's table, and returns the start of its commit.
-wire::RunCommit OpenRunFor(Client& client, const wire::AnalysisPlan& plan,
-                           const std::vector<ColumnGroup>& groups, bool reliable);
 
 }  // namespace statstore::analyze

@@ -51,7 +51,7 @@ void CompareWithFiles(wire::StatisticsStatus& status, const std::optional<FileTo
 }
 
 wire::StatisticsStatus StatusOfTarget(const wire::AnalysisTarget& target,
-                                      const SurveyedTarget& found) {
+                                      const TargetFiles& found) {
   wire::StatisticsStatus status = target.status;
   std::optional<FileTotals> totals;
   if (found.listing) totals.emplace().Add(*found.listing);
@@ -85,7 +85,7 @@ struct StatusTally {
 
 }  // namespace
 
-TableStatus StatusOfTable(Client& client, FileSystems* file_systems,
+TableStatus StatusOfTable(Client& client, FileSystems& file_systems, CheckFiles check_files,
                           wire::AnalysisPlanRequest request) {
   request.with_status = true;
   StatusTally tally;
@@ -94,11 +94,11 @@ TableStatus StatusOfTable(Client& client, FileSystems* file_systems,
   std::optional<wire::StatisticsStatus> whole;
   int64_t targets = 0;
   ForEachPlanPage(client, request, [&](const wire::AnalysisPlan& plan) {
-    CheckReadable(plan.table);
+    const auto format = OpenFormat(file_systems, plan);
     if (plan.__isset.status) whole = plan.status;
-    std::vector<SurveyedTarget> surveyed(plan.targets.size());
+    std::vector<TargetFiles> surveyed(plan.targets.size());
     try {
-      if (file_systems != nullptr) surveyed = Survey(*file_systems, plan);
+      if (check_files == CheckFiles::kYes) surveyed = Survey(*format, plan);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kUnsupported) throw;
       unchecked = error.what();
@@ -114,7 +114,7 @@ TableStatus StatusOfTable(Client& client, FileSystems* file_systems,
 
   // Spark keeps a partitioned table's statistics on the table alone, and plans with those.
   if (whole && !whole->source.empty()) {
-    const bool listed = file_systems != nullptr && unchecked.empty();
+    const bool listed = check_files == CheckFiles::kYes && unchecked.empty();
     CompareWithFiles(*whole, listed ? std::optional(all_files) : std::nullopt);
     if (tally.table.state != State::CONTRADICTORY &&
         (whole->state < tally.table.state || whole->state == State::CONTRADICTORY)) {

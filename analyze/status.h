@@ -24,9 +24,10 @@ struct TableStatus {
   std::string unchecked;
 };
 
-// Lists no files if `file_systems` is null. Throws kUnsupported for a table whose files do not tell
-// its rows.
-TableStatus StatusOfTable(Client& client, FileSystems* file_systems,
+enum class CheckFiles { kNo, kYes };
+
+// Throws kUnsupported for a table whose files do not tell its rows.
+TableStatus StatusOfTable(Client& client, FileSystems& file_systems, CheckFiles check_files,
                           wire::AnalysisPlanRequest request);
 
 }  // namespace statstore::analyze

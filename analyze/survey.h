@@ -7,29 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "analysis_types.h"
-#include "analyze/readers/layout.h"
-#include "analyze/formats/listing.h"
+#include "analyze/known_formats.h"
 #include "client/client.h"
 
 namespace statstore::analyze {
 
-struct SurveyedTarget {
-  // Why the files cannot be listed. If it is set, the rest are not.
-  std::optional<std::string> failure;
-  std::optional<Listing> listing;
-  // Null if the format cannot be read, for the reason given.
-  std::shared_ptr<const Layout> layout;
-  std::string unreadable_format;
-  // For AnalysisDigests.files.
-  std::string digest;
-};
-
-// One for each target. Throws kUnsupported for a table whose files do not tell its rows.
-std::vector<SurveyedTarget> Survey(FileSystems& file_systems, const wire::AnalysisPlan& plan);
-
-// Lists the files again. A listing that fails counts as a change.
-bool FilesChanged(FileSystems& file_systems, const SurveyedTarget& target);
+// One for each target. `format` was opened with the plan. Throws as CheckDirectory does.
+std::vector<TargetFiles> Survey(const TableFormat& format, const wire::AnalysisPlan& plan);
 
 // Visits each page of the plan until `visit` returns false.
 void ForEachPlanPage(Client& client, wire::AnalysisPlanRequest request,

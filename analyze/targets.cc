@@ -3,16 +3,51 @@
 #include "stats/analyzed_column.h"
 
 namespace statstore::analyze {
+namespace {
 
-bool IsAnalyzedAlready(const wire::AnalysisTarget& target, const SurveyedTarget& found,
+bool IsAnalyzedAlready(const wire::AnalysisTarget& target, const TargetFiles& found,
                        const RecipeDigests& recipe) {
   const wire::AnalysisDigests& analyzed = target.analyzed;
   return analyzed.files == found.digest && analyzed.columns == recipe.columns &&
          (recipe.synopsis.empty() || analyzed.synopsis == recipe.synopsis);
 }
 
+bool IsBeingWritten(const Listing& listing, std::chrono::duration<double> settle) {
+  const auto age = std::chrono::system_clock::now().time_since_epoch() -
+                   std::chrono::nanoseconds(listing.LastModified());
+  return std::chrono::abs(age) < settle;
+}
+
+}  // namespace
+
+Decision Decide(const TableRequest& request, const RecipeDigests& recipe,
+                const wire::AnalysisTarget& target, const TargetFiles& found) {
+  using enum Decision::Step;
+  using Outcome = wire::AnalysisOutcome;
+  const auto telling = [&](Decision::Step step, Outcome::type outcome) {
+    return Decision{.step = step, .result = ListedResult(target.name, found, outcome)};
+  };
+  if (found.failure) return {kFail, *found.failure};
+  if (request.level == Level::kListing) return telling(kList, Outcome::LISTED);
+  if (!found.layout) {
+    if (request.if_supported && target.name.empty())
+      throw Error(ErrorCode::kUnsupported, "{}", found.unreadable_format);
+    return {kFail, found.unreadable_format};
+  }
+  if (!request.force && IsAnalyzedAlready(target, found, recipe)) {
+    return target.current ? Decision{kSkip} : telling(kSkip, Outcome::UNCHANGED);
+  }
+  if (IsBeingWritten(found.listing.value(), request.settle)) {
+    return target.current ? telling(kPostpone, Outcome::UNREADABLE) : Decision{kPostpone};
+  }
+  const bool is_new_table =
+      target.name.empty() && found.listing->files.empty() && !target.__isset.analyzed;
+  return is_new_table && request.await_first_file ? Decision{kSkip}
+                                                  : telling(kScan, Outcome::SCANNED);
+}
+
 std::vector<double> SharesOfTable(const wire::AnalysisPlan& plan,
-                                  const std::vector<SurveyedTarget>& surveyed) {
+                                  const std::vector<TargetFiles>& surveyed) {
   std::vector<double> shares(surveyed.size());
   double bytes = 1;
   for (size_t i = 0; i < surveyed.size(); ++i) {
@@ -25,7 +60,7 @@ std::vector<double> SharesOfTable(const wire::AnalysisPlan& plan,
   return shares;
 }
 
-wire::AnalysisResult ListedResult(const std::string& name, const SurveyedTarget& found,
+wire::AnalysisResult ListedResult(const std::string& name, const TargetFiles& found,
                                   wire::AnalysisOutcome::type outcome) {
   const Listing& listing = found.listing.value();
   wire::AnalysisResult result;
@@ -50,6 +85,10 @@ void AddScan(const Recipe& recipe, const RecipeDigests& digests, ScanResult scan
         recipe.fields[i].name, recipe.fields[i].type, std::move(column.stats), column.answerable));
   }
   result.synopsis = scan.collected.synopsis.SerializeWithinLimit();
+}
+
+void NoteIfChanged(const TargetFiles* now, wire::AnalysisResult& result) {
+  result.unsettled = now == nullptr || now->failure || now->digest != result.digests.files;
 }
 
 }  // namespace statstore::analyze

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "analyze/known_formats.h"
 #include "analyze/register/registration.h"
 #include "cli/commands.h"
 #include "cli/json_output.h"
@@ -33,7 +34,7 @@ std::string CountOfThings(int64_t count, std::string_view thing) {
 
 void Register(const Invocation& invocation, const std::string& table, const std::string& location) {
   const TableRef name = ParseTableName(invocation, table);
-  const analyze::Registration made = analyze::PlanRegistration(
+  const analyze::DiscoveredTable made = analyze::DiscoverTable(
       invocation.file_systems, TypedLocation(location), name.catalog, name.database, name.table);
   const bool created_database = analyze::StoreRegistrations(invocation.client, {&made, 1});
 

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "analyze/known_formats.h"
 #include "analyze/register/registration.h"
 #include "analyze/register/sample_warehouse.h"
 #include "cli/commands.h"
@@ -23,10 +24,10 @@ std::vector<analyze::SampleTable> MakeSample(const Invocation& invocation,
   const bool made_root = std::filesystem::create_directories(root);
   try {
     auto tables = analyze::WriteSampleWarehouse(root);
-    std::vector<analyze::Registration> registrations;
+    std::vector<analyze::DiscoveredTable> registrations;
     registrations.reserve(tables.size());
     for (const analyze::SampleTable& table : tables) {
-      registrations.push_back(analyze::PlanRegistration(
+      registrations.push_back(analyze::DiscoverTable(
           invocation.file_systems, Location::Parse((root / table.name).string()),
           invocation.catalog, kSampleDatabase, table.name));
     }

@@ -94,9 +94,10 @@ void Status(const Invocation& invocation, const std::vector<std::string>& argume
     };
     analyze::TableStatus status;
     try {
-      status = analyze::StatusOfTable(invocation.client,
-                                      invocation.check_files ? &invocation.file_systems : nullptr,
-                                      PlanRequestFor(table));
+      status = analyze::StatusOfTable(
+          invocation.client, invocation.file_systems,
+          invocation.check_files ? analyze::CheckFiles::kYes : analyze::CheckFiles::kNo,
+          PlanRequestFor(table));
     } catch (const Error& error) {
       const bool dropped_meanwhile = error.code() == ErrorCode::kNotFound && table.listed;
       if (error.code() != ErrorCode::kUnsupported && !dropped_meanwhile) throw;

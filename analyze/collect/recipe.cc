@@ -1,22 +1,23 @@
 #include "analyze/collect/recipe.h"
 
 #include <fmt/format.h>
-#include <xxhash.h>
 
 #include <algorithm>
 
-#include "common/bytes.h"
 #include "common/error.h"
 #include "common/text.h"
+#include "stats/digest.h"
 
 namespace statstore::analyze {
 namespace {
 
+using Fields = std::vector<wire::FieldSchema>;
+
 constexpr size_t kMostGroups = 64;
 constexpr size_t kMostGroupMembers = 16;
 
-void RequireColumn(const wire::AnalysisPlan& plan, const std::string& name) {
-  for (const auto* fields : {&plan.columns, &plan.table.partitionKeys}) {
+void RequireColumn(const wire::AnalysisPlan& plan, const Fields& columns, const std::string& name) {
+  for (const auto* fields : {&columns, &plan.table.partitionKeys}) {
     for (const wire::FieldSchema& field : *fields) {
       if (!EqualsIgnoreCase(field.name, name)) continue;
       if (ColumnType::Parse(field.type)) return;
@@ -28,7 +29,7 @@ void RequireColumn(const wire::AnalysisPlan& plan, const std::string& name) {
               plan.table.tableName, name);
 }
 
-std::set<std::string> UnsampledColumns(const wire::AnalysisPlan& plan) {
+std::set<std::string> UnsampledColumns(const wire::AnalysisPlan& plan, const Fields& columns) {
   const Parameters& parameters = plan.table.parameters;
   std::set<std::string> names;
   for (const auto name :
@@ -36,14 +37,14 @@ std::set<std::string> UnsampledColumns(const wire::AnalysisPlan& plan) {
     if (Trim(name).empty()) continue;
     // A misspelt name must not leave a column exposed.
     if (std::ranges::none_of(
-            plan.columns, [&](auto& field) { return EqualsIgnoreCase(field.name, Trim(name)); })) {
+            columns, [&](auto& field) { return EqualsIgnoreCase(field.name, Trim(name)); })) {
       throw Error(ErrorCode::kInvalidInput, "{} names '{}', which is not a data column",
                   kSampleExcludeParameter, Trim(name));
     }
     names.insert(Lower(Trim(name)));
   }
   if (parameters.contains(kSampleParameter) && !ParameterIsTrue(parameters, kSampleParameter)) {
-    for (const wire::FieldSchema& field : plan.columns) names.insert(Lower(field.name));
+    for (const wire::FieldSchema& field : columns) names.insert(Lower(field.name));
   }
   return names;
 }
@@ -77,25 +78,25 @@ void ChooseGroups(std::vector<ColumnGroup> groups, Recipe& recipe) {
 
 }  // namespace
 
-Recipe Recipe::For(const wire::AnalysisPlan& plan, Level level,
+Recipe Recipe::For(const wire::AnalysisPlan& plan, const Fields& columns, Level level,
                    const std::vector<std::string>& wanted,
                    const std::vector<ColumnGroup>& new_groups) {
   Recipe recipe{.level = level};
   if (level < Level::kBasic) return recipe;
-  for (const std::string& name : wanted) RequireColumn(plan, name);
+  for (const std::string& name : wanted) RequireColumn(plan, columns, name);
   std::vector<ColumnGroup> groups = plan.groups;
   for (const ColumnGroup& group : new_groups) {
-    for (const std::string& name : group) RequireColumn(plan, name);
+    for (const std::string& name : group) RequireColumn(plan, columns, name);
     groups.push_back(group);
   }
-  for (size_t i = 0; i < plan.columns.size(); ++i) {
-    const std::string name = Lower(plan.columns[i].name);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const std::string name = Lower(columns[i].name);
     if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
-    if (const auto type = ColumnType::Parse(plan.columns[i].type)) {
+    if (const auto type = ColumnType::Parse(columns[i].type)) {
       recipe.columns.push_back({i, name, *type});
     } else {
       recipe.notes.push_back(fmt::format("skipped column {}, as its type {} is nested or unknown",
-                                         name, plan.columns[i].type));
+                                         name, columns[i].type));
     }
   }
   for (const wire::FieldSchema& key : plan.table.partitionKeys) {
@@ -103,10 +104,10 @@ Recipe Recipe::For(const wire::AnalysisPlan& plan, Level level,
     recipe.partition_keys.push_back(ColumnType::Parse(key.type) ? SynopsisField{key.name, key.type}
                                                                 : SynopsisField{"", "string"});
   }
-  recipe.unsampled = UnsampledColumns(plan);
+  recipe.unsampled = UnsampledColumns(plan, columns);
   if (level == Level::kFull) ChooseGroups(std::move(groups), recipe);
   for (const ScanColumn& column : recipe.columns) {
-    recipe.fields.push_back({column.name, Lower(plan.columns[column.field].type)});
+    recipe.fields.push_back({column.name, Lower(columns[column.field].type)});
   }
   return recipe;
 }
@@ -121,14 +122,6 @@ RecipeDigests Recipe::Digests() const {
   for (const ColumnGroup& group : groups) text += fmt::format("\n{}", fmt::join(group, ","));
   for (const SynopsisField& key : partition_keys) text += "\n" + key.type;
   return {of_columns, DigestOf(text)};
-}
-
-std::string DigestOf(std::string_view text) {
-  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
-  std::string digest;
-  AppendBig(digest, hash.high64);
-  AppendBig(digest, hash.low64);
-  return digest;
 }
 
 }  // namespace statstore::analyze

@@ -49,16 +49,14 @@ struct Recipe {
   // What was left out, for people.
   std::vector<std::string> notes;
 
-  // Takes all the columns if `wanted` is empty, and leaves out the plan's groups that are not among
-  // them. Throws kInvalidInput for an unknown or nested column in `wanted` or `new_groups`.
-  static Recipe For(const wire::AnalysisPlan& plan, Level level,
-                    const std::vector<std::string>& wanted,
+  // Takes all the table's `columns` if `wanted` is empty, and leaves out the plan's groups that are
+  // not among them. Throws kInvalidInput for an unknown or nested column in `wanted` or
+  // `new_groups`.
+  static Recipe For(const wire::AnalysisPlan& plan, const std::vector<wire::FieldSchema>& columns,
+                    Level level, const std::vector<std::string>& wanted,
                     const std::vector<ColumnGroup>& new_groups);
 
   RecipeDigests Digests() const;
 };
-
-// Sixteen bytes.
-std::string DigestOf(std::string_view text);
 
 }  // namespace statstore::analyze

@@ -1,11 +1,12 @@
 #include "analyze/distributed/steps.h"
+#include "analyze/run.h"
 #include "analyze/targets.h"
 #include "stats/partition_name.h"
 
 namespace statstore::analyze {
 namespace {
 
-ScanJob JobOfPart(FileSystems& file_systems, const wire::AnalysisPlan& plan, const Recipe& recipe,
+ScanJob JobOfPart(const TableFormat& format, const wire::AnalysisPlan& plan, const Recipe& recipe,
                   const wire::TargetPart& part) {
   const bool is_share = part.share > 0 && part.share < 1.001;
   if (part.descriptor < 0 || part.descriptor >= std::ssize(plan.descriptors) || !is_share) {
@@ -14,16 +15,12 @@ ScanJob JobOfPart(FileSystems& file_systems, const wire::AnalysisPlan& plan, con
         "the part of '{}' needs a share above 0 and up to 1, and one of the plan's descriptors",
         part.name);
   }
-  ScanJob job{.layout = std::make_shared<Layout>(
-                  LayoutOf(plan.table, plan.descriptors[part.descriptor], plan.columns)),
-              .listing = {Location::Parse(part.location), {}},
-              .key_values = PartitionCells(recipe.partition_keys, part.name),
-              .share = std::min(part.share, 1.0)};
-  if (!part.__isset.ranges) {
-    auto listing = ListDataFiles(file_systems, job.listing.location);
-    if (!listing) throw Error(ErrorCode::kNotFound, "{} does not exist", part.location);
-    job.listing = std::move(*listing);
-  }
+  ScanJob job{
+      .layout = std::make_shared<Layout>(format.LayoutOf(plan.descriptors[part.descriptor])),
+      .listing = {Location::Parse(part.location), {}},
+      .key_values = PartitionCells(recipe.partition_keys, part.name),
+      .share = std::min(part.share, 1.0)};
+  if (!part.__isset.ranges) job.listing = format.ListWritten(job.listing.location);
   for (const wire::FileRange& range : part.ranges) {
     const std::string path =
         job.listing.PathOf(job.listing.files.emplace_back(DataFile{range.name, range.size}));
@@ -42,13 +39,14 @@ ScanJob JobOfPart(FileSystems& file_systems, const wire::AnalysisPlan& plan, con
 
 void CollectTask(Client& client, FileSystems& file_systems, const wire::ScanSetup& setup,
                  const wire::ScanTask& task, const Resources& resources) {
-  CheckReadable(setup.plan.table);
-  const Recipe recipe = Recipe::For(setup.plan, setup.basic ? Level::kBasic : Level::kFull, {}, {});
+  const auto format = OpenFormat(file_systems, setup.plan);
+  const Recipe recipe = Recipe::For(setup.plan, format->columns(),
+                                    setup.basic ? Level::kBasic : Level::kFull, {}, {});
   const RecipeDigests digests = recipe.Digests();
   std::vector<ScanJob> jobs;
   jobs.reserve(task.parts.size());
   for (const wire::TargetPart& part : task.parts) {
-    jobs.push_back(JobOfPart(file_systems, setup.plan, recipe, part));
+    jobs.push_back(JobOfPart(*format, setup.plan, recipe, part));
   }
 
   std::vector<wire::AnalysisResult> results(jobs.size());
@@ -63,13 +61,11 @@ void CollectTask(Client& client, FileSystems& file_systems, const wire::ScanSetu
     AddScan(recipe, digests, std::move(scan), results[job]);
   });
 
-  wire::PublishTaskRequest request;
-  request.run = setup.run;
-  request.task = task.key;
+  std::vector<wire::AnalysisResult> parts;
   for (size_t job = 0; job < jobs.size(); ++job) {
-    if (!failures[job]) request.parts.push_back(std::move(results[job]));
+    if (!failures[job]) parts.push_back(std::move(results[job]));
   }
-  client.PublishTask(request);
+  PublishParts(client, setup.run, task.key, std::move(parts));
   for (const auto& failure : failures) {
     if (failure) throw Error(ErrorCode::kFailed, "{}", *failure);
   }

@@ -1,30 +1,23 @@
 #include <set>
 
 #include "analyze/distributed/steps.h"
-#include "analyze/publisher.h"
+#include "analyze/run.h"
 #include "analyze/targets.h"
 
 namespace statstore::analyze {
 namespace {
 
-using ResultsByName = std::map<std::string, wire::AnalysisResult>;
-
-// Leaves out the targets that are gone, cannot be listed, or have another layout than a given one.
-ResultsByName ListTargets(Client& client, FileSystems& file_systems,
-                          const wire::AnalysisPlanRequest& request,
-                          const std::set<std::string>& names, const Layout* layout = nullptr) {
-  ResultsByName listed;
+// Leaves out the targets that are gone.
+std::map<std::string, TargetFiles> ListTargets(Client& client, FileSystems& file_systems,
+                                               const wire::AnalysisPlanRequest& request,
+                                               const std::set<std::string>& names) {
+  std::map<std::string, TargetFiles> listed;
   if (names.empty()) return listed;
   ForEachPlanPage(client, request, [&](wire::AnalysisPlan plan) {
     std::erase_if(plan.targets, [&](const auto& target) { return !names.contains(target.name); });
-    const std::vector<SurveyedTarget> surveyed = Survey(file_systems, plan);
-    for (size_t i = 0; i < surveyed.size(); ++i) {
-      const std::string& name = plan.targets[i].name;
-      if (surveyed[i].failure) continue;
-      const auto& own = surveyed[i].layout;
-      if (layout != nullptr && !(own && own->Signature() == layout->Signature())) continue;
-      listed[name] = ListedResult(name, surveyed[i], wire::AnalysisOutcome::SCANNED);
-    }
+    std::vector<TargetFiles> surveyed = Survey(*OpenFormat(file_systems, plan), plan);
+    for (size_t i = 0; i < surveyed.size(); ++i)
+      listed[plan.targets[i].name] = std::move(surveyed[i]);
     return true;
   });
   return listed;
@@ -37,17 +30,19 @@ void AddWrittenTargets(Client& client, FileSystems& file_systems, const wire::An
   table_only.without_targets = true;
   wire::AnalysisPlan now = client.PlanAnalysis(table_only);
   now.groups = opened.groups;
-  if (Recipe::For(now, Level::kFull, {}, {}).Digests() !=
-      Recipe::For(opened, Level::kFull, {}, {}).Digests()) {
+  const auto format = OpenFormat(file_systems, opened);
+  if (Recipe::For(now, OpenFormat(file_systems, now)->columns(), Level::kFull, {}, {}).Digests() !=
+      Recipe::For(opened, format->columns(), Level::kFull, {}, {}).Digests()) {
     throw Error(ErrorCode::kInvalidOperation,
                 "the table's columns or sampling have changed since the run was opened");
   }
   commit.table_version = now.table_version;
   const std::vector<std::string> names = client.DescribeRun(commit.run).targets;
-  const Layout layout = LayoutOf(opened.table, opened.table.sd, opened.columns);
-  for (auto& [name, listed] :
-       ListTargets(client, file_systems, request, {names.begin(), names.end()}, &layout)) {
-    commit.targets.push_back(std::move(listed));
+  const std::string layout = format->LayoutOf(opened.table.sd).Signature();
+  for (const auto& [name, found] :
+       ListTargets(client, file_systems, request, {names.begin(), names.end()})) {
+    if (!found.layout || found.layout->Signature() != layout) continue;
+    commit.targets.push_back(ListedResult(name, found, wire::AnalysisOutcome::SCANNED));
   }
 }
 
@@ -55,10 +50,10 @@ void MarkChangedTargets(Client& client, FileSystems& file_systems,
                         const wire::AnalysisPlanRequest& request, wire::RunCommit& commit) {
   std::set<std::string> names;
   for (const wire::AnalysisResult& target : commit.targets) names.insert(target.name);
-  const ResultsByName now = ListTargets(client, file_systems, request, names);
+  const auto now = ListTargets(client, file_systems, request, names);
   for (wire::AnalysisResult& target : commit.targets) {
     const auto found = now.find(target.name);
-    target.unsettled = found == now.end() || found->second.digests.files != target.digests.files;
+    NoteIfChanged(found == now.end() ? nullptr : &found->second, target);
   }
 }
 
@@ -75,25 +70,10 @@ JobOutcome CommitJob(Client& client, FileSystems& file_systems, const wire::Scan
   } else {
     MarkChangedTargets(client, file_systems, request, commit);
   }
-  JobOutcome outcome{.run = client.CommitRuns({commit}).at(0)};
-
-  // What is stored of changed files that could not be read must lose its accuracy flag.
-  std::vector<wire::AnalysisResult> unread;
-  for (wire::AnalysisResult& target : commit.targets) {
-    if (std::ranges::binary_search(outcome.run.incomplete, target.name)) {
-      target.outcome = wire::AnalysisOutcome::UNREADABLE;
-      unread.push_back(std::move(target));
-    } else if (target.outcome == wire::AnalysisOutcome::SCANNED) {
-      ++outcome.scanned;
-    }
-  }
-  if (!unread.empty()) {
-    wire::RunCommit second = OpenRunFor(client, setup.plan, {}, /*reliable=*/true);
-    second.table_version = commit.table_version;
-    second.targets = std::move(unread);
-    client.CommitRuns({second});
-  }
-  return outcome;
+  Run run = Run::Resume(setup.plan, std::move(commit));
+  return {.run = CommitRuns(client, {&run, 1}).at(0),
+          .scanned = std::ranges::count(run.commit.targets, wire::AnalysisOutcome::SCANNED,
+                                        &wire::AnalysisResult::outcome)};
 }
 
 }  // namespace statstore::analyze

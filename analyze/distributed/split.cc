@@ -1,6 +1,6 @@
 #include "analyze/distributed/steps.h"
 #include "analyze/distributed/task_packer.h"
-#include "analyze/publisher.h"
+#include "analyze/run.h"
 #include "analyze/targets.h"
 
 namespace statstore::analyze {
@@ -12,7 +12,7 @@ constexpr size_t kColumnsPerTask = 1'024;
 
 struct PendingTarget {
   wire::TargetPart part;
-  SurveyedTarget found;
+  TargetFiles found;
 };
 
 int32_t PlaceOfDescriptor(std::vector<wire::StorageDescriptor>& known,
@@ -24,25 +24,21 @@ int32_t PlaceOfDescriptor(std::vector<wire::StorageDescriptor>& known,
 
 // Returns the targets that need a scan. All that can be listed go into the job's commit.
 std::vector<PendingTarget> SortOutPage(FileSystems& file_systems, const wire::AnalysisPlan& plan,
-                                       const RecipeDigests& digests, bool force,
+                                       const TableRequest& request, const RecipeDigests& digests,
                                        wire::ScanJob& job) {
-  std::vector<SurveyedTarget> surveyed = Survey(file_systems, plan);
+  std::vector<TargetFiles> surveyed = Survey(*OpenFormat(file_systems, plan), plan);
   const std::vector<double> shares = SharesOfTable(plan, surveyed);
   std::vector<PendingTarget> pending;
   for (size_t i = 0; i < surveyed.size(); ++i) {
     const wire::AnalysisTarget& target = plan.targets[i];
-    SurveyedTarget& found = surveyed[i];
-    if (found.failure || !found.layout) {
-      job.failures.push_back(target.name + (target.name.empty() ? "" : ": ") +
-                             found.failure.value_or(found.unreadable_format));
-    } else if (!force && IsAnalyzedAlready(target, found, digests)) {
+    TargetFiles& found = surveyed[i];
+    Decision decision = Decide(request, digests, target, found);
+    if (decision.result) job.commit.targets.push_back(std::move(*decision.result));
+    if (decision.step == Decision::Step::kFail) {
+      job.failures.push_back(target.name + (target.name.empty() ? "" : ": ") + decision.failure);
+    } else if (decision.step != Decision::Step::kScan) {
       ++job.skipped;
-      if (target.current) continue;
-      job.commit.targets.push_back(
-          ListedResult(target.name, found, wire::AnalysisOutcome::UNCHANGED));
     } else {
-      job.commit.targets.push_back(
-          ListedResult(target.name, found, wire::AnalysisOutcome::SCANNED));
       wire::TargetPart part;
       part.name = target.name;
       part.location = target.location;
@@ -65,14 +61,15 @@ wire::ScanJob SplitTable(Client& client, FileSystems& file_systems, const TableR
   wire::AnalysisPlanRequest table_only = request.plan;
   table_only.without_targets = true;
   table = client.PlanAnalysis(table_only);
-  const Recipe recipe = Recipe::For(table, request.level, {}, request.groups);
+  const Recipe recipe = Recipe::For(table, OpenFormat(file_systems, table)->columns(),
+                                    request.level, {}, request.groups);
   table.groups.insert(table.groups.end(), request.groups.begin(), request.groups.end());
   job.setup.basic = request.level == Level::kBasic;
   job.notes = recipe.notes;
 
   std::vector<PendingTarget> pending;
   ForEachPlanPage(client, request.plan, [&](const wire::AnalysisPlan& plan) {
-    std::ranges::move(SortOutPage(file_systems, plan, recipe.Digests(), request.force, job),
+    std::ranges::move(SortOutPage(file_systems, plan, request, recipe.Digests(), job),
                       std::back_inserter(pending));
     return true;
   });
@@ -91,7 +88,7 @@ wire::ScanJob SplitTable(Client& client, FileSystems& file_systems, const TableR
   job.tasks = std::move(packer).Finish();
 
   std::vector<wire::AnalysisResult> targets = std::move(job.commit.targets);
-  job.commit = OpenRunFor(client, table, request.groups, options.reliable);
+  job.commit = Run::Open(client, table, request.groups, options.reliable).commit;
   job.commit.targets = std::move(targets);
   for (const wire::ScanTask& task : job.tasks) job.commit.tasks.push_back(task.key);
   job.setup.run = job.commit.run;

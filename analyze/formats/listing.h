@@ -34,14 +34,6 @@ struct Listing {
   std::string PathOf(const DataFile& file) const;
 };
 
-// The files at any depth whose path below `location` has no segment that starts with "_" or ".".
-// Nothing if the location does not exist. Throws kUnsupported, naming the format, for a directory
-// of Iceberg, Delta, Hudi or Hive ACID.
-std::optional<Listing> ListDataFiles(FileSystems& file_systems, const Location& location);
-
-// Throws as ListDataFiles does for the markers that lie only beside a table's partitions.
-void CheckTableRoot(FileSystems& file_systems, const Location& root);
-
 bool Exists(FileSystems& file_systems, const Location& location);
 
 std::shared_ptr<arrow::io::RandomAccessFile> OpenDataFile(FileSystems& file_systems,

@@ -54,13 +54,4 @@ struct Layout {
   std::string Signature() const;
 };
 
-// Throws kUnsupported, naming the kind, for a table whose files do not tell its rows: a view, or an
-// Iceberg, Delta, Hudi or ACID table.
-void CheckReadable(const wire::Table& table);
-
-// `descriptor` is the table's or one of its partitions'. `fields` are the table's true data
-// columns. Throws kUnsupported for a format or an option that cannot be read exactly.
-Layout LayoutOf(const wire::Table& table, const wire::StorageDescriptor& descriptor,
-                const std::vector<wire::FieldSchema>& fields);
-
 }  // namespace statstore::analyze

@@ -1,4 +1,4 @@
-#include "analyze/formats/listing.h"
+#include "analyze/formats/hive/folder_listing.h"
 
 #include <arrow/filesystem/filesystem.h>
 #include <re2/re2.h>
@@ -50,22 +50,6 @@ DataFile DescribeFile(const FileInfo& info, std::string name) {
 
 }  // namespace
 
-int64_t Listing::TotalBytes() const {
-  int64_t bytes = 0;
-  for (const DataFile& file : files) bytes += file.size;
-  return bytes;
-}
-
-int64_t Listing::LastModified() const {
-  int64_t newest = 0;
-  for (const DataFile& file : files) newest = std::max(newest, file.modified_nanos);
-  return newest;
-}
-
-std::string Listing::PathOf(const DataFile& file) const {
-  return file.name.empty() ? location.ToString() : location.ToString() + "/" + file.name;
-}
-
 std::optional<Listing> ListDataFiles(FileSystems& file_systems, const Location& location) {
   const auto [file_system, root] = file_systems.Resolve(location);
   Listing listing{location, {}};
@@ -98,25 +82,16 @@ std::optional<Listing> ListDataFiles(FileSystems& file_systems, const Location& 
   return listing;
 }
 
-bool Exists(FileSystems& file_systems, const Location& location) {
-  const auto [file_system, path] = file_systems.Resolve(location);
-  return OrThrow(file_system->GetFileInfo(path)).type() != arrow::fs::FileType::NotFound;
+Listing RequireDataFiles(FileSystems& file_systems, const Location& location) {
+  auto listing = ListDataFiles(file_systems, location);
+  if (!listing) throw Error(ErrorCode::kNotFound, "{} does not exist", location.ToString());
+  return std::move(*listing);
 }
 
 void CheckTableRoot(FileSystems& file_systems, const Location& root) {
   for (const char* marker : {"_delta_log", ".hoodie"}) {
     if (Exists(file_systems, root.Child(marker))) IsVisible(marker, root);
   }
-}
-
-std::shared_ptr<arrow::io::RandomAccessFile> OpenDataFile(FileSystems& file_systems,
-                                                          const Listing& listing,
-                                                          const DataFile& file) {
-  const auto [file_system, root] = file_systems.Resolve(listing.location);
-  // Giving the size saves an object store a request.
-  FileInfo info(file.name.empty() ? root : root + "/" + file.name, arrow::fs::FileType::File);
-  info.set_size(file.size);
-  return OrThrow(file_system->OpenInputFile(info));
 }
 
 }  // namespace statstore::analyze

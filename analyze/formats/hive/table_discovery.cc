@@ -1,20 +1,19 @@
-#include "analyze/register/registration.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/json.hpp>
 #include <cstdlib>
 
-#include "StatStore.h"
+#include "analyze/formats/hive/folder_listing.h"
+#include "analyze/formats/hive/hive_folders.h"
 #include "analyze/formats/hive/inferred_schema.h"
 #include "analyze/formats/hive/partition_discovery.h"
+#include "common/error.h"
 #include "common/text.h"
 
 namespace statstore::analyze {
 namespace {
 
-constexpr size_t kPartitionsPerAdd = 500;
 constexpr const char* kTextSerDe = "serde2.lazy.LazySimpleSerDe";
 
 void SetClasses(wire::StorageDescriptor& descriptor, const std::string& input,
@@ -131,82 +130,42 @@ void RemovePartitionKeys(const std::vector<wire::FieldSchema>& keys, Layout& lay
   std::erase_if(layout.fields, is_key);
 }
 
-// Returns false if it was there already.
-bool CreateDatabaseOf(Client& client, const wire::Table& table) {
-  wire::Database database;
-  database.name = table.dbName;
-  database.__set_catalogName(table.catName);
-  try {
-    client.Call([&](wire::StatStoreClient& service) { service.create_database(database); });
-    return true;
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kAlreadyExists) throw;
-    return false;
-  }
-}
-
-// A metastore takes only a directory as a location. So, as Spark does for a single file, this gives
-// a placeholder and leaves the true location to the "path" option.
-void CreateRegisteredTable(wire::StatStoreClient& service, const std::string& database,
-                           const Registration& registration) {
-  wire::Table table = registration.table;
-  if (registration.is_one_file) {
-    wire::Database owner;
-    service.get_database(owner, database);
-    table.sd.location = fmt::format("{}/{}-__PLACEHOLDER__", owner.locationUri, table.tableName);
-  }
-  service.create_table(table);
-}
-
-void AddRegisteredPartitions(Client& client, const Registration& registration) {
-  std::vector<wire::Partition> batch;
-  for (const wire::Partition& partition : registration.partitions) {
-    batch.push_back(partition);
-    batch.back().__set_sd(registration.table.sd);
-    batch.back().sd.__set_location(partition.sd.location);
-    if (batch.size() < kPartitionsPerAdd && &partition != &registration.partitions.back()) continue;
-    client.Call([&](wire::StatStoreClient& service) { service.add_partitions(batch); });
-    batch.clear();
-  }
-}
-
 }  // namespace
 
-Registration PlanRegistration(FileSystems& file_systems, const Location& location,
-                              const std::string& catalog, const std::string& database,
-                              const std::string& table_name) {
-  auto listing = ListDataFiles(file_systems, location);
-  if (!listing) throw Error(ErrorCode::kNotFound, "{} does not exist", location.ToString());
-  const DiscoveredPartitions partitions = DiscoverPartitions(*listing);
-  Registration registration{.files = std::ssize(listing->files), .bytes = listing->TotalBytes()};
-  std::erase_if(listing->files, [](const DataFile& file) { return file.size == 0; });
-  if (listing->files.empty()) {
+DiscoveredTable DiscoverHiveFolders(FileSystems& file_systems, const Location& location,
+                                    const std::string& catalog, const std::string& database,
+                                    const std::string& table_name) {
+  Listing listing = RequireDataFiles(file_systems, location);
+  const DiscoveredPartitions partitions = DiscoverPartitions(listing);
+  DiscoveredTable found{.files = std::ssize(listing.files), .bytes = listing.TotalBytes()};
+  std::erase_if(listing.files, [](const DataFile& file) { return file.size == 0; });
+  if (listing.files.empty()) {
     throw Error(ErrorCode::kInvalidInput, "{} holds no data to take columns from",
                 location.ToString());
   }
-  const Layout::Format format = DetectFormat(file_systems, *listing);
+  const Layout::Format format = DetectFormat(file_systems, listing);
   InferredSchema schema = format == Layout::Format::kCsv
-                              ? InferCsvSchema(file_systems, *listing)
-                              : InferColumnarSchema(file_systems, *listing, format);
+                              ? InferCsvSchema(file_systems, listing)
+                              : InferColumnarSchema(file_systems, listing, format);
   RemovePartitionKeys(partitions.keys, schema.layout);
   if (schema.layout.fields.empty()) {
     throw Error(ErrorCode::kInvalidInput, "the files of {} have no column that a table can hold",
                 location.ToString());
   }
-  registration.format = FormatName(format);
-  registration.notes = schema.notes;
-  registration.is_one_file = listing->files[0].name.empty();
-  if (registration.is_one_file) {
+  found.format = FormatName(format);
+  found.notes = schema.notes;
+  found.is_one_file = listing.files[0].name.empty();
+  if (found.is_one_file) {
     schema.hive_can_read = false;
-    registration.notes.emplace_back(
+    found.notes.emplace_back(
         "Spark can read this table. For Hive and Trino, register a directory and not a file.");
   } else if (!schema.hive_can_read) {
-    registration.notes.emplace_back(
+    found.notes.emplace_back(
         "Spark can read these files. Hive and Trino cannot, as their text reader lacks quotes, "
         "blank lines, padding and time zones.");
   }
 
-  wire::Table& table = registration.table;
+  wire::Table& table = found.table;
   table.__set_catName(catalog);
   table.dbName = Lower(database);
   table.tableName = Lower(table_name);
@@ -221,46 +180,14 @@ Registration PlanRegistration(FileSystems& file_systems, const Location& locatio
   table.sd.__set_location(location.ToString());
   SetFileFormat(schema, table);
   for (const auto& [directory, values] : partitions.values) {
-    wire::Partition& partition = registration.partitions.emplace_back();
+    wire::Partition& partition = found.partitions.emplace_back();
     partition.__set_catName(catalog);
     partition.dbName = table.dbName;
     partition.tableName = table.tableName;
     partition.values = values;
     partition.sd.location = location.Child(directory).ToString();
   }
-  return registration;
-}
-
-bool StoreRegistrations(Client& client, std::span<const Registration> registrations) {
-  const wire::Table& first = registrations.front().table;
-  const bool created_database = CreateDatabaseOf(client, first);
-  const std::string database = fmt::format("@{}#{}", first.catName, first.dbName);
-  std::vector<std::string> created;
-  try {
-    for (const Registration& registration : registrations) {
-      client.Call([&](wire::StatStoreClient& service) {
-        CreateRegisteredTable(service, database, registration);
-      });
-      created.push_back(registration.table.tableName);
-      AddRegisteredPartitions(client, registration);
-    }
-  } catch (const Error& error) {
-    try {
-      client.Call([&](wire::StatStoreClient& service) {
-        for (const std::string& table : created) {
-          service.drop_table(database, table, /*deleteData=*/false);
-        }
-        if (created_database) {
-          service.drop_database(database, /*deleteData=*/false, /*cascade=*/false);
-        }
-      });
-    } catch (const Error& undoing) {
-      throw Error(error.code(), "{}; what was created in {} could not be dropped: {}", error.what(),
-                  first.dbName, undoing.what());
-    }
-    throw;
-  }
-  return created_database;
+  return found;
 }
 
 }  // namespace statstore::analyze

@@ -1,0 +1,27 @@
+#include "analyze/readers/layout.h"
+
+#include <fmt/format.h>
+
+#include "common/text.h"
+
+namespace statstore::analyze {
+
+std::string Layout::Signature() const {
+  std::string signature;
+  const auto add = [&](const auto&... parts) {
+    for (const std::string& part : {fmt::to_string(parts)...}) {
+      signature += fmt::format("{}:{}", part.size(), part);
+    }
+  };
+  const auto code = [](std::optional<char> c) { return c ? static_cast<uint8_t>(*c) : -1; };
+  add(static_cast<int>(format), by_position, fields.size());
+  for (const wire::FieldSchema& field : fields) add(Lower(field.name), Lower(field.type));
+  add(static_cast<int>(text.dialect), text.encoding, text.header_lines, text.footer_lines,
+      text.delimiter, code(text.quote), code(text.escape), text.null_text.has_value(),
+      text.null_text.value_or(""), text.last_column_takes_rest, code(text.comment), text.multi_line,
+      text.trim_leading, text.trim_trailing, text.malformed_is_null);
+  for (const auto& [column, key] : text.json_keys) add(column, key);
+  return signature;
+}
+
+}  // namespace statstore::analyze
