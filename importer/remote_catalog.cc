@@ -279,13 +279,12 @@ void RemoteCatalog::DropPartitions(const std::string& database, const std::strin
 }
 
 std::string NameOf(const wire::Table& table, const wire::Partition& partition) {
-  std::string name;
-  for (size_t i = 0; i < std::min(table.partitionKeys.size(), partition.values.size()); ++i) {
-    name += fmt::format("{}{}={}", i == 0 ? "" : "/",
-                        EscapePathName(Lower(table.partitionKeys[i].name)),
-                        EscapePathName(partition.values[i]));
-  }
-  return name;
+  // A malformed partition is refused when it is stored. Here it only needs a name to be reported
+  // by.
+  if (table.partitionKeys.empty()) return "";
+  std::vector<std::string> values = partition.values;
+  values.resize(table.partitionKeys.size());
+  return NormalizePartitionName(MakePartitionName(table.partitionKeys, values));
 }
 
 std::optional<std::string> WhyUnsupported(const wire::Table& table) {

@@ -4,17 +4,15 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
 #include <cmath>
 
+#include "common/base64.h"
 #include "common/bytes.h"
 #include "common/calendar.h"
 #include "stats/kll_sketch.h"
 
 namespace statstore {
 namespace {
-
-namespace base64 = boost::beast::detail::base64;
 
 constexpr std::string_view kBlockMagic = "LZ4Block";
 // A block's token is its method in the high half, and log2 of the block size less 10 in the low.
@@ -84,8 +82,8 @@ void ApportionDistinct(EquiHeightHistogram& histogram, const ColumnStats& stats)
 }  // namespace
 
 std::optional<EquiHeightHistogram> DecodeSparkHistogram(std::string_view text) {
-  std::string stream(text.size(), '\0');
-  stream.resize(base64::decode(stream.data(), std::string(text).c_str(), text.size()).first);
+  std::string stream;
+  DecodeBase64(text, stream);  // The blocks have checksums and an end mark of their own.
   const auto content = ReadBlocks(stream);
   if (!content) return std::nullopt;
 
@@ -118,9 +116,7 @@ std::string EncodeSparkHistogram(const EquiHeightHistogram& histogram) {
     AppendBlock(stream, std::string_view(content).substr(start, kBlockSize));
   }
   AppendBlock(stream, "");
-  std::string text(base64::encoded_size(stream.size()), '\0');
-  base64::encode(text.data(), stream.data(), stream.size());
-  return text;
+  return EncodeBase64(stream);
 }
 
 std::string KllFromHistogram(const ColumnStats& stats) {

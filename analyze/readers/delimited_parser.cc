@@ -3,6 +3,7 @@
 
 #include "analyze/readers/row_parser.h"
 #include "analyze/readers/text_values.h"
+#include "common/base64.h"
 
 namespace statstore::analyze {
 namespace {

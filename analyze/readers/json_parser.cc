@@ -5,6 +5,7 @@
 
 #include "analyze/readers/row_parser.h"
 #include "analyze/readers/text_values.h"
+#include "common/base64.h"
 #include "common/error.h"
 #include "common/text.h"
 

@@ -101,14 +101,6 @@ std::optional<double> UnsignedReal(std::string_view text) {
   return value;
 }
 
-int Base64Digit(char c) {
-  if (c >= 'A' && c <= 'Z') return c - 'A';
-  if (c >= 'a' && c <= 'z') return c - 'a' + 26;
-  if (IsDigit(c)) return c - '0' + 52;
-  if (c == '+' || c == '-') return 62;
-  return c == '/' || c == '_' ? 63 : -1;
-}
-
 }  // namespace
 
 std::string_view TrimControls(std::string_view text) {
@@ -189,23 +181,6 @@ std::optional<int64_t> TimestampFromText(std::string_view text, TimeSyntax synta
   const auto offset = ZoneOffsetSeconds(TrimControls(text));
   if (!offset) return std::nullopt;
   return midnight + *time - *offset * kMicrosPerSecond;
-}
-
-bool DecodeBase64(std::string_view text, std::string& bytes) {
-  bytes.clear();
-  while (text.ends_with('=')) text.remove_suffix(1);
-  uint32_t pending = 0;
-  int bits = 0;
-  for (const char c : text) {
-    const int digit = Base64Digit(c);
-    if (digit < 0) return false;
-    pending = pending << 6 | digit;
-    bits += 6;
-    if (bits < 8) continue;
-    bits -= 8;
-    bytes += static_cast<char>(pending >> bits);
-  }
-  return text.size() % 4 != 1;
 }
 
 }  // namespace statstore::analyze

@@ -29,7 +29,4 @@ std::optional<int64_t> DateFromText(std::string_view text, TimeSyntax syntax);
 // Microseconds since 1970. Throws kUnsupported for a named zone in Spark's syntax.
 std::optional<int64_t> TimestampFromText(std::string_view text, TimeSyntax syntax);
 
-// Returns false if `text` has a character that neither Base64 alphabet has.
-bool DecodeBase64(std::string_view text, std::string& bytes);
-
 }  // namespace statstore::analyze
