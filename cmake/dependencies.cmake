@@ -17,6 +17,8 @@ pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
+find_library(CCTZ_LIBRARY cctz REQUIRED)
+find_path(PROTOZERO_HEADERS protozero/pbf_reader.hpp REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 
 # Arrow comes from the system when it is installed, and otherwise from the Arrow project's

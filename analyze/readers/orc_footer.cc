@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <protozero/pbf_reader.hpp>
 
 #include "common/error.h"
 
@@ -9,24 +10,33 @@ namespace statstore::analyze {
 namespace {
 
 // Field numbers from the ORC specification.
-constexpr int kTailFooter = 2;
-constexpr int kFooterTypes = 4;
-constexpr int kFooterStatistics = 7;
-constexpr int kFooterWriter = 9;
-constexpr int kFooterCalendar = 11;
-constexpr int kTypeKind = 1;
-constexpr int kTypeSubtypes = 2;
-constexpr int kStatisticsValues = 1;
-constexpr int kStatisticsString = 4;
-constexpr int kStatisticsBinary = 8;
-constexpr int kStatisticsTimestamp = 9;
-constexpr int kStringSum = 3;
-constexpr int kBinarySum = 1;
-constexpr int kTimestampMinimum = 1;
-constexpr int kTimestampMaximum = 2;
-constexpr int kTimestampMinimumUtc = 3;
-constexpr int kTimestampMaximumUtc = 4;
+enum TailField { kTailPostScript = 1, kTailFooter = 2 };
+enum PostScriptField { kPostScriptCompression = 2, kPostScriptChunkSize = 3 };
+enum FooterField {
+  kFooterStripes = 3,
+  kFooterTypes = 4,
+  kFooterStatistics = 7,
+  kFooterWriter = 9,
+  kFooterCalendar = 11
+};
+enum StripeField {
+  kStripeOffset = 1,
+  kStripeIndexLength = 2,
+  kStripeDataLength = 3,
+  kStripeFooterLength = 4
+};
+enum TypeField { kTypeKind = 1, kTypeSubtypes = 2 };
+enum StatisticsField { kStatisticsValues = 1, kStatisticsString = 4, kStatisticsBinary = 8 };
+enum SumField { kBinarySum = 1, kStringSum = 3 };
+enum StripeFooterField { kStripeStreams = 1, kStripeEncodings = 2, kStripeWriterZone = 3 };
+enum StreamField { kStreamKind = 1, kStreamColumn = 2, kStreamLength = 3 };
+constexpr int kEncodingKind = 1;
 
+// Values of its enumerations.
+enum StreamKind { kPresentStream = 0, kDataStream = 1, kSecondaryStream = 5 };
+constexpr uint64_t kTimestampType = 9;
+constexpr uint64_t kInstantType = 18;
+constexpr uint64_t kDirectV2Encoding = 2;
 constexpr uint64_t kJavaWriter = 0;
 constexpr uint64_t kJulianGregorianCalendar = 1;
 
@@ -38,108 +48,98 @@ constexpr std::array<int, 19> kOrcWidths{1, 1, 2, 4, 8,  4, 8, 0, 0, 12,
   throw Error(ErrorCode::kInvalidInput, "the ORC footer is malformed");
 }
 
-uint64_t TakeVarint(std::string_view& bytes) {
-  uint64_t value = 0;
-  for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-    const auto byte = static_cast<uint8_t>(bytes[0]);
-    bytes.remove_prefix(1);
-    value |= uint64_t{byte & 0x7Fu} << shift;
-    if (byte < 0x80) return value;
-  }
-  RefuseFooter();
+// 0 if the field is absent.
+uint64_t ProtoNumber(std::string_view message, int field) {
+  protozero::pbf_reader reader(message.data(), message.size());
+  return reader.next(field, protozero::pbf_wire_type::varint) ? reader.get_uint64() : 0;
 }
 
-// One Protocol Buffers message. The library itself is hidden inside Arrow.
-class ProtoMessage {
- public:
-  explicit ProtoMessage(std::string_view bytes) {
-    enum WireType { kVarint = 0, kFixed64 = 1, kDelimited = 2 };
-    while (!bytes.empty()) {
-      const uint64_t tag = TakeVarint(bytes);
-      Field& field = fields_.emplace_back(Field{.number = static_cast<int>(tag >> 3)});
-      const uint64_t type = tag & 7;
-      if (type == kVarint) {
-        field.value = TakeVarint(bytes);
-        continue;
-      }
-      const uint64_t fixed = type == kFixed64 ? 8 : 4;
-      const uint64_t length = type == kDelimited ? TakeVarint(bytes) : fixed;
-      if (length > bytes.size()) RefuseFooter();
-      field.bytes = bytes.substr(0, length);
-      bytes.remove_prefix(length);
-    }
+std::vector<std::string_view> ProtoParts(std::string_view message, int field) {
+  protozero::pbf_reader reader(message.data(), message.size());
+  std::vector<std::string_view> parts;
+  while (reader.next(field, protozero::pbf_wire_type::length_delimited)) {
+    const protozero::data_view part = reader.get_view();
+    parts.emplace_back(part.data(), part.size());
   }
+  return parts;
+}
 
-  std::optional<uint64_t> Unsigned(int number) const {
-    const auto field = std::ranges::find(fields_, number, &Field::number);
-    return field == fields_.end() ? std::nullopt : std::optional(field->value);
-  }
+// Empty if the field is absent.
+std::string_view ProtoPart(std::string_view message, int field) {
+  const std::vector<std::string_view> parts = ProtoParts(message, field);
+  return parts.empty() ? "" : parts[0];
+}
 
-  std::optional<int64_t> Signed(int number) const {
-    const auto zigzag = Unsigned(number);
-    if (!zigzag) return std::nullopt;
-    return static_cast<int64_t>(*zigzag >> 1 ^ -(*zigzag & 1));
-  }
-
-  std::vector<std::string_view> Repeated(int number) const {
-    std::vector<std::string_view> all;
-    for (const Field& field : fields_) {
-      if (field.number == number) all.push_back(field.bytes);
-    }
-    return all;
-  }
-
-  // Empty if there is none.
-  ProtoMessage Child(int number) const {
-    const auto field = std::ranges::find(fields_, number, &Field::number);
-    return ProtoMessage(field == fields_.end() ? "" : field->bytes);
-  }
-
- private:
-  struct Field {
-    int number = 0;
-    uint64_t value = 0;
-    std::string_view bytes;
-  };
-
-  std::vector<Field> fields_;
-};
+uint64_t RawBytesOf(std::string_view type, std::string_view statistics) {
+  const uint64_t kind = ProtoNumber(type, kTypeKind);
+  return ProtoNumber(statistics, kStatisticsValues) *
+             (kind < kOrcWidths.size() ? kOrcWidths[kind] : 0) +
+         protozero::decode_zigzag64(
+             ProtoNumber(ProtoPart(statistics, kStatisticsString), kStringSum)) +
+         protozero::decode_zigzag64(
+             ProtoNumber(ProtoPart(statistics, kStatisticsBinary), kBinarySum));
+}
 
 }  // namespace
 
-OrcFooter OrcFooter::Parse(std::string_view tail) {
-  const ProtoMessage message = ProtoMessage(tail).Child(kTailFooter);
-  const auto types = message.Repeated(kFooterTypes);
-  auto statistics = message.Repeated(kFooterStatistics);
+OrcFooter OrcFooter::Parse(std::string_view tail) try {
+  const std::string_view post_script = ProtoPart(tail, kTailPostScript);
+  const std::string_view message = ProtoPart(tail, kTailFooter);
+  const auto types = ProtoParts(message, kFooterTypes);
   if (types.empty()) RefuseFooter();
-  statistics.resize(types.size());
-
-  OrcFooter footer;
-  const uint64_t calendar = message.Unsigned(kFooterCalendar).value_or(0);
-  footer.julian = calendar == 0 ? message.Unsigned(kFooterWriter).value_or(0) == kJavaWriter
+  OrcFooter footer{
+      .compression = static_cast<OrcCompression>(ProtoNumber(post_script, kPostScriptCompression)),
+      .chunk_bytes = ProtoNumber(post_script, kPostScriptChunkSize)};
+  const uint64_t calendar = ProtoNumber(message, kFooterCalendar);
+  footer.julian = calendar == 0 ? ProtoNumber(message, kFooterWriter) == kJavaWriter
                                 : calendar == kJulianGregorianCalendar;
+  const auto statistics = ProtoParts(message, kFooterStatistics);
   uint64_t raw_bytes = 0;
-  for (size_t id = 0; id < types.size(); ++id) {
-    const ProtoMessage column(statistics[id]);
-    const uint64_t kind = ProtoMessage(types[id]).Unsigned(kTypeKind).value_or(0);
-    const int width = kind < kOrcWidths.size() ? kOrcWidths[kind] : 0;
-    raw_bytes += column.Unsigned(kStatisticsValues).value_or(0) * width +
-                 column.Child(kStatisticsString).Signed(kStringSum).value_or(0) +
-                 column.Child(kStatisticsBinary).Signed(kBinarySum).value_or(0);
-  }
+  for (size_t id = 0; id < std::min(types.size(), statistics.size()); ++id)
+    raw_bytes += RawBytesOf(types[id], statistics[id]);
   footer.raw_bytes = std::max<int64_t>(static_cast<int64_t>(raw_bytes), 0);
 
-  for (std::string_view packed : ProtoMessage(types[0]).Repeated(kTypeSubtypes)) {
-    while (!packed.empty()) {
-      const uint64_t id = TakeVarint(packed);
+  for (const std::string_view stripe : ProtoParts(message, kFooterStripes)) {
+    const uint64_t offset = ProtoNumber(stripe, kStripeOffset);
+    footer.stripe_footers[offset] = {
+        offset + ProtoNumber(stripe, kStripeIndexLength) + ProtoNumber(stripe, kStripeDataLength),
+        ProtoNumber(stripe, kStripeFooterLength)};
+  }
+  protozero::pbf_reader root(types[0].data(), types[0].size());
+  while (root.next(kTypeSubtypes, protozero::pbf_wire_type::length_delimited)) {
+    for (const uint64_t id : root.get_packed_uint64()) {
       if (id >= types.size()) RefuseFooter();
-      const ProtoMessage times = ProtoMessage(statistics[id]).Child(kStatisticsTimestamp);
-      const bool has_utc = times.Signed(kTimestampMinimumUtc).has_value();
-      footer.columns.push_back({times.Signed(has_utc ? kTimestampMinimumUtc : kTimestampMinimum),
-                                times.Signed(has_utc ? kTimestampMaximumUtc : kTimestampMaximum)});
+      const uint64_t kind = ProtoNumber(types[id], kTypeKind);
+      footer.columns.push_back(
+          {id, kind == kTimestampType || kind == kInstantType, kind == kInstantType});
     }
   }
   return footer;
+} catch (const protozero::exception&) {
+  RefuseFooter();
+}
+
+OrcColumnStreams OrcColumnStreams::Parse(std::string_view stripe_footer, uint64_t stripe_offset,
+                                         uint64_t column_id) try {
+  const auto encodings = ProtoParts(stripe_footer, kStripeEncodings);
+  if (column_id >= encodings.size()) RefuseFooter();
+  OrcColumnStreams streams{.is_version_2 = ProtoNumber(encodings[column_id], kEncodingKind) ==
+                                           kDirectV2Encoding};
+  for (const std::string_view zone : ProtoParts(stripe_footer, kStripeWriterZone))
+    streams.writer_zone = zone;
+  // The streams lie one after another.
+  OrcExtent extent{stripe_offset, 0};
+  for (const std::string_view stream : ProtoParts(stripe_footer, kStripeStreams)) {
+    extent = {extent.offset + extent.length, ProtoNumber(stream, kStreamLength)};
+    if (ProtoNumber(stream, kStreamColumn) != column_id) continue;
+    const uint64_t kind = ProtoNumber(stream, kStreamKind);
+    if (kind == kPresentStream) streams.present = extent;
+    if (kind == kDataStream) streams.data = extent;
+    if (kind == kSecondaryStream) streams.secondary = extent;
+  }
+  return streams;
+} catch (const protozero::exception&) {
+  RefuseFooter();
 }
 
 }  // namespace statstore::analyze

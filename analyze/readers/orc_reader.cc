@@ -3,8 +3,6 @@
 #include <arrow/adapters/orc/adapter.h>
 #include <arrow/array.h>
 #include <arrow/record_batch.h>
-#include <arrow/util/config.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <cstring>
@@ -13,6 +11,7 @@
 #include "analyze/readers/arrow_status.h"
 #include "analyze/readers/column_builder.h"
 #include "analyze/readers/orc_footer.h"
+#include "analyze/readers/orc_timestamps.h"
 #include "common/calendar.h"
 #include "common/text.h"
 
@@ -20,36 +19,6 @@ namespace statstore::analyze {
 namespace {
 
 constexpr int64_t kOrcBatchBytes = int64_t{8} << 20;
-constexpr int64_t kMillisInDay = kSecondsPerDay * 1000;
-// An older version may let a timestamp wrap around.
-constexpr int kFirstCheckingArrow = 25;
-
-// Whether the column may have timestamps outside the years 1678 to 2261, which Arrow's nanoseconds
-// cannot hold.
-bool HasDistantTimestamps(const OrcFooter::Column& column) {
-  constexpr int64_t kLimit = INT64_MAX / 1'000'000 - kMillisInDay;
-  return column.low_millis.value_or(0) < -kLimit || column.high_millis.value_or(0) > kLimit;
-}
-
-// The adapter has no other unit to offer, but its refusal of a value states the value. So such a
-// column is read one row at a time.
-void AppendDistantTimestamp(arrow::RecordBatchReader& rows, bool julian, ColumnBuilder& builder) {
-  static const RE2 kRefusal(R"(ORC timestamp \((-?\d+)s \+ (-?\d+)ns\) is out of range)");
-  const auto row = rows.Next();
-  int64_t seconds = 0;
-  int64_t nanos = 0;
-  if (row.ok() || !RE2::PartialMatch(row.status().message(), kRefusal, &seconds, &nanos)) {
-    if (!OrThrow(row)) throw Error(ErrorCode::kInvalidInput, "an ORC stripe ends early");
-    const auto value = std::dynamic_pointer_cast<arrow::TimestampArray>((*row)->column(0));
-    if (!value) throw Error(ErrorCode::kInvalidInput, "the ORC footer is malformed");
-    if (value->IsNull(0)) return builder.AppendNull();
-    nanos = value->Value(0);
-  }
-  if (std::abs(seconds) >= INT64_MAX / kMicrosPerSecond / 2) return builder.AppendNull();
-  const int64_t days = FloorDivide(seconds, kSecondsPerDay);
-  if (julian) seconds += (FromJulianDays(days) - days) * kSecondsPerDay;
-  builder.AppendTimestamp(seconds * kMicrosPerSecond + FloorDivide(nanos, 1000));
-}
 
 template <typename Array, typename Append>
 void ForEachOrcValue(const arrow::Array& array, ColumnBuilder& builder, const Append& append) {
@@ -143,15 +112,8 @@ class OrcStripeReader {
     places_ = MatchOrcColumns(read, *schema);
     for (const auto& place : places_) {
       if (!place) continue;
-      if (!HasDistantTimestamps(footer.columns[*place])) {
+      if (!footer.columns[*place].is_timestamp || !OrcTimestamps::CanRead(footer))
         batched_.push_back(*place);
-      } else if (ARROW_VERSION_MAJOR >= kFirstCheckingArrow) {
-        distant_.try_emplace(*place);
-      } else {
-        throw Error(ErrorCode::kUnsupported,
-                    "ORC timestamps outside the years 1678 to 2261 need Arrow {}",
-                    kFirstCheckingArrow);
-      }
     }
     std::ranges::sort(batched_);
     builders_.reserve(read.columns.size());
@@ -169,9 +131,11 @@ class OrcStripeReader {
       OrThrow(file_.Seek(stripe.first_row_id));
       batches = OrThrow(file_.NextStripeReader(batch_rows_, batched_));
     }
-    for (auto& [place, rows] : distant_) {
-      OrThrow(file_.Seek(stripe.first_row_id));
-      rows = OrThrow(file_.NextStripeReader(/*batch_size=*/1, {place}));
+    for (size_t column = 0; column < places_.size(); ++column) {
+      const auto place = places_[column];
+      if (!place || std::ranges::binary_search(batched_, *place)) continue;
+      timestamps_.insert_or_assign(column, OrcTimestamps::Open(*read_.file, footer_, stripe.offset,
+                                                               footer_.columns[*place]));
     }
     for (int64_t done = 0; done < stripe.num_rows;) {
       const auto values = batches ? OrThrow(batches->Next()) : nullptr;
@@ -200,10 +164,8 @@ class OrcStripeReader {
       return builder.View();
     }
     try {
-      if (const auto distant = distant_.find(*place); distant != distant_.end()) {
-        for (int64_t row = 0; row < rows; ++row) {
-          AppendDistantTimestamp(*distant->second, footer_.julian, builder);
-        }
+      if (const auto own = timestamps_.find(column); own != timestamps_.end()) {
+        for (int64_t row = 0; row < rows; ++row) own->second.AppendNext(builder);
       } else {
         // The chosen columns come in the file's order.
         const auto index = std::ranges::lower_bound(batched_, *place) - batched_.begin();
@@ -219,9 +181,9 @@ class OrcStripeReader {
   arrow::adapters::orc::ORCFileReader& file_;
   const OrcFooter& footer_;
   std::vector<std::optional<int>> places_;
-  // By place: the columns that are read together, and those that are read a row at a time.
+  // The places of the columns that Arrow reads, and by scan column the others.
   std::vector<int> batched_;
-  std::map<int, std::shared_ptr<arrow::RecordBatchReader>> distant_;
+  std::map<size_t, OrcTimestamps> timestamps_;
   std::vector<ColumnBuilder> builders_;
   int64_t batch_rows_ = 0;
 };

@@ -141,6 +141,27 @@ def test_timestamps_beyond_the_range_of_nanoseconds(analyze, expect, tmp_path, k
     expect("seen timestamp; id bigint", rows)
 
 
+@pytest.mark.parametrize("version", ["0.11", "0.12"])
+@pytest.mark.parametrize("compression", ["uncompressed", "zlib", "snappy", "lz4", "zstd"])
+def test_orc_timestamps_in_every_encoding(analyze, expect, tmp_path, version, compression):
+    """Each column draws another kind of run from the writer, over several chunks and stripes."""
+    micros = {
+        "steady": "i * 60000000",
+        "falling": "-(i * i) * 1000000",
+        "repeated": "i // 5 % 3 * 86400000000 + 250000",
+        "scattered": "(hash(i) % 300000000000000000)::BIGINT - 60000000000000000",
+        "spiky": "(hash(i) % 100 + IF(i % 97 = 0, 90000000000, 0))::BIGINT * 1000000",
+        "gappy": "IF(i % 3 = 0 OR i // 1000 = 7, NULL, i * 1001)",
+    }
+    selected = (f"make_timestamp({sql}) AS {name}" for name, sql in micros.items())
+    rows = arrow_table(f"SELECT {', '.join(selected)} FROM range(1, 30000) t(i)")
+    options = {"file_version": version, "compression": compression, "stripe_size": 200_000}
+    orc.write_table(rows, tmp_path / "part", **options)
+    columns = "; ".join(f"{name} timestamp" for name in micros)
+    analyze("orc", columns)
+    expect(columns, rows)
+
+
 def test_orc_without_column_names_is_read_by_position(analyze, expect, tmp_path):
     rows = pairs((1, "a"), (2, "bc"))
     orc.write_table(rows.rename_columns(["_col0", "_col1"]), tmp_path / "part")
