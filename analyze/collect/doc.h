@@ -1,0 +1,3 @@
+// Turns batches of values into column statistics and a synopsis, as a Recipe asks.
+//
+// Uses: analyze/readers.

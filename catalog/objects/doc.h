@@ -1,0 +1,4 @@
+// Catalogs, databases, tables, partitions, constraints, functions and locks, their directories, and
+// their import.
+//
+// Uses: catalog/statistics.

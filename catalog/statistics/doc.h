@@ -1,0 +1,3 @@
+// Reading and writing engines' column statistics, and the totals that a table is served with.
+//
+// Uses: catalog/cache.

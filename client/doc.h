@@ -1,0 +1,3 @@
+// The C++ client. python/ has the Python package.
+//
+// Uses: security.

@@ -1,0 +1,3 @@
+// Values, expressions and their evaluation.
+//
+// Uses: stats.

@@ -1,0 +1,3 @@
+// The model that counts rows as Hive's optimizer does.
+//
+// Uses: estimator/model.

@@ -1,0 +1,3 @@
+// The model that counts rows from any engine's statistics.
+//
+// Uses: estimator/model.

@@ -1,0 +1,3 @@
+// The audit log, the metrics and the admin port.
+//
+// Uses: server/transport, storage.
