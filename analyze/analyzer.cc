@@ -101,7 +101,7 @@ class PageRun {
     if (decision.step == kPostpone) ++report.postponed;
     if (decision.step == kScan) {
       jobs_.push_back({found.layout, found.listing.value(),
-                       PartitionCells(recipe_.partition_keys, target.name), shares_[index]});
+                       PartitionCells(plan_.table.partitionKeys, target.name), shares_[index]});
       target_of_job_.push_back(index);
     } else if (decision.result) {
       outgoing_.push_back(std::move(*decision.result));

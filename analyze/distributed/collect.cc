@@ -6,7 +6,7 @@
 namespace statstore::analyze {
 namespace {
 
-ScanJob JobOfPart(const TableFormat& format, const wire::AnalysisPlan& plan, const Recipe& recipe,
+ScanJob JobOfPart(const TableFormat& format, const wire::AnalysisPlan& plan,
                   const wire::TargetPart& part) {
   const bool is_share = part.share > 0 && part.share < 1.001;
   if (part.descriptor < 0 || part.descriptor >= std::ssize(plan.descriptors) || !is_share) {
@@ -18,7 +18,7 @@ ScanJob JobOfPart(const TableFormat& format, const wire::AnalysisPlan& plan, con
   ScanJob job{
       .layout = std::make_shared<Layout>(format.LayoutOf(plan.descriptors[part.descriptor])),
       .listing = {Location::Parse(part.location), {}},
-      .key_values = PartitionCells(recipe.partition_keys, part.name),
+      .key_values = PartitionCells(plan.table.partitionKeys, part.name),
       .share = std::min(part.share, 1.0)};
   if (!part.__isset.ranges) job.listing = format.ListWritten(job.listing.location);
   for (const wire::FileRange& range : part.ranges) {
@@ -46,7 +46,7 @@ void CollectTask(Client& client, FileSystems& file_systems, const wire::ScanSetu
   std::vector<ScanJob> jobs;
   jobs.reserve(task.parts.size());
   for (const wire::TargetPart& part : task.parts) {
-    jobs.push_back(JobOfPart(*format, setup.plan, recipe, part));
+    jobs.push_back(JobOfPart(*format, setup.plan, part));
   }
 
   std::vector<wire::AnalysisResult> results(jobs.size());
