@@ -5,7 +5,10 @@
 // passes.
 //
 // How they were chosen. Those marked "Tuned" were set by trial on the queries that
-// docs/benchmarks.md names. @@METHOD@@
+// docs/benchmarks.md names. Each says how much it matters: the change in the geometric mean of the
+// q-error when it alone takes another value, over the 1,523 queries on the three real data sets of
+// `./dev bench estimates`. That mean is 1.355, and lower is better. The others follow from the
+// reason that they give.
 #pragma once
 
 #include <array>
@@ -16,31 +19,35 @@ namespace statstore::estimator {
 // Filters: filtered_table.cc.
 
 // A second condition that keeps the share p of a table is expected to keep p^x of the rows that
-// passed the first. 1 would be independence. @kDependentExponent@
+// passed the first. 1 would be independence.
+// Tuned. At 0.7: -0.1%. At 1: +0.1%.
 inline constexpr double kDependentExponent = 0.85;
 // The strength of that prior, and of the plain statistics' share where few sampled rows pass. Half
-// of it applies to a condition on several columns. @kFilterPriorStrength@
+// of it applies to a condition on several columns.
+// Tuned. At 0.25: +0.3%. At 1: -0.1%.
 inline constexpr double kFilterPriorStrength = 0.5;
 // With this many passes the sample speaks alone: their relative error is 1 / sqrt(8), or 35%.
-// @kEnoughEvidence@
+// Tuned. At 4: 0%. At 16: 0%.
 inline constexpr double kEnoughEvidence = 8;
 
 // Lining up keys: alignment.cc.
 
 // Keys form bands by their rows in the unfiltered join: band = log(rows) / log(ratio). Keys of one
-// band share a pass rate. @kBandRatio@
+// band share a pass rate.
+// Tuned. At 2: +0.1%. At 16: +0.7%.
 inline constexpr double kBandRatio = 4;
 // The same for imputing a count that one table lacks, by the key's rows in the others.
-// @kImputationBandRatio@
+// Tuned. At 1.41: 0%. At 4: 0%.
 inline constexpr double kImputationBandRatio = 2;
 // A band's imputed count is (its rows + k x the count of the band below) / (its keys + k).
-// @kImputationPriorKeys@
+// Tuned. At 1.5: 0%. At 6: 0%.
 inline constexpr double kImputationPriorKeys = 3;
 // A hash-sampled key stands for 1 / the sampling rate keys. That weight is corrected so that the
-// rows add up, by at most this factor. @kMostLightCorrection@
+// rows add up, by at most this factor.
+// Tuned. At 1: 0%. At 4: 0%.
 inline constexpr double kMostLightCorrection = 2;
 // A region's share of rows that match leans on that of all regions by this many standard errors.
-// @kMatchPriorDraws@
+// Tuned. At 1: 0%. At 4: 0%.
 inline constexpr double kMatchPriorDraws = 2;
 // The ranges that each column of a key is cut into, for keys of one, two and more columns. That
 // makes at most 512 regions, so that a sample of 20,000 rows has some in each.
@@ -49,49 +56,56 @@ inline constexpr std::array<size_t, 3> kRangesByColumns = {24, 16, 8};
 // Choosing the join tree: join_tree.cc.
 
 // Of two keys between the same tables, the one with fewer columns is taken if it has this many
-// times the values. @kBetterKeyRatio@
+// times the values.
+// Tuned. At 1: 0%. At 4: -0.2%.
 inline constexpr double kBetterKeyRatio = 2;
 
 // Pass rates by key: key_rates.cc.
 
-// The strength of the band below as the prior of a band's pass rate. @kBandPriorStrength@
+// The strength of the band below as the prior of a band's pass rate.
+// Tuned. At 0.125: +0.4%. At 0.5: 0%.
 inline constexpr double kBandPriorStrength = 0.25;
 // The strength of its band as the prior of a key's. It amounts to a correlation of
-// rate / (rate + strength) between two rows of one key. @kKeyPriorStrength@
+// rate / (rate + strength) between two rows of one key.
+// Tuned. At 1: 0%. At 4: 0%.
 inline constexpr double kKeyPriorStrength = 2;
 // The weight of that correlation against the one measured on keys that were sampled twice.
-// @kKeyPriorEvidence@
+// Tuned. At 0.5: 0%. At 2: 0%.
 inline constexpr double kKeyPriorEvidence = 1;
 // The result stays between the prior's correlation divided by the first, and the second, so that
 // neither a key's own rows nor its band is ever ignored.
 inline constexpr double kLeastCorrelationDivisor = 10;
 inline constexpr double kMostCorrelation = 0.95;
 // The sample's rates are scaled to a total that is known otherwise, by at most this factor.
-// @kMostRescaling@
+// Tuned. At 4: 0%. At 16: 0%.
 inline constexpr double kMostRescaling = 8;
 // Ranges of a key differ in their pass rates by what their chi-square exceeds this many times its
-// mean. @kRegionSignificance@
+// mean.
+// Tuned. At 1: -0.1%. At 4: +0.1%.
 inline constexpr double kRegionSignificance = 2;
 // The mean fan-out of a region's keys leans on that of all keys as if on this many.
-// @kRegionPriorKeys@
+// Tuned. At 5: 0%. At 20: 0%.
 inline constexpr double kRegionPriorKeys = 10;
 
 // Summing over keys: key_join.cc.
 
 // The median of a sum of rare and large terms lies far below its mean. So terms are cut down to the
 // size at which those above it are expected this often in all. At ln 2 = 0.69, it is as likely as
-// not that none of them occurs. @kLikelyOccurrences@
+// not that none of them occurs.
+// Tuned. At 0.35: -0.2%. At 1.4: +2.5%.
 inline constexpr double kLikelyOccurrences = 0.7;
 // Most queries return something. So a sum whose terms are expected e < 1 times is divided by e^x.
-// 1 would give its size when it is not empty. @kNonEmptyExponent@
+// 1 would give its size when it is not empty.
+// Tuned. At 0.4: +0.3%. At 1: -0.1%.
 inline constexpr double kNonEmptyExponent = 0.8;
 
 // Conditions outside the tree: residual_share.cc.
 
 // With fewer passes, combinations of rows that ignore the tables' filters have a say.
-// @kEnoughPasses@
+// Tuned. At 5: 0%. At 20: 0%.
 inline constexpr double kEnoughPasses = 10;
-// The strength of the plain statistics' share as the prior. @kResidualPriorStrength@
+// The strength of the plain statistics' share as the prior.
+// Tuned. At 0.5: -0.2%. At 2: +0.3%.
 inline constexpr double kResidualPriorStrength = 1;
 
 // Outer joins and groups: sampled_relation.cc and sampled_groups.cc.
@@ -100,7 +114,8 @@ inline constexpr double kResidualPriorStrength = 1;
 // less than a sum near 1 is mostly error. It is the point at which the two shares are equal.
 inline constexpr double kSmallMatchedShare = 0.5;
 // Chao's estimate of the unseen groups is corrected by its error on the whole table, by at most
-// this factor. @kMostGroupCorrection@
+// this factor.
+// Tuned. At 2: -0.1%. At 8: +0.1%.
 inline constexpr double kMostGroupCorrection = 4;
 
 // Limits on work, chosen to keep an estimate within milliseconds. Past them, a cheaper rule
