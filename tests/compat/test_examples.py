@@ -61,9 +61,12 @@ def test_go(tmp_path, arguments):
     assert run("go", "run", "-gcflags=example/...=-N -l", ".", *arguments) == PRINTED
 
 
-def test_the_cmake_package(tmp_path, arguments):
+def test_the_cmake_package_with_every_released_header(tmp_path, arguments):
     run = prepare(tmp_path, "cpp")
     run("cmake", "--install", ROOT / "build", "--prefix", "installed", "--component", "development")
+    released = (ROOT / "tests/data/released_headers.txt").read_text().split()
+    with (tmp_path / "estimate.cc").open("a") as program:
+        program.writelines(f'#include "{header}"\n' for header in released)
     run("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={tmp_path}/installed")
     run("cmake", "--build", "build")
     assert run(tmp_path / "build/estimate", *arguments) == PRINTED

@@ -3,6 +3,7 @@
 import resource
 import socket
 import struct
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -10,6 +11,7 @@ from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
 
 import statstore
+from statstore_thrift.errors.ttypes import MetaException
 from support.objects import table
 from support.processes import holding_lock, wait_until
 from support.server import Server
@@ -88,6 +90,22 @@ def test_calls_past_the_queue_are_refused_while_the_others_wait(postgres, tmp_pa
         assert [client.recv_get_all_tables() for client in waiting] == [[]] * 3
         wait_until(lambda: server.metrics()["calls_running"] == 0, "the queue to empty")
         assert refused.get_all_tables("default") == []
+
+
+def test_a_write_that_outlasts_the_call_timeout_commits_nothing(postgres, tmp_path):
+    url = postgres.new_database()
+    with Server(tmp_path, f"--postgres={url}", "--call_timeout=1") as server:
+        client = server.connect()
+        client.create_table(table("default", "t"))
+        changed = client.get_table("default", "t")
+        changed.parameters["late"] = "yes"
+        with holding_lock(url, "tables") as wait_for_call:
+            client.send_alter_table("default", "t", changed)
+            wait_for_call()
+            time.sleep(1)
+        with pytest.raises(MetaException, match="--call_timeout"):
+            client.recv_alter_table()
+        assert "late" not in client.get_table("default", "t").parameters
 
 
 def test_connections_past_the_limit_are_closed(tmp_path):
