@@ -16,8 +16,12 @@ CallContext::Scope::Scope(const CallContext& context)
 CallContext::Scope::~Scope() { current_context = outer_; }
 
 const CallContext& CallContext::Current() {
-  static const CallContext kNoCall;
-  return current_context != nullptr ? *current_context : kNoCall;
+  return current_context != nullptr ? *current_context : Unlimited();
+}
+
+const CallContext& CallContext::Unlimited() {
+  static const CallContext kUnlimited;
+  return kUnlimited;
 }
 
 void CallContext::Check() const {

@@ -29,8 +29,10 @@ struct CallContext {
     const CallContext* outer_;
   };
 
-  // Outside a call, this is a context without a caller or limits.
+  // Outside a call, this is Unlimited.
   static const CallContext& Current();
+  // Has no caller, and is never late or cancelled.
+  static const CallContext& Unlimited();
 
   // Throws kUnavailable once the call is cancelled or past its deadline. Call it only where failing
   // leaves nothing half done.

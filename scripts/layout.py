@@ -29,9 +29,24 @@ SEAMS = [
         "only Next edits provenance and the accuracy flag; give it an event",
     ),
     (
-        r"storage::(LockTable|(Insert|Update|Delete)(Table|Partitions)|RelocatePartitions"
-        r"|SetRowShares|(Put|Delete|Renew)Statistics|PutAnalyses|NoteChanges)\(",
-        ("catalog/core/table_transaction.cc",),
+        r"\.(share_of_rows|rows_version) = ",
+        ("catalog/state/", "catalog/core/records.cc", "storage/"),
+        "only Next edits a partition's share and the version of its count; give it an event",
+    ),
+    (
+        r"\bAdvance\(table",
+        ("catalog/core/",),
+        "only TableTransaction sees to an event's consequences; call its Apply",
+    ),
+    (
+        r'#include "analyze/formats/hive/',
+        ("analyze/formats/hive/", "analyze/known_formats.cc"),
+        "the rest knows a format only as a TableFormat",
+    ),
+    (
+        r"\b(LockTable|(Insert|Update|Delete)(Table|Partitions)|RelocatePartitions"
+        r"|SetRowShares|(Put|Delete|Renew)Statistics|PutAnalyses|NoteChanges)\((\w+\.)?db",
+        ("catalog/core/table_transaction.cc", "storage/"),
         "only TableTransaction changes a table",
     ),
 ]
@@ -78,7 +93,8 @@ def find_faults(texts: dict[str, str]) -> Iterator[str]:
 def main(root: Path) -> int:
     command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.cc", "*.h"]
     paths = subprocess.check_output(command, cwd=root, text=True).splitlines()
-    texts = {p: (root / p).read_text() for p in paths if not p.startswith(OUTSIDE_THE_DESIGN)}
+    paths = [p for p in paths if not p.startswith(OUTSIDE_THE_DESIGN) and (root / p).exists()]
+    texts = {path: (root / path).read_text() for path in paths}
     faults = list(find_faults(texts))
     for fault in faults:
         print(fault, file=sys.stderr)

@@ -9,6 +9,8 @@
 namespace statstore::analyze {
 namespace {
 
+constexpr uint64_t kDefaultChunkBytes = 256 << 10;
+
 // Field numbers from the ORC specification.
 enum TailField { kTailPostScript = 1, kTailFooter = 2 };
 enum PostScriptField { kPostScriptCompression = 2, kPostScriptChunkSize = 3 };
@@ -90,6 +92,7 @@ OrcFooter OrcFooter::Parse(std::string_view tail) try {
   OrcFooter footer{
       .compression = static_cast<OrcCompression>(ProtoNumber(post_script, kPostScriptCompression)),
       .chunk_bytes = ProtoNumber(post_script, kPostScriptChunkSize)};
+  if (footer.chunk_bytes == 0) footer.chunk_bytes = kDefaultChunkBytes;
   const uint64_t calendar = ProtoNumber(message, kFooterCalendar);
   footer.julian = calendar == 0 ? ProtoNumber(message, kFooterWriter) == kJavaWriter
                                 : calendar == kJulianGregorianCalendar;

@@ -1,5 +1,6 @@
 #include "analyze/readers/orc_reader.h"
 
+#include <arrow/util/config.h>
 #include <arrow/adapters/orc/adapter.h>
 #include <arrow/array.h>
 #include <arrow/record_batch.h>
@@ -18,6 +19,8 @@
 namespace statstore::analyze {
 namespace {
 
+// Earlier versions may let a timestamp outside the years 1678 to 2261 wrap around.
+constexpr int kFirstCheckingArrow = 25;
 constexpr int64_t kOrcBatchBytes = int64_t{8} << 20;
 
 template <typename Array, typename Append>
@@ -112,8 +115,13 @@ class OrcStripeReader {
     places_ = MatchOrcColumns(read, *schema);
     for (const auto& place : places_) {
       if (!place) continue;
-      if (!footer.columns[*place].is_timestamp || !OrcTimestamps::CanRead(footer))
-        batched_.push_back(*place);
+      const bool is_timestamp = footer.columns[*place].is_timestamp;
+      if (is_timestamp && OrcTimestamps::CanRead(footer)) continue;
+      if (is_timestamp && ARROW_VERSION_MAJOR < kFirstCheckingArrow) {
+        throw Error(ErrorCode::kUnsupported, "ORC timestamps under LZO need Arrow {}",
+                    kFirstCheckingArrow);
+      }
+      batched_.push_back(*place);
     }
     std::ranges::sort(batched_);
     builders_.reserve(read.columns.size());

@@ -18,6 +18,12 @@ constexpr int64_t kFarthestSecond = INT64_MAX / kMicrosPerSecond / 2;
 cctz::time_zone WriterZone(const std::optional<std::string>& name) {
   if (!name) return cctz::local_time_zone();
   if (name == "GMT" || name == "UTC") return cctz::utc_time_zone();
+  // Java's name for a fixed offset. The zone database has no such names.
+  static const RE2 kOffset(R"(GMT([+-])(\d\d):(\d\d))");
+  char sign = 0;
+  if (int hours = 0, minutes = 0; RE2::FullMatch(*name, kOffset, &sign, &hours, &minutes)) {
+    return cctz::fixed_time_zone(std::chrono::minutes(hours * 60 + minutes) * (sign == '-' ? -1 : 1));
+  }
   // The name becomes a path.
   static const RE2 kZoneName(R"([A-Za-z][\w+/-]*)");
   cctz::time_zone zone;
@@ -43,8 +49,10 @@ OrcTimestamps OrcTimestamps::Open(arrow::io::RandomAccessFile& file, const OrcFo
                     footer.compression, footer.chunk_bytes);
   };
   std::string stripe_footer;
-  for (OrcBytes bytes = read(footer.stripe_footers.at(stripe_offset));
-       !bytes.AtEnd() && stripe_footer.size() < kLargestStripeFooter;) {
+  for (OrcBytes bytes = read(footer.stripe_footers.at(stripe_offset)); !bytes.AtEnd();) {
+    if (stripe_footer.size() == kLargestStripeFooter) {
+      throw Error(ErrorCode::kInvalidInput, "an ORC stripe's footer is larger than 64 MiB");
+    }
     stripe_footer += static_cast<char>(bytes.Next());
   }
   const auto streams = OrcColumnStreams::Parse(stripe_footer, stripe_offset, column.id);
@@ -71,7 +79,11 @@ void OrcTimestamps::AppendNext(ColumnBuilder& builder) {
   constexpr std::array<int64_t, 8> kScales{1,       100,       1'000,      10'000,
                                            100'000, 1'000'000, 10'000'000, 100'000'000};
   const int64_t packed = nanos_.Next();
-  const int64_t nanos = (packed >> 3) % 1'000'000'000 * kScales.at(packed & 7);
+  const int64_t scale = kScales.at(packed & 7);
+  if (std::abs(packed >> 3) >= 1'000'000'000 / scale) {
+    throw Error(ErrorCode::kInvalidInput, "an ORC timestamp's fraction is a second or more");
+  }
+  const int64_t nanos = (packed >> 3) * scale;
   if (seconds <= -kFarthestSecond || seconds >= kFarthestSecond) return builder.AppendNull();
   seconds += epoch_;
   // Writers round a time before 1970 towards zero, if its fraction is a millisecond or more.

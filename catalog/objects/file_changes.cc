@@ -28,8 +28,7 @@ void ApplyToScope(storage::Connection& db, const TableName& scope, Locker shared
 
 void TryToRepairMoves(Metastore& metastore) {
   // It must be done even if the call has run out of time.
-  const CallContext unlimited;
-  const CallContext::Scope scope(unlimited);
+  const CallContext::Scope unlimited(CallContext::Unlimited());
   try {
     metastore.pool.Write(
         [&](storage::Connection& db) { RepairMoves(db, metastore.warehouse, Patience::kNone); });
@@ -120,6 +119,7 @@ void FileChanges::Commit(storage::Pool& pool, const TableName& scope,
     RepairMoves(db, warehouse_);
     try {
       body(db, *this);
+      CallContext::Current().Check();
     } catch (...) {
       Undo();  // While the locks are still held.
       throw;

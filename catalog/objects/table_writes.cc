@@ -8,6 +8,7 @@
 #include "catalog/objects/constraints.h"
 #include "catalog/objects/size_rules.h"
 #include "common/calendar.h"
+#include "common/call_context.h"
 
 namespace statstore::catalog {
 namespace {
@@ -154,6 +155,8 @@ void TruncateTable(Metastore& metastore, const TableName& name,
     PlanTruncation(change, partition_names).Apply(change, event::Truncating());
     if (change.table().partitioned()) change.Apply(event::Truncating());
   });
+  // Once files are deleted, it is too late to give up.
+  const CallContext::Scope unlimited(CallContext::Unlimited());
   TableTransaction::Run(metastore, name, [&](TableTransaction& change) {
     Truncation plan = PlanTruncation(change, partition_names);
     RepairMoves(change.db(), metastore.warehouse);  // Or the files could come back afterwards.

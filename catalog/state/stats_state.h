@@ -26,7 +26,8 @@ struct StatsState {
   // Which form of each figure is the current one, and since when figures are stale.
   stored::Provenance provenance;
   // Of a partition: the table version that last wrote or confirmed its row count, and its share of
-  // Spark's count of the whole table.
+  // Spark's count of the whole table. A share depends on all partitions, so DivideTotal makes them
+  // together when Next asks for it.
   int64_t rows_version = 0;
   std::optional<int64_t> share_of_rows;
 

@@ -43,6 +43,10 @@ def test_includes_may_follow_several_arrows(tmp_path):
         ("low/a.cc", "table.provenance.rows = Source::HIVE;", "only Next edits"),
         ("low/a.cc", "parameters.erase(kAccuracyParameter);", "only Next edits"),
         ("low/a.cc", "storage::UpdatePartitions(db, id, records);", "only TableTransaction"),
+        ("low/a.cc", "UpdateTable(change.db(), record, size);", "only TableTransaction"),
+        ("low/a.cc", "Advance(table, event::Emptied());", "call its Apply"),
+        ("low/a.cc", "partition.share_of_rows = 0;", "only Next edits"),
+        ("low/a.cc", '#include "analyze/formats/hive/hive_folders.h"', "only as a TableFormat"),
     ],
 )
 def test_a_fault_is_named(tmp_path, name, text, fault):

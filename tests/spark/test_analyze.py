@@ -64,6 +64,19 @@ def test_every_type_as_spark_writes_it(spark, compare, db, name):
     compare(name, COLUMNS)
 
 
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Asia/Kolkata", "GMT+08:00", "GMT-03:30"])
+def test_orc_written_in_another_time_zone(spark, compare, db, zone):
+    times = ["1969-12-31 20:00:00.5", "1969-12-31 10:00:00.5", "1970-01-01 02:00:00.5"]
+    times += ["2024-03-10 01:59:59", "2024-03-10 03:00:00", "2024-07-01 12:00:00.000001"]
+    selected = ", ".join(f"TIMESTAMP '{time}' t{place}" for place, time in enumerate(times))
+    spark(f"SET TIME ZONE '{zone}'")
+    try:
+        spark(f"CREATE TABLE {db}.t USING orc AS SELECT {selected}")
+    finally:
+        spark("SET TIME ZONE 'UTC'")
+    compare("t", "; ".join(f"t{place} timestamp" for place in range(len(times))))
+
+
 def test_parquet_in_the_julian_calendar(spark, compare, db):
     for kind in ("datetime", "int96"):
         spark(f"SET spark.sql.parquet.{kind}RebaseModeInWrite=LEGACY")

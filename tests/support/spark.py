@@ -68,9 +68,14 @@ def serve_statements(uri, warehouse):
     settings = {"spark.hadoop.hive.metastore.uris": uri, "spark.sql.warehouse.dir": warehouse}
     builder = SparkSession.builder.master("local[1]").config(map=SETTINGS | settings)
     spark = builder.enableHiveSupport().getOrCreate()
+    zones = spark._jvm.java.util.TimeZone
     for line in sys.stdin:
+        statement = json.loads(line)
+        if statement.startswith("SET TIME ZONE"):
+            # ORC's writer takes its zone from the JVM, not from the session.
+            zones.setDefault(zones.getTimeZone(statement.split("'")[1]))
         try:
-            rows = spark.sql(json.loads(line)).collect()
+            rows = spark.sql(statement).collect()
             answer = {"rows": [[str(cell) for cell in row] for row in rows]}
         except Exception as error:
             answer = {"error": str(error)[:3000]}
