@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "analyze/collect/partition_collector.h"
-#include "analyze/readers/reader.h"
 #include "analyze/formats/listing.h"
+#include "analyze/readers/reader.h"
 
 namespace statstore::analyze {
 

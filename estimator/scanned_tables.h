@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
-#include "estimator/relation/answer.h"
 #include "estimator/plan/plan.h"
+#include "estimator/relation/answer.h"
 
 namespace statstore::estimator {
 

@@ -25,7 +25,12 @@ SEAMS = [
         r"(erase\(|\[)kAccuracyParameter|ClearColumnFlags|ClearContradictedAccuracy"
         r"|[aA]ccuracy\S*\.Write\(|\.provenance = "
         r"|provenance\.\w+((\[.*\])? = |\.(erase|clear|insert|emplace)\()",
-        ("catalog/state/", "catalog/core/records.cc", "stats/basic_stats.", "importer/differences."),
+        (
+            "catalog/state/",
+            "catalog/core/records.cc",
+            "stats/basic_stats.",
+            "importer/differences.",
+        ),
         "only Next edits provenance and the accuracy flag; give it an event",
     ),
     (

@@ -4,8 +4,8 @@
 
 #include <condition_variable>
 
-#include "catalog/objects/file_changes.h"
 #include "catalog/analysis/runs.h"
+#include "catalog/objects/file_changes.h"
 
 namespace statstore::server {
 namespace {

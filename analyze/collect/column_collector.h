@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "analyze/readers/batch.h"
 #include "analyze/collect/frequency_counter.h"
 #include "analyze/collect/value_summary.h"
+#include "analyze/readers/batch.h"
 #include "stats/synopsis.h"
 
 namespace statstore::analyze {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "analyze/collect/column_collector.h"
-#include "analyze/collect/row_sampler.h"
 #include "analyze/collect/recipe.h"
+#include "analyze/collect/row_sampler.h"
 
 namespace statstore::analyze {
 

@@ -1,9 +1,9 @@
 #include "analyze/readers/orc_reader.h"
 
-#include <arrow/util/config.h>
 #include <arrow/adapters/orc/adapter.h>
 #include <arrow/array.h>
 #include <arrow/record_batch.h>
+#include <arrow/util/config.h>
 
 #include <algorithm>
 #include <cstring>

@@ -22,7 +22,8 @@ cctz::time_zone WriterZone(const std::optional<std::string>& name) {
   static const RE2 kOffset(R"(GMT([+-])(\d\d):(\d\d))");
   char sign = 0;
   if (int hours = 0, minutes = 0; RE2::FullMatch(*name, kOffset, &sign, &hours, &minutes)) {
-    return cctz::fixed_time_zone(std::chrono::minutes(hours * 60 + minutes) * (sign == '-' ? -1 : 1));
+    return cctz::fixed_time_zone(std::chrono::minutes(hours * 60 + minutes) *
+                                 (sign == '-' ? -1 : 1));
   }
   // The name becomes a path.
   static const RE2 kZoneName(R"([A-Za-z][\w+/-]*)");

@@ -47,7 +47,8 @@ void KeyTally::Count(const storage::PartitionSummary& partition, int sign) {
     nulls_.Count(partition, sign);
   } else if (partition.size.rows != 0 && CountKey(values_, value, sign)) {
     const auto cell = PartitionCell(value, *type_);
-    if (const auto bound = cell ? CellToBound(*cell, *type_) : std::nullopt) CountKey(bounds_, *bound, sign);
+    if (const auto bound = cell ? CellToBound(*cell, *type_) : std::nullopt)
+      CountKey(bounds_, *bound, sign);
     CountKey<int64_t>(lengths_, std::ssize(value), sign);
   }
 }

@@ -1,6 +1,5 @@
 #include "catalog/core/names.h"
 
-
 #include <algorithm>
 
 #include "common/error.h"

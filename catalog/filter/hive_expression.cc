@@ -3,9 +3,9 @@
 #include <map>
 
 #include "catalog/filter/kryo_reader.h"
-#include "stats/partition_name.h"
 #include "common/calendar.h"
 #include "common/error.h"
+#include "stats/partition_name.h"
 
 namespace statstore::catalog {
 namespace {

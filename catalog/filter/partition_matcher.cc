@@ -191,8 +191,7 @@ bool PartitionMatcher::Matches(std::string_view partition_name) const {
   for (size_t i = 0; i < keys_.size(); ++i) {
     const auto kind = types_[i] ? std::optional(types_[i]->kind) : std::nullopt;
     const bool is_text = kind == ValueKind::kString && string_default_ == StringDefault::kText;
-    const bool overflows =
-        kind == ValueKind::kInteger && !PartitionCell(values[i], *types_[i]);
+    const bool overflows = kind == ValueKind::kInteger && !PartitionCell(values[i], *types_[i]);
     if (overflows || (values[i] == kDefaultPartition && !is_text)) sort_keys[i].clear();
   }
   return Holds(root_, values, sort_keys);

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "catalog/filter/filter.h"
-#include "stats/partition_name.h"
 #include "catalog/filter/patterns.h"
 #include "objects_types.h"
+#include "stats/partition_name.h"
 #include "storage/key_range.h"
 
 namespace statstore::catalog {

@@ -1,9 +1,9 @@
 #include "catalog/objects/functions.h"
 
-#include "catalog/objects/databases.h"
 #include "catalog/core/names.h"
-#include "common/calendar.h"
 #include "catalog/filter/patterns.h"
+#include "catalog/objects/databases.h"
+#include "common/calendar.h"
 
 namespace statstore::catalog {
 namespace {

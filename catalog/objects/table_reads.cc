@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <functional>
 
-#include "catalog/objects/databases.h"
-#include "catalog/filter/filter.h"
 #include "catalog/cache/shared_images.h"
 #include "catalog/core/names.h"
-#include "catalog/statistics/served_table.h"
+#include "catalog/filter/filter.h"
 #include "catalog/filter/patterns.h"
+#include "catalog/objects/databases.h"
+#include "catalog/statistics/served_table.h"
 
 namespace statstore::catalog {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "common/error.h"
 #include "estimator/plan/binder.h"
-#include "estimator/sql/query_limits.h"
 #include "estimator/plan/parser.h"
+#include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
 namespace {

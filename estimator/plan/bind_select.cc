@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "common/error.h"
-#include "estimator/plan/binder.h"
 #include "estimator/expr/evaluate.h"
+#include "estimator/plan/binder.h"
 
 namespace statstore::estimator {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "common/error.h"
-#include "estimator/sql/query_limits.h"
 #include "estimator/plan/expression_parser.h"
+#include "estimator/sql/query_limits.h"
 #include "estimator/sql/syntax_tree.h"
 
 namespace statstore::estimator {

@@ -13,11 +13,12 @@ namespace {
 using KeyType = std::optional<ColumnType>;
 
 std::optional<Value> ReadPartitionValue(const std::optional<std::string>& text,
-const KeyType& type) {
+                                        const KeyType& type) {
   if (!text) return Value{};
   const auto cell = type ? PartitionCell(*text, *type) : std::nullopt;
   if (!cell) return std::nullopt;
-  return Value::Parse(type->kind == ValueKind::kBinary ? *text : FormatCell(*cell, *type), type->kind);
+  return Value::Parse(type->kind == ValueKind::kBinary ? *text : FormatCell(*cell, *type),
+                      type->kind);
 }
 
 ColumnId FirstKey(const BoundPlan& scan) {

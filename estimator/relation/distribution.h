@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "estimator/plan/stats_source.h"
 #include "estimator/expr/value_set.h"
+#include "estimator/plan/stats_source.h"
 
 namespace statstore::estimator {
 

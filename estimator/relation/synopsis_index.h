@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "estimator/relation/distribution.h"
 #include "estimator/plan/stats_source.h"
+#include "estimator/relation/distribution.h"
 
 namespace statstore::estimator {
 

@@ -6,8 +6,8 @@
 
 #include "common/error.h"
 #include "common/text.h"
-#include "estimator/sql/query_limits.h"
 #include "estimator/sql/lexer.h"
+#include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
 namespace {

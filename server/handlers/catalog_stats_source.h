@@ -5,8 +5,8 @@
 #include <string>
 
 #include "catalog/core/metastore.h"
-#include "estimator/relation/answer.h"
 #include "estimator/model/synopsis/alignment.h"
+#include "estimator/relation/answer.h"
 
 namespace statstore::server {
 

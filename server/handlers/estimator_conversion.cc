@@ -3,15 +3,15 @@
 #include <map>
 #include <utility>
 
-#include "catalog/core/names.h"
 #include "catalog/analysis/scan_statistics.h"
+#include "catalog/core/names.h"
 #include "common/error.h"
 #include "common/text.h"
 #include "estimator/estimator.h"
 #include "estimator/guarantees/exact_answer.h"
-#include "estimator/sql/query_limits.h"
-#include "estimator/scanned_tables.h"
 #include "estimator/plan/parser.h"
+#include "estimator/scanned_tables.h"
+#include "estimator/sql/query_limits.h"
 
 namespace statstore::server {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "catalog/objects/locks.h"
-#include "stats/partition_name.h"
 #include "server/handlers/base.h"
+#include "stats/partition_name.h"
 
 namespace statstore::server {
 

@@ -1,17 +1,17 @@
 #include "server/handlers/service.h"
 
-#include "server/handlers/estimator_conversion.h"
 #include "server/handlers/analysis_handlers.h"
 #include "server/handlers/constraint_handlers.h"
 #include "server/handlers/database_handlers.h"
+#include "server/handlers/estimator_conversion.h"
 #include "server/handlers/import_handlers.h"
 #include "server/handlers/lock_handlers.h"
 #include "server/handlers/partition_read_handlers.h"
 #include "server/handlers/partition_write_handlers.h"
 #include "server/handlers/run_handlers.h"
 #include "server/handlers/session_handlers.h"
-#include "server/handlers/table_handlers.h"
 #include "server/handlers/table_description.h"
+#include "server/handlers/table_handlers.h"
 
 namespace statstore::server {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "catalog/core/names.h"
 #include "catalog/analysis/scan_statistics.h"
+#include "catalog/core/names.h"
 #include "catalog/core/schema.h"
 #include "catalog/objects/table_reads.h"
 #include "stats/cell_hash.h"

@@ -3,8 +3,8 @@
 #include "catalog/objects/table_alter.h"
 #include "catalog/objects/table_reads.h"
 #include "catalog/objects/table_writes.h"
-#include "server/handlers/statistics_handlers.h"
 #include "server/handlers/settings.h"
+#include "server/handlers/statistics_handlers.h"
 
 namespace statstore::server {
 

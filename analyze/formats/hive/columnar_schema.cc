@@ -9,8 +9,8 @@
 #include <map>
 #include <set>
 
-#include "analyze/readers/arrow_status.h"
 #include "analyze/formats/hive/inferred_schema.h"
+#include "analyze/readers/arrow_status.h"
 #include "common/text.h"
 
 namespace statstore::analyze {

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <set>
 
+#include "analyze/formats/hive/csv_column.h"
+#include "analyze/formats/hive/inferred_schema.h"
 #include "analyze/readers/field_splitter.h"
 #include "analyze/readers/line_reader.h"
 #include "analyze/readers/text_values.h"
-#include "analyze/formats/hive/csv_column.h"
-#include "analyze/formats/hive/inferred_schema.h"
 #include "common/error.h"
 #include "common/text.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "analyze/readers/layout.h"
 #include "analyze/formats/listing.h"
+#include "analyze/readers/layout.h"
 
 namespace statstore::analyze {
 

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "common/calendar.h"
-#include "estimator/guarantees/keys.h"
 #include "estimator/expr/value_set.h"
+#include "estimator/guarantees/keys.h"
 #include "stats/kll_sketch.h"
 
 namespace statstore::estimator {

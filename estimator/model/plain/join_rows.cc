@@ -8,8 +8,8 @@
 #include <set>
 
 #include "estimator/guarantees/keys.h"
-#include "estimator/sql/query_limits.h"
 #include "estimator/model/plain/selectivity.h"
+#include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
 namespace {

@@ -1,5 +1,6 @@
 // The numbers that shape the synopsis model's estimates. Guards against overflow and division by
-// zero stand where they are needed, and whether a synopsis is used at all is for stats/scan_stats.h.
+// zero stand where they are needed, and whether a synopsis is used at all is for
+// stats/scan_stats.h.
 //
 // Many are the strength s of a prior, as Shrink uses it: a rate that was seen as passed / tried
 // becomes (passed + n x prior) / (tried + n), where n = s / prior is as many rows as would give s

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "estimator/relation/relation.h"
 #include "estimator/model/synopsis/truth.h"
+#include "estimator/relation/relation.h"
 
 namespace statstore::estimator {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "estimator/model/synopsis/key_join.h"
 #include "estimator/plan/bound_plan.h"
 #include "estimator/relation/join_condition.h"
-#include "estimator/model/synopsis/key_join.h"
 
 namespace statstore::estimator {
 
