@@ -11,7 +11,7 @@ from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
 
 import statstore
-from statstore_thrift.errors.ttypes import MetaException
+from statstore_thrift.requests import ttypes as r
 from support.objects import table
 from support.processes import holding_lock, wait_until
 from support.server import Server
@@ -103,7 +103,7 @@ def test_a_write_that_outlasts_the_call_timeout_commits_nothing(postgres, tmp_pa
             client.send_alter_table("default", "t", changed)
             wait_for_call()
             time.sleep(1)
-        with pytest.raises(MetaException, match="--call_timeout"):
+        with pytest.raises(r.MetaException, match="--call_timeout"):
             client.recv_alter_table()
         assert "late" not in client.get_table("default", "t").parameters
 
