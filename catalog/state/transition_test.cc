@@ -122,6 +122,7 @@ class ModelWarehouse {
 
   void Divide(int64_t total) {
     std::vector<PartitionCount> counts;
+    counts.reserve(partitions_.size());
     for (const ModelObject& partition : partitions_) {
       counts.push_back({std::ssize(counts), SizeOf(partition).rows, partition.state.rows_version});
     }
