@@ -5,7 +5,7 @@
 #include <condition_variable>
 
 #include "catalog/analysis/runs.h"
-#include "catalog/objects/file_changes.h"
+#include "catalog/files/file_changes.h"
 
 namespace statstore::server {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "catalog/core/names.h"
 #include "catalog/filter/patterns.h"
-#include "catalog/objects/file_changes.h"
+#include "catalog/files/file_changes.h"
 #include "catalog/objects/table_writes.h"
 #include "common/calendar.h"
 

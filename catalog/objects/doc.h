@@ -1,4 +1,3 @@
-// Catalogs, databases, tables, partitions, constraints, functions and locks, their directories, and
-// their import.
+// Catalogs, databases, tables, partitions, constraints, functions and locks, and their import.
 //
-// Uses: catalog/statistics.
+// Uses: catalog/statistics, catalog/files.

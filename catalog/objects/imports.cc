@@ -6,7 +6,7 @@
 #include "catalog/core/schema.h"
 #include "catalog/objects/constraints.h"
 #include "catalog/objects/databases.h"
-#include "catalog/objects/file_changes.h"
+#include "catalog/files/file_changes.h"
 #include "catalog/objects/partition_writes.h"
 #include "catalog/objects/table_writes.h"
 #include "common/calendar.h"

@@ -6,7 +6,7 @@
 
 #include "catalog/core/names.h"
 #include "catalog/core/schema.h"
-#include "catalog/objects/file_changes.h"
+#include "catalog/files/file_changes.h"
 #include "catalog/objects/partition_reads.h"
 #include "catalog/objects/size_rules.h"
 #include "common/calendar.h"

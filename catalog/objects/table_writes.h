@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "catalog/core/metastore.h"
-#include "catalog/objects/file_changes.h"
+#include "catalog/files/file_changes.h"
 #include "storage/database_rows.h"
 
 namespace statstore::catalog {

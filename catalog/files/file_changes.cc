@@ -1,4 +1,4 @@
-#include "catalog/objects/file_changes.h"
+#include "catalog/files/file_changes.h"
 
 #include <glog/logging.h>
 
