@@ -49,7 +49,7 @@ SEAMS = [
         "the rest knows a format only as a TableFormat",
     ),
     (
-        r"\b(LockTable|(Insert|Update|Delete)(Table|Partitions)|RelocatePartitions"
+        r"\b(LockTable|(Insert|Update|Delete)(Table|Partitions)|RelocatePartitions|EditDescriptors"
         r"|SetRowShares|(Put|Delete|Renew)Statistics|PutAnalyses|NoteChanges)\((\w+\.)?db",
         ("catalog/core/table_transaction.cc", "storage/"),
         "only TableTransaction changes a table",

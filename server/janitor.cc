@@ -5,7 +5,7 @@
 #include <condition_variable>
 
 #include "catalog/analysis/runs.h"
-#include "catalog/files/file_changes.h"
+#include "catalog/files/move_journal.h"
 
 namespace statstore::server {
 namespace {
@@ -14,8 +14,7 @@ constexpr std::chrono::seconds kSweepInterval{2};
 
 void Sweep(catalog::Metastore& metastore) {
   try {
-    metastore.pool.Write(
-        [&](storage::Connection& db) { catalog::RepairMoves(db, metastore.warehouse); });
+    catalog::SettleAbandonedMoves(metastore);
     catalog::DropAbandonedRuns(metastore);
   } catch (const std::exception& error) {
     LOG_EVERY_N(WARNING, 30) << "Cannot clear up: " << error.what();

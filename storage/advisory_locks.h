@@ -1,7 +1,9 @@
-// Locks on things that have no row. They are held until the transaction ends, unless noted.
+// Locks on things that have no row.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "storage/connection.h"
 
@@ -11,15 +13,23 @@ namespace statstore::storage {
 enum class LockSpace : int64_t {
   kMigrations = 0x53540001,
   kLockTable = 0x53540002,
-  kDirectories = 0x53540003,
+  kNames = 0x53540003,
   kWatches = 0x53540004,
+  kDirectories = 0x53540005,
 };
 
+// Held until the transaction ends.
 void LockExclusive(Connection& db, LockSpace space, std::string_view name = "");
-void LockShared(Connection& db, LockSpace space, std::string_view name);
 
-// Keeps a lock that the transaction holds until the pool takes the connection back.
-void KeepExclusive(Connection& db, LockSpace space, std::string_view name);
-void KeepShared(Connection& db, LockSpace space, std::string_view name);
+struct NamedLock {
+  std::string name;
+  bool exclusive = false;
+  bool operator==(const NamedLock&) const = default;
+};
+
+// These take the locks in order. They are held through commits and rollbacks, until the pool takes
+// the connection back. The second does not wait, and returns whether it got them all.
+void HoldLocks(Connection& db, LockSpace space, const std::vector<NamedLock>& locks);
+bool TryToHoldLocks(Connection& db, LockSpace space, const std::vector<NamedLock>& locks);
 
 }  // namespace statstore::storage

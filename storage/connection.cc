@@ -106,15 +106,20 @@ void Connection::RunScript(const char* sql) {
   Receive();
 }
 
-bool Connection::Reset() {
+bool Connection::RollBack() try {
   if (given_up_) return false;
-  try {
-    if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) RunScript("ROLLBACK");
-    if (std::exchange(holds_session_locks_, false)) RunScript("SELECT pg_advisory_unlock_all()");
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
+  if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) RunScript("ROLLBACK");
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+bool Connection::Reset() try {
+  if (!RollBack()) return false;
+  if (std::exchange(holds_session_locks_, false)) RunScript("SELECT pg_advisory_unlock_all()");
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 Result Connection::Check(pg_result* raw) const {

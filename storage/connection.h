@@ -37,7 +37,9 @@ class Connection {
 
   void NoteSessionLock() { holds_session_locks_ = true; }
 
-  // Ends any transaction and releases any session locks. Returns false if the session is lost.
+  // These end any transaction, and return false if the session is lost. Reset also releases any
+  // session locks.
+  bool RollBack();
   bool Reset();
 
  private:

@@ -1,42 +1,66 @@
 #include "storage/location_rows.h"
 
-#include <set>
+// Each key of $1 as the range of the keys under it. Keys end in '/', and '0' is the byte after it.
+#define STATSTORE_EACH_DIRECTORY                                                         \
+  "SELECT low FROM (SELECT k AS low, substr(k, 1, length(k) - 1) || '0'::bytea AS high " \
+  "FROM unnest($1) k OFFSET 0) directory WHERE "
+#define STATSTORE_UNDER(key) " " key " >= low AND " key " < high "
+#define STATSTORE_PARTITION_SPELLING "statstore.spelled_key(location, location_key)"
+
+#define STATSTORE_OTHER_DATABASES " SELECT 1 FROM statstore.databases WHERE id <> $2 AND "
+#define STATSTORE_OTHER_TABLES " SELECT 1 FROM statstore.tables WHERE id <> $3 AND "
+#define STATSTORE_OTHER_PARTITIONS                                                              \
+  " SELECT 1 FROM statstore.partitions WHERE table_id <> $3 AND id NOT IN (SELECT unnest($4)) " \
+  "AND "
+
+// clang-format off
+#define STATSTORE_CATALOGS_AND_DATABASES                                   \
+  "SELECT 1 FROM statstore.catalogs WHERE" STATSTORE_UNDER("location_key") \
+  "UNION ALL" STATSTORE_OTHER_DATABASES STATSTORE_UNDER("location_key")    \
+  "UNION ALL" STATSTORE_OTHER_DATABASES STATSTORE_UNDER("managed_location_key")
 
 namespace statstore::storage {
 
-std::vector<std::string> FindOccupiedDirectories(Connection& db,
-                                                 const std::vector<std::string>& directory_keys,
-                                                 const OwnObjects& own) {
-  std::set<std::string> ancestors;
-  for (const std::string& key : directory_keys) {
-    for (size_t end = key.find('/'); end < key.size() - 1; end = key.find('/', end + 1)) {
-      ancestors.insert(key.substr(0, end + 1));
-    }
-  }
-  // Keys end in '/', and '0' is the byte after it.
-  return db
-      .Run(
-          "WITH external AS MATERIALIZED (SELECT location_key AS key FROM statstore.tables t "
-          "  WHERE location_key = ANY($4) AND table_type = 'EXTERNAL_TABLE' AND NOT EXISTS ("
-          "    SELECT 1 FROM statstore.databases WHERE location_key >= t.location_key AND "
-          "    location_key < rtrim(t.location_key, '/') || '0'::bytea OFFSET 0)) "
-          "SELECT low FROM (SELECT k AS low, substr(k, 1, length(k) - 1) || '0'::bytea AS high "
-          "  FROM unnest($1) k OFFSET 0) directory WHERE EXISTS ("
-          "SELECT 1 FROM external WHERE substr(low, 1, length(key)) = key "
-          "UNION ALL SELECT 1 FROM statstore.catalogs "
-          "  WHERE location_key >= low AND location_key < high "
-          "UNION ALL SELECT 1 FROM statstore.databases "
-          "  WHERE location_key >= low AND location_key < high "
-          "UNION ALL SELECT 1 FROM statstore.databases "
-          "  WHERE managed_location_key >= low AND managed_location_key < high "
-          "UNION ALL SELECT 1 FROM statstore.tables "
-          "  WHERE location_key >= low AND location_key < high AND id <> $2 "
-          "UNION ALL SELECT 1 FROM statstore.partitions "
-          "  WHERE location_key >= low AND location_key < high AND table_id <> $2 "
-          "  AND id NOT IN (SELECT unnest($3)))",
-          {directory_keys, own.table_id, own.partition_ids,
-           std::vector(ancestors.begin(), ancestors.end())})
-      .Column<std::string>();
+std::vector<std::string> FindDirectoriesWithObjects(Connection& db,
+                                                    const std::vector<std::string>& keys,
+                                                    const OwnObjects& own) {
+  return db.Run(
+      STATSTORE_EACH_DIRECTORY "EXISTS (" STATSTORE_CATALOGS_AND_DATABASES
+      "UNION ALL" STATSTORE_OTHER_TABLES STATSTORE_UNDER("location_key")
+      "UNION ALL" STATSTORE_OTHER_TABLES STATSTORE_UNDER("spelled_key")
+      "UNION ALL" STATSTORE_OTHER_PARTITIONS STATSTORE_UNDER("location_key")
+      "UNION ALL" STATSTORE_OTHER_PARTITIONS STATSTORE_UNDER(STATSTORE_PARTITION_SPELLING) ")",
+      {keys, own.database_id, own.table_id, own.partition_ids}).Column<std::string>();
 }
+
+std::vector<std::string> FindDirectoriesWithLinkedObjects(Connection& db,
+                                                          const std::vector<std::string>& keys,
+                                                          const OwnObjects& own) {
+  if (keys.empty()) return {};
+  return db.Run(
+      STATSTORE_EACH_DIRECTORY "EXISTS (" STATSTORE_CATALOGS_AND_DATABASES
+      "UNION ALL" STATSTORE_OTHER_TABLES STATSTORE_UNDER("location_key")
+      "  AND spelled_key IS NOT NULL "
+      "UNION ALL" STATSTORE_OTHER_PARTITIONS STATSTORE_UNDER("location_key")
+      "  AND " STATSTORE_PARTITION_SPELLING " IS NOT NULL)",
+      {keys, own.database_id, own.table_id, own.partition_ids}).Column<std::string>();
+}
+
+std::vector<std::string> FindExternalDirectories(Connection& db,
+                                                 const std::vector<std::string>& keys) {
+  return db.Run(
+      STATSTORE_EACH_DIRECTORY "EXISTS ("
+      "  SELECT 1 FROM (SELECT id FROM statstore.tables WHERE location_key = low "
+      "    UNION ALL SELECT id FROM statstore.tables WHERE spelled_key = low "
+      "    UNION ALL SELECT table_id FROM statstore.partitions WHERE location_key = low "
+      "    UNION ALL SELECT table_id FROM statstore.partitions "
+      "      WHERE " STATSTORE_PARTITION_SPELLING " = low) owner "
+      "  WHERE (SELECT table_type FROM statstore.tables WHERE id = owner.id) = 'EXTERNAL_TABLE' "
+      "  OFFSET 0) "
+      "AND NOT EXISTS ("
+      "  SELECT 1 FROM statstore.databases WHERE" STATSTORE_UNDER("location_key") "OFFSET 0)",
+      {keys}).Column<std::string>();
+}
+// clang-format on
 
 }  // namespace statstore::storage

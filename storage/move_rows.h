@@ -1,6 +1,7 @@
-// The journal of directory moves. See migrations/0004_pending_moves.sql.
+// The journal of directory moves. See migrations/0006_directory_guards.sql.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,17 +9,29 @@
 
 namespace statstore::storage {
 
-struct PendingMove {
+struct MoveRecord {
+  std::string token;
+  std::string source;
+  std::string target;
+  bool committed = false;
+};
+
+MoveRecord InsertMove(Connection& db, const std::string& source, const std::string& target);
+void MarkMoveCommitted(Connection& db, const std::string& token);
+void DeleteMove(Connection& db, const std::string& token);
+std::vector<MoveRecord> ListMoves(Connection& db);
+std::optional<MoveRecord> FindMove(Connection& db, const std::string& token);
+
+// A move in the journal of schema 5, which has no markers.
+struct UnmarkedMove {
   std::string source;
   std::string target;
   // Whether whoever announced it has had ample time to start.
   bool overdue = false;
 };
 
-void AnnounceMove(Connection& db, const PendingMove& move);
-// False if the move is not announced. Others find it locked until the transaction ends.
-bool DeleteMove(Connection& db, const PendingMove& move);
 // Locks the moves that no other transaction is making or taking back.
-std::vector<PendingMove> LockUnattendedMoves(Connection& db);
+std::vector<UnmarkedMove> LockUnmarkedMoves(Connection& db);
+void DeleteUnmarkedMove(Connection& db, const UnmarkedMove& move);
 
 }  // namespace statstore::storage

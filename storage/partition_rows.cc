@@ -282,6 +282,28 @@ void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_
   DeleteUnusedDescriptors(db, replaced);
 }
 
+void EditDescriptors(Connection& db, int64_t table_id,
+                     const std::function<void(wire::StorageDescriptor&)>& edit) {
+  const Result all =
+      db.Run("SELECT id FROM statstore.storage_descriptors WHERE table_id = $1", {table_id});
+  std::vector<int64_t> ids;
+  std::vector<PartitionRecord> edited;
+  for (const auto& [id, descriptor] : ReadDescriptors(db, all.Column<int64_t>())) {
+    PartitionRecord record;
+    record.partition.__set_sd(descriptor);
+    edit(record.partition.sd);
+    if (record.partition.sd == descriptor) continue;
+    ids.push_back(id);
+    edited.push_back(std::move(record));
+  }
+  if (ids.empty()) return;
+  db.Run(
+      "UPDATE statstore.partitions SET descriptor_id = n.new_id "
+      "FROM unnest($1, $2) n (old_id, new_id) WHERE descriptor_id = n.old_id",
+      {ids, InternDescriptors(db, table_id, edited)});
+  DeleteUnusedDescriptors(db, all);
+}
+
 void RelocatePartitions(Connection& db, int64_t table_id, const Directory& from,
                         const Directory& to) {
   db.Run(

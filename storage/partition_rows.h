@@ -63,6 +63,10 @@ std::vector<int64_t> SetRowShares(Connection& db, const std::vector<int64_t>& id
 // With their statistics. The caller removes the values from the index.
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids);
 
+// Edits each distinct descriptor of the table's partitions. `edit` does not see their locations.
+void EditDescriptors(Connection& db, int64_t table_id,
+                     const std::function<void(wire::StorageDescriptor&)>& edit);
+
 struct Directory {
   std::string location;
   std::string key;

@@ -10,7 +10,7 @@ constexpr int kMaxAttempts = 5;
 
 }  // namespace
 
-void Pool::Retry(Mode mode, const Step& body, const Step& after_commit) {
+void Pool::Retry(Mode mode, const Step& body) {
   const RankedHold hold(LockRank::kConnection);
   for (int attempt = 1;; ++attempt) {
     CallContext::Current().Check();
@@ -21,7 +21,6 @@ void Pool::Retry(Mode mode, const Step& body, const Step& after_commit) {
     try {
       if (!db) db = std::make_unique<Connection>(endpoint_);
       Attempt(*db, mode, body);
-      if (after_commit) after_commit(*db);
       Release(std::move(db));
       return;
     } catch (const TransientError&) {
@@ -31,6 +30,15 @@ void Pool::Retry(Mode mode, const Step& body, const Step& after_commit) {
       Release(std::move(db));
       throw;
     }
+  }
+}
+
+void Pool::WriteOn(Connection& db, const Step& body) {
+  try {
+    Attempt(db, Mode::kWrite, body);
+  } catch (...) {
+    db.RollBack();
+    throw;
   }
 }
 

@@ -52,10 +52,10 @@ class Pool {
     return Call(Mode::kWrite, body);
   }
 
-  // Also runs `after_commit`, which must not throw, before the connection is given back.
-  void WriteThen(const Step& body, const Step& after_commit) {
-    Retry(Mode::kWrite, body, after_commit);
-  }
+  // Lends one connection, outside any transaction, for work that needs locks to outlast one.
+  void Borrow(const Step& body) { Retry(Mode::kBare, body); }
+  // Write, on a borrowed connection.
+  static void WriteOn(Connection& db, const Step& body);
 
  private:
   enum class Mode { kBare, kSnapshot, kWrite };
@@ -72,7 +72,7 @@ class Pool {
     }
   }
 
-  void Retry(Mode mode, const Step& body, const Step& after_commit = {});
+  void Retry(Mode mode, const Step& body);
   static void Attempt(Connection& db, Mode mode, const Step& body);
   std::unique_ptr<Connection> Acquire();
   void Release(std::unique_ptr<Connection> connection);

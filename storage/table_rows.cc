@@ -117,25 +117,28 @@ void ScanTables(Connection& db, const std::string& catalog,
   }
 }
 
-void InsertTable(Connection& db, TableRecord& record) {
+void InsertTable(Connection& db, TableRecord& record,
+                 const std::optional<std::string>& spelled_key) {
   const Result result = db.Run(
       "INSERT INTO statstore.tables (database_id, name, table_type, location_key, definition, "
-      "provenance) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, version",
+      "provenance, spelled_key) VALUES ($1, $2, $3, $4, $5, $6, nullif($7, $4)) RETURNING id, "
+      "version",
       {record.database_id, record.table.tableName, record.table.tableType, record.location_key,
-       EncodeDefinition(record.table), EncodeDefinition(record.provenance)});
+       EncodeDefinition(record.table), EncodeDefinition(record.provenance), spelled_key});
   Result::Row row = result.begin();
   record.id = row.Int();
   record.version = row.Int();
 }
 
-void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& size) {
+void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& size,
+                 const std::optional<std::string>& spelled_key) {
   db.Run(
       "UPDATE statstore.tables SET database_id = $2, name = $3, table_type = $4, "
-      "location_key = $5, num_rows = $6, total_size = $7, definition = $8, provenance = $9 "
-      "WHERE id = $1",
+      "location_key = $5, num_rows = $6, total_size = $7, definition = $8, provenance = $9, "
+      "spelled_key = nullif($10, $5) WHERE id = $1",
       {record.id, record.database_id, record.table.tableName, record.table.tableType,
        record.location_key, size.rows, size.bytes, EncodeDefinition(record.table),
-       EncodeDefinition(record.provenance)});
+       EncodeDefinition(record.provenance), spelled_key});
 }
 
 void DeleteTable(Connection& db, int64_t id) {

@@ -54,8 +54,11 @@ void ScanTables(Connection& db, const std::string& catalog,
                 const std::function<void(const wire::Table&)>& visit);
 
 // Sets the record's id and version. The name must be free.
-void InsertTable(Connection& db, TableRecord& record);
-void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& size);
+// `spelled_key` is the location's key before links are followed.
+void InsertTable(Connection& db, TableRecord& record,
+                 const std::optional<std::string>& spelled_key);
+void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& size,
+                 const std::optional<std::string>& spelled_key);
 // With its partitions, statistics and constraints.
 void DeleteTable(Connection& db, int64_t id);
 

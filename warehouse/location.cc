@@ -44,6 +44,12 @@ Location Location::Child(std::string_view relative) const {
   return Parse(fmt::format("{}://{}{}/{}", scheme_, authority_, path_, relative));
 }
 
+Location Location::Entry(std::string_view name) const {
+  Location entry = *this;
+  entry.path_.append("/").append(name);
+  return entry;
+}
+
 Location Location::Parent() const {
   Location parent = *this;
   if (!is_root()) parent.path_.resize(path_.rfind('/'));
@@ -66,6 +72,20 @@ std::string Location::Key() const {
   const std::string resolved = std::filesystem::weakly_canonical(path_, unreadable);
   if (unreadable) return UnresolvedKey();
   return fmt::format("file://{}/", resolved == "/" ? "" : resolved);
+}
+
+std::vector<std::string> Location::KeysOfLinksInside() const {
+  namespace fs = std::filesystem;
+  std::vector<std::string> keys;
+  if (!is_local()) return keys;
+  std::error_code unreadable;
+  for (fs::recursive_directory_iterator entry(path_, fs::directory_options::skip_permission_denied,
+                                              unreadable);
+       entry != fs::end(entry); entry.increment(unreadable)) {
+    if (!entry->is_symlink(unreadable)) continue;
+    keys.push_back(Entry(entry->path().lexically_relative(path_).string()).Key());
+  }
+  return keys;
 }
 
 }  // namespace statstore

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace statstore {
 
@@ -26,6 +27,9 @@ class Location {
 
   // `relative` may have several segments.
   Location Child(std::string_view relative) const;
+  // The same for a path that needs no resolving and is never stored, so that it may be of any
+  // length.
+  Location Entry(std::string_view name) const;
   Location Parent() const;
 
   // As Hadoop prints it: "file:/data/t", "s3a://bucket/t".
@@ -36,6 +40,9 @@ class Location {
   std::string Key() const;
   // The same without following links.
   std::string UnresolvedKey() const;
+  // The keys of where the symbolic links at any depth in this local directory lead. Links are not
+  // entered, and what cannot be read is passed over.
+  std::vector<std::string> KeysOfLinksInside() const;
 
   bool operator==(const Location&) const = default;
 

@@ -64,12 +64,15 @@ bool IsObjectStore(const FileSystems::Path& path) {
 void CopyTree(const FileSystems::Path& source, const FileSystems::Path& target,
               const Location& from) {
   arrow::fs::FileSystem& files = *source.file_system;
-  Require(files.CreateDir(target.path), "copy", from);
   for (const FileInfo& entry : ListTree(source, from)) {
     const std::string copy = target.path + entry.path().substr(source.path.size());
     Require(entry.IsFile() ? files.CopyFile(entry.path(), copy) : files.CreateDir(copy), "copy",
             from);
   }
+}
+
+Location MarkerIn(const Location& directory, const DirectoryMove& move) {
+  return directory.Entry(".statstore-move-" + move.token);
 }
 
 }  // namespace
@@ -81,18 +84,22 @@ Warehouse::Warehouse(const Options& options)
   if (!allowed_keys_.empty()) allowed_keys_.push_back(root_key_);
 }
 
-FileSystems::Path Warehouse::Open(const Location& location) {
-  if (!allowed_keys_.empty()) {
-    const std::string key = location.Key();
-    if (std::ranges::none_of(allowed_keys_, [&](auto& root) { return key.starts_with(root); })) {
-      throw Error(ErrorCode::kAccessDenied, "{} is outside the server's --allowed_roots",
-                  location.ToString());
-    }
+void Warehouse::CheckAllowed(const Location& location) const {
+  if (allowed_keys_.empty()) return;
+  const std::string key = location.Key();
+  if (std::ranges::none_of(allowed_keys_, [&](auto& root) { return key.starts_with(root); })) {
+    throw Error(ErrorCode::kAccessDenied, "{} is outside the server's --allowed_roots",
+                location.ToString());
   }
+}
+
+FileSystems::Path Warehouse::Open(const Location& location) {
+  CheckAllowed(location);
   return file_systems_.Resolve(location);
 }
 
 void Warehouse::CheckRemovable(const Location& directory) const {
+  CheckAllowed(directory);
   const std::string key = directory.Key();
   const auto refuse = [&](std::string_view what) {
     throw Error(ErrorCode::kAccessDenied, "{} is never moved or deleted: it {}",
@@ -139,7 +146,8 @@ DirectoryUsage Warehouse::Measure(const Location& directory) {
   return usage;
 }
 
-Warehouse::Moved Warehouse::Move(const Location& from, const Location& to) {
+Warehouse::Moved Warehouse::Move(const DirectoryMove& move) {
+  const auto& [from, to, token] = move;
   CheckRemovable(from);
   const FileSystems::Path source = Open(from);
   const FileSystems::Path target = Open(to);
@@ -147,40 +155,69 @@ Warehouse::Moved Warehouse::Move(const Location& from, const Location& to) {
     throw Error(ErrorCode::kInvalidOperation, "cannot move {} to another file system, {}",
                 from.ToString(), to.ToString());
   }
-  if (!to.Parent().is_root()) MakeDirectory(to.Parent());
   if (IsObjectStore(source)) {
+    MakeDirectory(MarkerIn(to, move));
     CopyTree(source, target, from);
     return Moved::kByCopy;
   }
-  Require(source.file_system->Move(source.path, target.path), "move", from);
+  MakeDirectory(MarkerIn(from, move));
+  Rename(from, to);
+  // A server that took this one for dead has removed the marker, and nobody else could undo this.
+  // Or the directory is a relative link, which now leads elsewhere.
+  if (!Exists(MarkerIn(to, move))) {
+    Require(source.file_system->Move(target.path, source.path), "move", to);
+    throw Error(ErrorCode::kUnavailable, "{} did not arrive whole at {}, and was moved back",
+                from.ToString(), to.ToString());
+  }
   return Moved::kByRename;
 }
 
-bool Warehouse::TakeBackMove(const Location& from, const Location& to) {
-  if (!Exists(to)) return false;
+void Warehouse::Rename(const Location& from, const Location& to) {
+  CheckRemovable(from);
   const FileSystems::Path source = Open(from);
-  const FileSystems::Path target = Open(to);
-  if (!IsObjectStore(source)) {
-    // An engine may have made the directory again, on finding it gone.
-    if (Exists(from) && !DeleteIfEmpty(from)) {
-      throw Error(ErrorCode::kInvalidOperation, "both {} and {} exist; merge them by hand",
-                  from.ToString(), to.ToString());
-    }
-    Move(to, from);
+  if (!to.Parent().is_root()) MakeDirectory(to.Parent());
+  Require(source.file_system->Move(source.path, Open(to).path), "move", from);
+}
+
+bool Warehouse::TakeBack(const DirectoryMove& move) {
+  const auto& [from, to, token] = move;
+  // First, so that a mover who is only slow finds its marker gone.
+  Delete(MarkerIn(from, move));
+  if (!Exists(MarkerIn(to, move))) return false;
+  if (IsObjectStore(Open(from))) {
+    DeleteCopies(move);
+    RemoveMarker(move);
+    DeleteIfEmpty(to);
     return true;
   }
+  // An engine may have made the directory again, on finding it gone.
+  if (Exists(from) && !DeleteIfEmpty(from)) {
+    throw Error(
+        ErrorCode::kInvalidOperation,
+        "{0} was moved to {1} for a rename that failed, and has new files since. Move those "
+        "into {1}, which will then be moved back",
+        from.ToString(), to.ToString());
+  }
+  Rename(to, from);
+  Delete(MarkerIn(from, move));
+  return true;
+}
+
+void Warehouse::RemoveMarker(const DirectoryMove& move) { Delete(MarkerIn(move.to, move)); }
+
+void Warehouse::DeleteCopies(const DirectoryMove& move) {
+  const FileSystems::Path source = Open(move.from);
+  const FileSystems::Path target = Open(move.to);
   std::map<std::string, int64_t> originals;
-  for (const FileInfo& entry : ListTree(source, from)) {
+  for (const FileInfo& entry : ListTree(source, move.from)) {
     if (entry.IsFile()) originals[entry.path().substr(source.path.size())] = entry.size();
   }
-  for (const FileInfo& entry : ListTree(target, to)) {
+  for (const FileInfo& entry : ListTree(target, move.to)) {
     const auto original = originals.find(entry.path().substr(target.path.size()));
     if (entry.IsFile() && original != originals.end() && original->second == entry.size()) {
-      Require(target.file_system->DeleteFile(entry.path()), "delete a copy in", to);
+      Require(target.file_system->DeleteFile(entry.path()), "delete a copy in", move.to);
     }
   }
-  DeleteIfEmpty(to);
-  return true;
 }
 
 void Warehouse::Delete(const Location& directory) {

@@ -15,6 +15,14 @@ struct DirectoryUsage {
   int64_t bytes = 0;
 };
 
+// A move that can be recognized later. Its marker is an empty, hidden directory that is named after
+// `token`. That is inside the moved directory from before the move until it is settled.
+struct DirectoryMove {
+  Location from;
+  Location to;
+  std::string token;
+};
+
 // The directory operations that the catalog needs. Thread-safe; every call blocks.
 //
 // Each throws kAccessDenied outside the allowed roots and kUnavailable when the file system
@@ -43,21 +51,28 @@ class Warehouse {
 
   // `to` must not exist. An object store can only copy, file by file; then `from` stays whole.
   enum class Moved { kByRename, kByCopy };
-  Moved Move(const Location& from, const Location& to);
-  // Undoes as much of that as has happened, and returns whether any had. Of a copy, it deletes only
-  // the files whose originals are still there.
-  bool TakeBackMove(const Location& from, const Location& to);
+  Moved Move(const DirectoryMove& move);
+  // Undoes as much of that as the marker proves to have happened, and returns whether any had. Of a
+  // copy, it deletes only the files whose originals are still there.
+  bool TakeBack(const DirectoryMove& move);
+  // Makes the move final.
+  void RemoveMarker(const DirectoryMove& move);
+  // In one step, which an object store cannot do.
+  void Rename(const Location& from, const Location& to);
+
   // A directory that does not exist is left at that.
   void Delete(const Location& directory);
   void DeleteContents(const Location& directory);
   // Deletes the directory unless it holds a file at some depth. Returns whether it is gone.
   bool DeleteIfEmpty(const Location& directory);
 
-  // Throws if the directory is one of those that are never moved or deleted.
+  // Throws if the directory is outside the allowed roots, or is never moved or deleted.
   void CheckRemovable(const Location& directory) const;
 
  private:
+  void CheckAllowed(const Location& location) const;
   FileSystems::Path Open(const Location& location);
+  void DeleteCopies(const DirectoryMove& move);
 
   const Location root_;
   const std::string root_key_;

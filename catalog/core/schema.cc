@@ -104,12 +104,16 @@ std::optional<Location> LocationOf(const wire::StorageDescriptor& descriptor) {
   return Location::Parse(descriptor.location);
 }
 
+std::optional<Location> SerdePath(const wire::StorageDescriptor& descriptor) {
+  const auto path = FindParameter(descriptor.serdeInfo.parameters, kSerdePathKey);
+  const bool absolute = path && (path->starts_with('/') || path->find(":/") != std::string::npos);
+  return absolute ? std::optional(Location::Parse(*path)) : std::nullopt;
+}
+
 std::optional<Location> DataLocation(const wire::Table& table) {
   if (IsView(table)) return std::nullopt;
-  const auto path = FindParameter(table.sd.serdeInfo.parameters, "path");
-  const bool absolute = path && (path->starts_with('/') || path->find(":/") != std::string::npos);
-  if (absolute && !IsManaged(table) && table.sd.location.ends_with("-__PLACEHOLDER__")) {
-    return Location::Parse(*path);
+  if (!IsManaged(table) && table.sd.location.ends_with("-__PLACEHOLDER__")) {
+    if (auto path = SerdePath(table.sd)) return path;
   }
   return LocationOf(table.sd);
 }

@@ -21,6 +21,9 @@ inline bool IsManaged(const wire::Table& table) { return table.tableType == kMan
 bool IsIceberg(const wire::Table& table);
 
 std::optional<Location> LocationOf(const wire::StorageDescriptor& descriptor);
+// Spark keeps a table's directory a second time, as this parameter of the SerDe.
+inline constexpr const char* kSerdePathKey = "path";
+std::optional<Location> SerdePath(const wire::StorageDescriptor& descriptor);
 
 // Where the table's files are. For an external table that Hive cannot read, Spark gives a
 // placeholder as the location and keeps the true one among the SerDe's parameters.

@@ -29,6 +29,11 @@ std::vector<storage::IndexEntry> IndexEntries(const TableRecord& table,
   return entries;
 }
 
+std::optional<std::string> SpelledKey(const wire::Table& table) {
+  const auto location = DataLocation(table);
+  return location ? std::optional(location->UnresolvedKey()) : std::nullopt;
+}
+
 }  // namespace
 
 TableTransaction::TableTransaction(Metastore& metastore, Connection& db, TableRecord table)
@@ -53,7 +58,7 @@ void TableTransaction::Create(Metastore& metastore, Connection& db, TableRecord 
                               const Body& body) {
   table.table.parameters.clear();
   table.location_key = DataLocationKey(table.table);
-  storage::InsertTable(db, table);
+  storage::InsertTable(db, table, SpelledKey(table.table));
   TableTransaction transaction(metastore, db, std::move(table));
   body(transaction);
   transaction.Finish();
@@ -147,7 +152,14 @@ void TableTransaction::DeletePartitions(const Partitions& partitions) {
 // changes, as its location does here.
 void TableTransaction::RelocatePartitions(const storage::Directory& from,
                                           const storage::Directory& to) {
+  if (!table_.partitioned()) return;
   storage::RelocatePartitions(db_, table_.id, from, to);
+  storage::EditDescriptors(db_, table_.id, [&](wire::StorageDescriptor& descriptor) {
+    const std::optional<Location> path = SerdePath(descriptor);
+    if (!path || !(path->ToString() + "/").starts_with(from.location + "/")) return;
+    descriptor.serdeInfo.parameters[kSerdePathKey] =
+        to.location + path->ToString().substr(from.location.size());
+  });
 }
 
 void TableTransaction::PutStatistics(const std::string& engine,
@@ -191,7 +203,8 @@ void TableTransaction::Finish() {
   }
   if (table_.provenance != committed_.provenance || table_.table != committed_.table ||
       table_.location_key != committed_.location_key) {
-    storage::UpdateTable(db_, table_, CurrentSize(table_.table.parameters, table_.provenance));
+    storage::UpdateTable(db_, table_, CurrentSize(table_.table.parameters, table_.provenance),
+                         SpelledKey(table_.table));
   }
   std::ranges::sort(changed_);
   changed_.erase(std::ranges::unique(changed_).begin(), changed_.end());

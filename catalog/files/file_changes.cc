@@ -5,102 +5,43 @@
 #include <ranges>
 
 #include "catalog/core/schema.h"
-#include "common/call_context.h"
-#include "storage/advisory_locks.h"
-#include "storage/move_rows.h"
+#include "catalog/files/directory_locks.h"
+#include "catalog/files/guard.h"
+#include "catalog/files/move_journal.h"
 
 namespace statstore::catalog {
 namespace {
 
-struct UnannouncedMove {
-  storage::PendingMove move;
+// A move's row must be committed before the move, and so outside the transaction that wants it.
+struct MoveNotInJournal {
+  std::string source;
+  std::string target;
 };
 
-using Locker = void (*)(storage::Connection&, storage::LockSpace, std::string_view);
-
-void ApplyToScope(storage::Connection& db, const TableName& scope, Locker shared,
-                  Locker exclusive) {
-  constexpr auto kSpace = storage::LockSpace::kDirectories;
-  const std::string database = scope.catalog + "." + scope.database;
-  if (!scope.table.empty()) shared(db, kSpace, database);
-  exclusive(db, kSpace, scope.table.empty() ? database : database + "." + scope.table);
-}
-
-void TryToRepairMoves(Metastore& metastore) {
-  // It must be done even if the call has run out of time.
-  const CallContext::Scope unlimited(CallContext::Unlimited());
+// Returns whether `step` succeeded.
+bool TryOrLog(std::string_view consequence, const std::function<void()>& step) {
   try {
-    metastore.pool.Write(
-        [&](storage::Connection& db) { RepairMoves(db, metastore.warehouse, Patience::kNone); });
-  } catch (const Error& error) {
-    LOG(WARNING) << "A move that failed stays in the journal: " << error.what();
+    step();
+    return true;
+  } catch (const std::exception& error) {
+    LOG(WARNING) << consequence << ": " << error.what();
+    return false;
   }
 }
 
 }  // namespace
 
-std::set<std::string> FindDirectoriesInUse(storage::Connection& db,
-                                           const std::vector<Location>& directories,
-                                           const storage::OwnObjects& own) {
-  // Keys are stored as links resolved when they were written, and links may have been made since.
-  std::multimap<std::string, std::string> spellings;
-  for (const Location& directory : directories) {
-    for (const std::string& key : std::set{directory.Key(), directory.UnresolvedKey()}) {
-      spellings.emplace(key, directory.ToString());
-    }
-  }
-  const auto keys = std::views::keys(spellings);
-  std::set<std::string> in_use;
-  for (const auto& key : storage::FindOccupiedDirectories(db, {keys.begin(), keys.end()}, own)) {
-    for (auto [entry, end] = spellings.equal_range(key); entry != end; ++entry) {
-      in_use.insert(entry->second);
-    }
-  }
-  return in_use;
-}
-
 Reach ReachOf(const wire::Table& table) {
   return IsManaged(table) ? Reach::kRequired : Reach::kOptional;
 }
 
-void FileChanges::LockScope(storage::Connection& db, const TableName& scope) {
-  ApplyToScope(db, scope, storage::LockShared, storage::LockExclusive);
-}
-
-void RepairMoves(storage::Connection& db, Warehouse& warehouse, Patience patience) {
-  for (const storage::PendingMove& move : storage::LockUnattendedMoves(db)) {
-    const Location to = Location::Parse(move.target);
-    const bool taken = !FindDirectoriesInUse(db, {to}, {}).empty();
-    try {
-      const bool undone = !taken && warehouse.TakeBackMove(Location::Parse(move.source), to);
-      LOG_IF(WARNING, undone) << "Took back the move of " << move.source << " to " << move.target
-                              << ", which was not committed";
-      if (!undone && !move.overdue && patience == Patience::kUntilOverdue) continue;
-    } catch (const Error& error) {
-      LOG_EVERY_N(ERROR, 100) << "Cannot take back a move that was not committed: " << error.what();
-      continue;
-    }
-    storage::DeleteMove(db, move);
-  }
-}
-
-void FileChanges::Transact(Metastore& metastore, const TableName& scope,
-                           const std::function<void(storage::Connection&, FileChanges&)>& body) {
-  for (bool announced = false;; announced = true) {
-    try {
-      FileChanges(metastore.warehouse).Commit(metastore.pool, scope, body);
-      return;
-    } catch (const UnannouncedMove& wanted) {
-      metastore.pool.Write(
-          [&](storage::Connection& db) { storage::AnnounceMove(db, wanted.move); });
-    } catch (const storage::UncertainCommit&) {
-      throw;
-    } catch (const Error&) {
-      // Left in the journal, the move could be mistaken for a directory that is made later.
-      if (announced) TryToRepairMoves(metastore);
-      throw;
-    }
-  }
+void FileChanges::Transact(Metastore& metastore, const TableName& name, const Body& body) {
+  metastore.pool.Borrow([&](storage::Connection& db) {
+    FileChanges files(db, metastore.warehouse);
+    files.LockName(name);
+    for (bool committed = false; !committed;) committed = files.TryToCommit(body);
+    files.Finish();
+  });
 }
 
 void FileChanges::Transact(Metastore& metastore, const TableName& table,
@@ -111,30 +52,14 @@ void FileChanges::Transact(Metastore& metastore, const TableName& table,
   });
 }
 
-void FileChanges::Commit(storage::Pool& pool, const TableName& scope,
-                         const std::function<void(storage::Connection&, FileChanges&)>& body) {
-  const auto transaction = [&](storage::Connection& db) {
-    Undo();
-    LockScope(db, scope);
-    RepairMoves(db, warehouse_);
-    try {
-      body(db, *this);
-      CallContext::Current().Check();
-    } catch (...) {
-      Undo();  // While the locks are still held.
-      throw;
-    }
-    if (!deletions_.empty()) ApplyToScope(db, scope, storage::KeepShared, storage::KeepExclusive);
-  };
-  const auto delete_files = [&](storage::Connection& db) {
-    try {
-      if (!deletions_.empty()) DeleteNow(db);
-    } catch (const std::exception& error) {
-      LOG(WARNING) << "Left the files of " << scope.ToString() << ": " << error.what();
-    }
-  };
+bool FileChanges::TryToCommit(const Body& body) {
   try {
-    pool.WriteThen(transaction, delete_files);
+    storage::Pool::WriteOn(db_, [&](storage::Connection& db) { body(db, *this); });
+    return true;
+  } catch (const MoveNotInJournal& wanted) {
+    Undo();
+    move_ = storage::InsertMove(db_, wanted.source, wanted.target);
+    return false;
   } catch (const storage::UncertainCommit&) {
     throw;  // The journal will tell whether a move was committed.
   } catch (...) {
@@ -143,7 +68,26 @@ void FileChanges::Commit(storage::Pool& pool, const TableName& scope,
   }
 }
 
+void FileChanges::LockName(const TableName& name) {
+  const std::string database = name.catalog + "." + name.database;
+  std::vector<storage::NamedLock> locks{{database, name.table.empty()}};
+  if (!name.table.empty()) locks.push_back({database + "." + name.table, true});
+  storage::HoldLocks(db_, storage::LockSpace::kNames, locks);
+}
+
+void FileChanges::LockDirectories(const std::vector<Location>& directories) {
+  std::vector<Location> wanted;
+  for (const Location& directory : directories) {
+    if (locked_.insert(directory.UnresolvedKey()).second) wanted.push_back(directory);
+  }
+  if (wanted.empty()) return;
+  const std::set<std::string> keys = KeysOf(wanted);
+  storage::HoldLocks(db_, storage::LockSpace::kDirectories, PlanDirectoryLocks(keys));
+  SettleMovesAround(db_, warehouse_, keys, move_ ? move_->token : "");
+}
+
 bool FileChanges::EnsureDirectory(const Location& directory, Reach reach) {
+  LockDirectories({directory});
   const std::string file_system = directory.scheme() + "://" + directory.authority();
   if (unreachable_.contains(file_system)) return false;
   try {
@@ -155,7 +99,7 @@ bool FileChanges::EnsureDirectory(const Location& directory, Reach reach) {
     if (!directory.is_local()) unreachable_.insert(file_system);
     return false;
   }
-  undo_.emplace_back([this, directory] { warehouse_.DeleteIfEmpty(directory); });
+  created_.push_back(directory);
   return false;
 }
 
@@ -167,80 +111,98 @@ bool FileChanges::IsKnownEmpty(const Location& directory) {
   }
 }
 
-void FileChanges::Move(storage::Connection& db, const Location& from, const Location& to,
-                       const storage::OwnObjects& own) {
+void FileChanges::Move(const Location& from, const Location& to, const storage::OwnObjects& own) {
+  LockDirectories({from, to});
   if (warehouse_.Exists(to)) {
     throw Error(ErrorCode::kInvalidOperation, "New location already exists : {}", to.ToString());
   }
-  if (const auto in_use = FindDirectoriesInUse(db, {from, to}, own); !in_use.empty()) {
-    throw Error(ErrorCode::kInvalidOperation,
-                "cannot move {}: {} is in use by another table, partition or database",
-                from.ToString(), *in_use.begin());
+  if (to.Key().starts_with(from.Key())) {
+    throw Error(ErrorCode::kInvalidOperation, "cannot move {} into itself, to {}", from.ToString(),
+                to.ToString());
   }
+  RequireUnused({from, to}, own, "move " + from.ToString());
   if (!warehouse_.Exists(from)) {
     EnsureDirectory(to, Reach::kRequired);
     return;
   }
-  warehouse_.CheckRemovable(from);
-  const storage::PendingMove move{from.ToString(), to.ToString()};
-  if (!storage::DeleteMove(db, move)) throw UnannouncedMove{move};
-  undo_.emplace_back([this, from, to] { warehouse_.TakeBackMove(from, to); });
-  if (warehouse_.Move(from, to) == Warehouse::Moved::kByCopy) DeleteLater(from);
-}
-
-void FileChanges::DeleteLater(const Location& directory) {
-  deletions_.insert_or_assign(directory.Key(), Deletion{directory, false});
-}
-
-void FileChanges::DeleteLaterIfEmpty(const Location& directory) {
-  deletions_.try_emplace(directory.Key(), Deletion{directory, true});
-}
-
-void FileChanges::PruneParentsLater(const Location& directory, const Location& top) {
-  const std::string below_top = top.ToString() + "/";
-  for (Location parent = directory.Parent(); parent.ToString().starts_with(below_top);
-       parent = parent.Parent()) {
-    DeleteLaterIfEmpty(parent);
+  if (!move_ || move_->source != from.ToString() || move_->target != to.ToString()) {
+    throw MoveNotInJournal{from.ToString(), to.ToString()};
+  }
+  storage::MarkMoveCommitted(db_, move_->token);
+  if (warehouse_.Move({from, to, move_->token}) == Warehouse::Moved::kByCopy) {
+    deletions_.emplace(from.Key(), Deletion{from, false});
   }
 }
 
-void FileChanges::Spare(const Location& directory) { spared_keys_.insert(directory.Key()); }
+void FileChanges::RequireUnused(const std::vector<Location>& directories,
+                                const storage::OwnObjects& own, std::string_view action) {
+  for (const Location& directory : directories) warehouse_.CheckRemovable(directory);
+  LockDirectories(directories);
+  const std::set<std::string> in_use = FindDirectoriesInUse(db_, directories, own, Links::kLookFor);
+  if (in_use.empty()) return;
+  throw Error(ErrorCode::kInvalidOperation,
+              "cannot {}: {} is in use by another table, partition or database", action,
+              *in_use.begin());
+}
+
+void FileChanges::DeleteContents(const std::vector<Location>& directories,
+                                 const storage::OwnObjects& own, std::string_view action) {
+  RequireUnused(directories, own, action);
+  for (const Location& directory : directories) warehouse_.DeleteContents(directory);
+}
+
+void FileChanges::DeleteLater(const std::vector<Location>& directories) {
+  PlanDeletions(directories, {}, false);
+}
+
+void FileChanges::DeleteLaterIfEmpty(const std::vector<Location>& directories,
+                                     const storage::OwnObjects& own) {
+  PlanDeletions(directories, own, true);
+}
+
+void FileChanges::PlanDeletions(std::vector<Location> directories, const storage::OwnObjects& own,
+                                bool only_if_empty) {
+  std::erase_if(directories, [&](const Location& directory) {
+    return !TryOrLog("Left a directory", [&] { warehouse_.CheckRemovable(directory); });
+  });
+  if (directories.empty()) return;
+  LockDirectories(directories);
+  // A directory with a link in it is not empty.
+  const std::set<std::string> in_use =
+      FindDirectoriesInUse(db_, directories, own, only_if_empty ? Links::kIgnore : Links::kLookFor);
+  for (const Location& directory : directories) {
+    if (!in_use.contains(directory.ToString())) {
+      deletions_.try_emplace(directory.Key(), Deletion{directory, only_if_empty});
+    } else if (!only_if_empty) {
+      LOG(WARNING) << "Left " << directory.ToString() << ": it is in use by another object";
+    }
+  }
+}
 
 void FileChanges::Undo() {
-  for (const auto& step : std::views::reverse(undo_)) {
-    try {
-      step();
-    } catch (const Error& error) {
-      LOG(ERROR) << "Could not take back a directory change: " << error.what();
-    }
-  }
-  undo_.clear();
   deletions_.clear();
-  spared_keys_.clear();
+  if (const auto move = std::exchange(move_, std::nullopt)) {
+    TryOrLog("A move stays in the journal", [&] { SettleMove(db_, warehouse_, *move); });
+  }
+  for (const Location& directory : std::views::reverse(created_)) {
+    TryOrLog("Left a new directory", [&] { warehouse_.DeleteIfEmpty(directory); });
+  }
+  created_.clear();
 }
 
-void FileChanges::DeleteNow(storage::Connection& db) {
-  std::vector<Location> directories;
-  directories.reserve(deletions_.size());
-  for (const auto& [key, deletion] : deletions_) directories.push_back(deletion.directory);
-  const std::set<std::string> in_use = FindDirectoriesInUse(db, directories, {});
-  for (const auto& [key, deletion] : deletions_) {
-    const auto spared = spared_keys_.lower_bound(key);
-    if (in_use.contains(deletion.directory.ToString()) ||
-        (spared != spared_keys_.end() && spared->starts_with(key))) {
-      LOG_IF(WARNING, !deletion.only_if_empty)
-          << "Left " << deletion.directory.ToString() << ": it is in use by another object";
-      continue;
-    }
-    try {
+void FileChanges::Finish() {
+  if (move_) {
+    move_->committed = true;
+    TryOrLog("A move stays in the journal", [&] { SettleMove(db_, warehouse_, *move_); });
+  }
+  for (const Deletion& deletion : std::views::values(deletions_)) {
+    TryOrLog("Left a directory", [&] {
       if (deletion.only_if_empty) {
         warehouse_.DeleteIfEmpty(deletion.directory);
       } else {
         warehouse_.Delete(deletion.directory);
       }
-    } catch (const Error& error) {
-      LOG(WARNING) << "Left a directory: " << error.what();
-    }
+    });
   }
 }
 

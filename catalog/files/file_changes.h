@@ -2,12 +2,14 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "catalog/core/table_transaction.h"
 #include "storage/location_rows.h"
+#include "storage/move_rows.h"
 
 namespace statstore::catalog {
 
@@ -17,71 +19,74 @@ enum class Reach { kRequired, kOptional };
 // A managed table's files are the server's to look after.
 Reach ReachOf(const wire::Table& table);
 
-// Those of `directories`, as text, that hold another object's location or lie in an external table.
-std::set<std::string> FindDirectoriesInUse(storage::Connection& db,
-                                           const std::vector<Location>& directories,
-                                           const storage::OwnObjects& own);
-
-// How long a move that has not started stays in the journal. Its caller announces it again if need
-// be.
-enum class Patience { kNone, kUntilOverdue };
-
-// Takes back the moves of transactions that ended without committing or cleaning up.
-void RepairMoves(storage::Connection& db, Warehouse& warehouse,
-                 Patience patience = Patience::kUntilOverdue);
-
 // What one transaction does to directories. Creations and moves happen at once and are taken back
 // if the transaction fails; moves also if the server dies. Deletions wait for the commit.
+//
+// Every directory is locked before it is looked at, and stays locked until all that is done. So no
+// object is put into a directory between the guard's verdict on it and its deletion.
 class FileChanges {
  public:
-  // Runs `body` in a transaction that first locks `scope`: a table's name, or with an empty table
-  // a database's. The lock is kept until the deletions are done, so an object that is created under
-  // the same name meanwhile never loses its files.
-  static void Transact(Metastore& metastore, const TableName& scope,
-                       const std::function<void(storage::Connection&, FileChanges&)>& body);
+  using Body = std::function<void(storage::Connection&, FileChanges&)>;
 
+  // Runs `body` in a transaction, under the lock on `name`. The body may run more than once.
+  static void Transact(Metastore& metastore, const TableName& name, const Body& body);
   // The same around a TableTransaction on `table`.
   static void Transact(Metastore& metastore, const TableName& table,
                        const std::function<void(TableTransaction&, FileChanges&)>& body);
-  // Takes the same lock on a further name.
-  static void LockScope(storage::Connection& db, const TableName& scope);
+
+  // A table's name, or with an empty table a database's and all of its tables'.
+  void LockName(const TableName& name);
+  // Whoever gives an object a location calls this. The functions below call it themselves, so
+  // calling it first only saves round trips.
+  void LockDirectories(const std::vector<Location>& directories);
 
   // Returns whether the directory was there before. An unreachable one counts as new.
   bool EnsureDirectory(const Location& directory, Reach reach);
-
   // False also when the directory cannot be listed.
   bool IsKnownEmpty(const Location& directory);
 
-  // Throws kInvalidOperation if `to` exists, or either is in use by anything but `own`. The
-  // transaction is run again from the start once the move is in the journal.
-  void Move(storage::Connection& db, const Location& from, const Location& to,
-            const storage::OwnObjects& own);
+  // These throw kInvalidOperation if the guard finds a directory in use by anything but `own`.
 
-  // A directory that is in use, or holds a spared one, is left and logged.
-  void DeleteLater(const Location& directory);
-  void DeleteLaterIfEmpty(const Location& directory);
-  // Also deletes the parents of `directory` that are left empty, up to but not including `top`.
-  void PruneParentsLater(const Location& directory, const Location& top);
-  void Spare(const Location& directory);
+  // Also throws it if `to` exists. At most one move can be made.
+  void Move(const Location& from, const Location& to, const storage::OwnObjects& own);
+  // `action` is for the message, such as "truncate a.b".
+  void RequireUnused(const std::vector<Location>& directories, const storage::OwnObjects& own,
+                     std::string_view action);
+  // At once, and for good.
+  void DeleteContents(const std::vector<Location>& directories, const storage::OwnObjects& own,
+                      std::string_view action);
+
+  // These leave a directory that the guard finds in use now, so call them once its owner is
+  // dropped.
+  void DeleteLater(const std::vector<Location>& directories);
+  void DeleteLaterIfEmpty(const std::vector<Location>& directories,
+                          const storage::OwnObjects& own = {});
 
  private:
-  explicit FileChanges(Warehouse& warehouse) : warehouse_(warehouse) {}
-
-  void Commit(storage::Pool& pool, const TableName& scope,
-              const std::function<void(storage::Connection&, FileChanges&)>& body);
-  void Undo();
-  void DeleteNow(storage::Connection& db);
-
   struct Deletion {
     Location directory;
     bool only_if_empty;
   };
 
+  FileChanges(storage::Connection& db, Warehouse& warehouse) : db_(db), warehouse_(warehouse) {}
+
+  // False if the body must run again.
+  bool TryToCommit(const Body& body);
+  void PlanDeletions(std::vector<Location> directories, const storage::OwnObjects& own,
+                     bool only_if_empty);
+  // Neither throws.
+  void Undo();
+  void Finish();
+
+  storage::Connection& db_;
   Warehouse& warehouse_;
-  std::vector<std::function<void()>> undo_;
+  // By key before links are followed.
+  std::set<std::string> locked_;
+  std::vector<Location> created_;
+  // Its row is in the journal.
+  std::optional<storage::MoveRecord> move_;
   // By key, deepest first.
   std::map<std::string, Deletion, std::greater<>> deletions_;
-  std::set<std::string> spared_keys_;
   // File systems that failed once, and are not waited for again.
   std::set<std::string> unreachable_;
 };

@@ -1,8 +1,9 @@
 #include "catalog/objects/databases.h"
 
 #include "catalog/core/names.h"
-#include "catalog/filter/patterns.h"
+#include "catalog/core/schema.h"
 #include "catalog/files/file_changes.h"
+#include "catalog/filter/patterns.h"
 #include "catalog/objects/table_writes.h"
 #include "common/calendar.h"
 
@@ -21,9 +22,9 @@ storage::CatalogRecord RequireCatalog(Connection& db, const std::string& name, R
 // Normalizes the database's locations and creates their directories.
 storage::DatabaseKeys PlaceDatabase(wire::Database& database, FileChanges& files) {
   storage::DatabaseKeys keys = NormalizeLocations(database);
-  for (const std::string& location : {database.locationUri, database.managedLocationUri}) {
-    if (!location.empty()) files.EnsureDirectory(Location::Parse(location), Reach::kOptional);
-  }
+  const std::vector<Location> directories = DirectoriesOf(database);
+  files.LockDirectories(directories);
+  for (const Location& directory : directories) files.EnsureDirectory(directory, Reach::kOptional);
   return keys;
 }
 
@@ -76,20 +77,36 @@ void RemoveDatabase(Metastore& metastore, Connection& db, FileChanges& files,
     throw Error(ErrorCode::kInvalidOperation,
                 "Database {} is not empty. One or more functions exist.", name.database);
   }
+  // The guard is asked while the external tables are still there to protect their directories.
+  std::vector<Location> managed;
   for (const storage::TableListing& table : tables) {
+    if (table.type != kManagedTable) continue;
     TableTransaction::Run(metastore, db, {name, table.name}, [&](TableTransaction& change) {
-      RemoveTable(change, files, delete_data);
+      std::ranges::move(ManagedDirectories(change), std::back_inserter(managed));
+      change.Drop();
     });
   }
-  storage::DeleteDatabase(db, record.id);
-  if (delete_data == DeleteData::kNo) return;
-  // Whatever files are left belong to no managed table, so they are not ours to delete.
-  for (const auto& location : {record.database.locationUri, record.database.managedLocationUri}) {
-    if (!location.empty()) files.DeleteLaterIfEmpty(Location::Parse(location));
+  if (delete_data == DeleteData::kYes) {
+    files.DeleteLater(managed);
+    // Whatever files are left belong to no managed table, so they are not ours to delete.
+    files.DeleteLaterIfEmpty(DirectoriesOf(record.database), {.database_id = record.id});
   }
+  for (const storage::TableListing& table : tables) {
+    if (table.type == kManagedTable) continue;
+    TableTransaction::Run(metastore, db, {name, table.name}, &TableTransaction::Drop);
+  }
+  storage::DeleteDatabase(db, record.id);
 }
 
 }  // namespace
+
+std::vector<Location> DirectoriesOf(const wire::Database& database) {
+  std::vector<Location> directories;
+  for (const std::string& location : {database.locationUri, database.managedLocationUri}) {
+    if (!location.empty()) directories.push_back(Location::Parse(location));
+  }
+  return directories;
+}
 
 storage::DatabaseKeys NormalizeLocations(wire::Database& database) {
   const auto normalize = [](std::string& text) {
@@ -137,16 +154,18 @@ void AlterCatalog(Metastore& metastore, const std::string& name, const wire::Cat
   if (Lower(changed.name) != name) {
     throw Error(ErrorCode::kInvalidOperation, "catalog {} cannot be renamed", name);
   }
-  metastore.pool.Write([&](Connection& db) {
-    storage::CatalogRecord record = RequireCatalog(db, name, RowLock::kUpdate);
-    wire::Catalog& catalog = record.catalog;
-    const Location location =
-        Location::Parse(changed.locationUri.empty() ? catalog.locationUri : changed.locationUri);
-    catalog.locationUri = location.ToString();
-    if (changed.__isset.description) catalog.__set_description(changed.description);
-    if (changed.__isset.parameters) catalog.__set_parameters(changed.parameters);
-    storage::UpdateCatalog(db, record, location.Key());
-  });
+  FileChanges::Transact(
+      metastore, {{name, kDefaultDatabase}}, [&](Connection& db, FileChanges& files) {
+        storage::CatalogRecord record = RequireCatalog(db, name, RowLock::kUpdate);
+        wire::Catalog& catalog = record.catalog;
+        const Location location = Location::Parse(
+            changed.locationUri.empty() ? catalog.locationUri : changed.locationUri);
+        if (location.ToString() != catalog.locationUri) files.LockDirectories({location});
+        catalog.locationUri = location.ToString();
+        if (changed.__isset.description) catalog.__set_description(changed.description);
+        if (changed.__isset.parameters) catalog.__set_parameters(changed.parameters);
+        storage::UpdateCatalog(db, record, location.Key());
+      });
 }
 
 void DropCatalog(Metastore& metastore, const std::string& name) {
@@ -162,7 +181,7 @@ void DropCatalog(Metastore& metastore, const std::string& name) {
       RemoveDatabase(metastore, db, files, scope, DeleteData::kYes, Cascade::kNo);
     }
     storage::DeleteCatalog(db, record.id);
-    files.DeleteLaterIfEmpty(Location::Parse(record.catalog.locationUri));
+    files.DeleteLaterIfEmpty({Location::Parse(record.catalog.locationUri)});
   });
 }
 

@@ -41,4 +41,7 @@ DatabaseName NormalizeNewDatabase(wire::Database& database);
 // Spells the locations as they are stored, and returns their keys.
 storage::DatabaseKeys NormalizeLocations(wire::Database& database);
 
+// Its location, and the one for managed tables if it has that.
+std::vector<Location> DirectoriesOf(const wire::Database& database);
+
 }  // namespace statstore::catalog

@@ -4,9 +4,9 @@
 
 #include "catalog/core/names.h"
 #include "catalog/core/schema.h"
+#include "catalog/files/file_changes.h"
 #include "catalog/objects/constraints.h"
 #include "catalog/objects/databases.h"
-#include "catalog/files/file_changes.h"
 #include "catalog/objects/partition_writes.h"
 #include "catalog/objects/table_writes.h"
 #include "common/calendar.h"
@@ -102,7 +102,7 @@ bool IsImportedAlready(const TableRecord& found, const wire::Table& table,
   return found.provenance.import_digest == imported.digest;
 }
 
-wire::ImportResponse StorePartitions(TableTransaction& change,
+wire::ImportResponse StorePartitions(TableTransaction& change, FileChanges& files,
                                      const std::vector<WithStatistics<wire::Partition>>& partitions,
                                      Force force) {
   const TableRecord& owner = change.table();
@@ -141,6 +141,7 @@ wire::ImportResponse StorePartitions(TableTransaction& change,
   change.UpdatePartitions(written);
   change.InsertPartitions(added);
   std::ranges::move(added, std::back_inserter(written));
+  files.LockDirectories(DirectoriesOf(written));
   ImportedStatistics statistics(change);
   for (const PartitionRecord& record : written) {
     statistics.Add(record.id, record.partition.parameters, sent.at(record.name)->statistics);
@@ -158,10 +159,11 @@ wire::ImportResponse ImportDatabase(Metastore& metastore,
   database.__set_type(wire::DatabaseType::NATIVE);
   if (!database.__isset.ownerType) database.__set_ownerType(wire::PrincipalType::USER);
   const storage::DatabaseKeys keys = NormalizeLocations(database);
-  return metastore.pool.Write([&](Connection& db) {
-    FileChanges::LockScope(db, {name});
+  wire::ImportResponse response;
+  FileChanges::Transact(metastore, {name}, [&](Connection& db, FileChanges& files) {
+    files.LockDirectories(DirectoriesOf(database));
     const int64_t catalog_id = ImportCatalog(db, name.catalog, request.catalog);
-    wire::ImportResponse response;
+    response = {};
     if (const auto old = storage::FindDatabase(db, name, RowLock::kUpdate)) {
       if (!request.force && name.database != "default" &&
           old->database.createTime != database.createTime &&
@@ -176,8 +178,8 @@ wire::ImportResponse ImportDatabase(Metastore& metastore,
     }
     const int64_t id = RequireDatabase(db, name, RowLock::kNone).id;
     for (const wire::Function& function : request.functions) ImportFunction(db, name, id, function);
-    return response;
   });
+  return response;
 }
 
 wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire::Table>& table,
@@ -194,16 +196,16 @@ wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire
     statistics.Add(storage::kTableLevel, change.table().table.parameters, table.statistics);
     statistics.Save();
   };
-  return metastore.pool.Write([&](Connection& db) {
-    // With this lock, nobody creates, alters or drops a table of this name.
-    FileChanges::LockScope(db, name);
+  wire::ImportResponse response;
+  FileChanges::Transact(metastore, name, [&](Connection& db, FileChanges& files) {
     const int64_t database_id = RequireDatabase(db, name, RowLock::kShare).id;
     const std::optional<TableRecord> old = storage::FindTable(db, name);
-    wire::ImportResponse response;
+    response = {};
     if (old && force == Force::kNo && IsImportedAlready(*old, normalized, imported)) {
       response.unchanged = 1;
-      return response;
+      return;
     }
+    if (const auto place = DataLocation(normalized)) files.LockDirectories({*place});
     (old ? response.updated : response.added) = 1;
     if (old && old->table.createTime == normalized.createTime &&
         std::ranges::equal(old->table.partitionKeys, normalized.partitionKeys, {},
@@ -218,21 +220,18 @@ wire::ImportResponse ImportTable(Metastore& metastore, const WithStatistics<wire
       TableTransaction::Create(metastore, db, {.database_id = database_id, .table = normalized},
                                fill);
     }
-    return response;
   });
+  return response;
 }
 
 wire::ImportResponse ImportPartitions(
     Metastore& metastore, const TableName& table,
     const std::vector<WithStatistics<wire::Partition>>& partitions, Force force) {
-  return metastore.pool.Write([&](Connection& db) {
-    FileChanges::LockScope(db, table);
-    wire::ImportResponse response;
-    TableTransaction::Run(metastore, db, table, [&](TableTransaction& change) {
-      response = StorePartitions(change, partitions, force);
-    });
-    return response;
+  wire::ImportResponse response;
+  FileChanges::Transact(metastore, table, [&](TableTransaction& change, FileChanges& files) {
+    response = StorePartitions(change, files, partitions, force);
   });
+  return response;
 }
 
 UntranslatedObjects ReadUntranslated(Metastore& metastore, const TableName& table,

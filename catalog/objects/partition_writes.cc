@@ -36,8 +36,8 @@ void SetLocation(PartitionRecord& record, const Location& location) {
   record.location_key = location.Key();
 }
 
-// Takes over what the client may set, but for the parameters. A missing descriptor, location or
-// column list is kept.
+// Takes over what the client may set, but for the parameters. A missing descriptor, location,
+// column list or SerDe is kept.
 void Adopt(PartitionRecord& record, const wire::Partition& sent) {
   wire::Partition& partition = record.partition;
   partition.values = sent.values;
@@ -46,36 +46,54 @@ void Adopt(PartitionRecord& record, const wire::Partition& sent) {
   std::optional<Location> location = LocationOf(sent.sd);
   if (!location) location = LocationOf(partition.sd);
   std::vector<wire::FieldSchema> columns = std::move(partition.sd.cols);
+  wire::SerDeInfo serde = std::move(partition.sd.serdeInfo);
   partition.__set_sd(sent.sd);
+  if (!sent.sd.__isset.serdeInfo) partition.sd.serdeInfo = std::move(serde);
   if (sent.sd.cols.empty()) partition.sd.cols = std::move(columns);
   partition.sd.__isset.location = false;
   NormalizeDescriptor(partition.sd);
   if (location) SetLocation(record, *location);
 }
 
-PartitionRecord PrepareNewPartition(TableTransaction& change, FileChanges& files,
-                                    const std::string& name, const wire::Partition& sent,
-                                    const Parameters& context) {
-  const wire::Table& table = change.table().table;
-  PartitionRecord record = NewPartitionRecord(change.table(), name, sent);
-  std::optional<Location> location = LocationOf(record.partition.sd);
-  bool existed = false;
-  if (IsView(table)) {
-    if (location) throw Error(ErrorCode::kFailed, "Cannot specify location for a view partition");
-  } else {
-    if (!location) {
-      location = Location::Parse(table.sd.location).Child(name);
-      SetLocation(record, *location);
-    }
-    existed = files.EnsureDirectory(*location, ReachOf(table));
+PartitionRecord PlaceNewPartition(const TableRecord& table, const std::string& name,
+                                  const wire::Partition& sent) {
+  PartitionRecord record = NewPartitionRecord(table, name, sent);
+  if (IsView(table.table)) {
+    if (record.location_key)
+      throw Error(ErrorCode::kFailed, "Cannot specify location for a view partition");
+  } else if (!record.location_key) {
+    SetLocation(record, Location::Parse(table.table.sd.location).Child(name));
   }
+  return record;
+}
+
+// Makes the directory, and gives the partition its parameters.
+void PrepareNewPartition(TableTransaction& change, FileChanges& files, PartitionRecord& record,
+                         const Parameters& sent, const Parameters& context) {
+  const wire::Table& table = change.table().table;
+  std::optional<Location> location = LocationOf(record.partition.sd);
+  const bool existed = location && files.EnsureDirectory(*location, ReachOf(table));
   if (!existed) location.reset();
   Metastore& metastore = change.metastore();
   change.Apply(record,
-               WriteOf(metastore.warehouse, IsBridged(metastore, table), sent.parameters, context,
-                       RuleForNewObject(sent.parameters, context, existed), location),
+               WriteOf(metastore.warehouse, IsBridged(metastore, table), sent, context,
+                       RuleForNewObject(sent, context, existed), location),
                location);
-  return record;
+}
+
+// The directories between the table's and its partitions'.
+std::vector<Location> ParentsBelow(const Location& top, const std::vector<Location>& directories) {
+  const std::string below_top = top.ToString() + "/";
+  std::set<std::string> seen;
+  std::vector<Location> parents;
+  for (const Location& directory : directories) {
+    for (Location parent = directory.Parent();
+         parent.ToString().starts_with(below_top) && seen.insert(parent.ToString()).second;
+         parent = parent.Parent()) {
+      parents.push_back(parent);
+    }
+  }
+  return parents;
 }
 
 // `columns` are the table's DataColumns. `moved_to` is where the server has just put the files.
@@ -87,7 +105,12 @@ void EditPartition(TableTransaction& change, const std::vector<SparkField>& colu
   const std::vector<wire::FieldSchema> old_columns = record.partition.sd.cols;
   const std::optional<std::string> old_key = record.location_key;
   Adopt(record, sent);
-  if (moved_to) SetLocation(record, *moved_to);
+  if (moved_to) {
+    SetLocation(record, *moved_to);
+    if (const auto path = SerdePath(record.partition.sd); path && path->Key() == old_key) {
+      record.partition.sd.serdeInfo.parameters[kSerdePathKey] = moved_to->ToString();
+    }
+  }
   const bool other_files = !moved_to && record.location_key != old_key;
   const SizeRule rule = IsView(table.table)
                             ? SizeRule::kKeep
@@ -111,6 +134,15 @@ std::string NameOfPartition(const TableRecord& table, const wire::Partition& par
                 kMaxPartitionNameLength, name.size());
   }
   return name;
+}
+
+std::vector<Location> DirectoriesOf(const std::vector<PartitionRecord>& records) {
+  std::vector<Location> directories;
+  for (const PartitionRecord& record : records) {
+    if (auto location = LocationOf(record.partition.sd))
+      directories.push_back(std::move(*location));
+  }
+  return directories;
 }
 
 PartitionRecord NewPartitionRecord(const TableRecord& table, const std::string& name,
@@ -157,10 +189,15 @@ std::vector<wire::Partition> AddPartitions(Metastore& metastore, const TableName
       }
     }
     std::vector<PartitionRecord> records;
+    std::vector<const Parameters*> parameters;
     for (size_t i = 0; i < names.size(); ++i) {
       if (skipped.contains(names[i])) continue;
-      records.push_back(PrepareNewPartition(change, files, names[i], partitions[i], context));
+      records.push_back(PlaceNewPartition(owner, names[i], partitions[i]));
+      parameters.push_back(&partitions[i].parameters);
     }
+    files.LockDirectories(DirectoriesOf(records));
+    for (size_t i = 0; i < records.size(); ++i)
+      PrepareNewPartition(change, files, records[i], *parameters[i], context);
     change.InsertPartitions(records);
     added = ServePartitions(metastore, owner, std::move(records));
   });
@@ -169,7 +206,7 @@ std::vector<wire::Partition> AddPartitions(Metastore& metastore, const TableName
 
 void AlterPartitions(Metastore& metastore, const TableName& table,
                      const std::vector<wire::Partition>& partitions, const Parameters& context) {
-  TableTransaction::Run(metastore, table, [&](TableTransaction& change) {
+  FileChanges::Transact(metastore, table, [&](TableTransaction& change, FileChanges& files) {
     const TableRecord& owner = change.table();
     std::map<std::string, const wire::Partition*> last_by_name;
     PartitionQuery query{.names = std::vector<std::string>(), .must_exist = true};
@@ -178,6 +215,12 @@ void AlterPartitions(Metastore& metastore, const TableName& table,
       last_by_name[query.names->emplace_back(NameOfPartition(owner, partition))] = &partition;
     }
     std::vector<PartitionRecord> records = SelectPartitions(metastore, change.db(), owner, query);
+    std::vector<Location> new_places;
+    for (const PartitionRecord& record : records) {
+      const auto place = LocationOf(last_by_name.at(record.name)->sd);
+      if (place && place->ToString() != record.partition.sd.location) new_places.push_back(*place);
+    }
+    files.LockDirectories(new_places);
     const std::vector<SparkField> columns = DataColumns(owner.table);
     for (PartitionRecord& record : records)
       EditPartition(change, columns, record, *last_by_name.at(record.name), context);
@@ -201,8 +244,10 @@ void RenamePartition(Metastore& metastore, const TableName& table,
     if (const auto from = LocationOf(record.partition.sd); from && IsManaged(owner.table)) {
       moved_to = Location::Parse(owner.table.sd.location).Child(record.name);
       if (moved_to->Key() != from->Key()) {
-        files.Move(change.db(), *from, *moved_to, {.partition_ids = {record.id}});
+        files.Move(*from, *moved_to, {.partition_ids = {record.id}});
       }
+    } else if (const auto place = LocationOf(renamed.sd)) {
+      files.LockDirectories({*place});
     }
     EditPartition(change, DataColumns(owner.table), record, renamed, {}, moved_to);
     change.UpdatePartitions(records);
@@ -215,14 +260,12 @@ std::vector<wire::Partition> DropPartitions(Metastore& metastore, const TableNam
   FileChanges::Transact(metastore, table, [&](TableTransaction& change, FileChanges& files) {
     const TableRecord& owner = change.table();
     std::vector<PartitionRecord> records = SelectPartitions(metastore, change.db(), owner, query);
-    for (const PartitionRecord& record : records) {
-      const auto location = LocationOf(record.partition.sd);
-      if (location && delete_data == DeleteData::kYes && IsManaged(owner.table)) {
-        files.DeleteLater(*location);
-        files.PruneParentsLater(*location, Location::Parse(owner.table.sd.location));
-      }
-    }
     change.DeletePartitions(records);
+    if (delete_data == DeleteData::kYes && IsManaged(owner.table)) {
+      const std::vector<Location> directories = DirectoriesOf(records);
+      files.DeleteLater(directories);
+      files.DeleteLaterIfEmpty(ParentsBelow(Location::Parse(owner.table.sd.location), directories));
+    }
     dropped = ServePartitions(metastore, owner, std::move(records));
   });
   return dropped;

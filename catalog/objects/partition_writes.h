@@ -38,4 +38,7 @@ storage::PartitionRecord NewPartitionRecord(const storage::TableRecord& table,
 void FollowColumns(TableTransaction& change, storage::PartitionRecord& record,
                    const std::vector<wire::FieldSchema>& old_columns);
 
+// Of those that have a location.
+std::vector<Location> DirectoriesOf(const std::vector<storage::PartitionRecord>& records);
+
 }  // namespace statstore::catalog

@@ -37,6 +37,17 @@ void CheckExpectation(const Parameters& stored, const Parameters& changed,
   }
 }
 
+// An unset field would erase what is stored. Hive refuses these two as well.
+void CheckComplete(const wire::StorageDescriptor& stored, const wire::Table& sent) {
+  const auto require = [&](bool is_set, bool is_stored, std::string_view field) {
+    if (is_set || !is_stored || !sent.__isset.sd) return;
+    throw Error(ErrorCode::kFailed, "cannot alter {}: sd.{} is not set. Send the whole table",
+                sent.tableName, field);
+  };
+  require(sent.sd.__isset.cols, !stored.cols.empty(), "cols");
+  require(sent.sd.__isset.serdeInfo, stored.serdeInfo != wire::SerDeInfo(), "serdeInfo");
+}
+
 void CheckStructure(Connection& db, const TableRecord& old, const wire::Table& changed,
                     ColumnTypeCheck type_check) {
   const bool same_keys = std::ranges::equal(old.table.partitionKeys, changed.partitionKeys, {},
@@ -56,7 +67,7 @@ int64_t Rename(TableTransaction& change, FileChanges& files, const TableName& na
                wire::Table& table) {
   Connection& db = change.db();
   const TableRecord& old = change.committed();
-  FileChanges::LockScope(db, name);
+  files.LockName(name);
   const auto database = storage::FindDatabase(db, name, storage::RowLock::kShare);
   if (!database) {
     throw Error(ErrorCode::kInvalidOperation,
@@ -75,12 +86,18 @@ int64_t Rename(TableTransaction& change, FileChanges& files, const TableName& na
       RequireDatabase(db, old.name(), storage::RowLock::kNone).database;
   const Location to = DefaultTableLocation(database->database, table);
   const std::string from_key = from->Key();
-  if (from_key != DefaultTableLocation(old_database, old.table).Key() || from_key == to.Key()) {
-    return database->id;
+  const auto old_path = SerdePath(old.table.sd);
+  const bool has_own_path = old_path && old_path->Key() == from_key;
+  if (from_key == DefaultTableLocation(old_database, old.table).Key() && from_key != to.Key()) {
+    files.Move(*from, to, {.table_id = old.id});
+    table.sd.location = to.ToString();
+    change.RelocatePartitions({from->ToString(), from_key}, {to.ToString(), to.Key()});
   }
-  files.Move(db, *from, to, {.table_id = old.id});
-  table.sd.location = to.ToString();
-  change.RelocatePartitions({from->ToString(), from_key}, {to.ToString(), to.Key()});
+  // Spark reads where the SerDe's path says. Some clients leave it as it was, and Spark itself
+  // expects a move that does not always happen.
+  if (const auto path = SerdePath(table.sd); has_own_path && path && path != LocationOf(table.sd)) {
+    table.sd.serdeInfo.parameters[kSerdePathKey] = table.sd.location;
+  }
   return database->id;
 }
 
@@ -129,6 +146,7 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
 
   FileChanges::Transact(metastore, name, [&](TableTransaction& change, FileChanges& files) {
     const TableRecord& old = change.committed();
+    CheckComplete(old.table.sd, changed);
     wire::Table table = changed;
     if (table.tableType.empty()) table.tableType = old.table.tableType;
     NormalizeTable(table);
@@ -138,6 +156,10 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
     }
     CheckExpectation(old.table.parameters, table.parameters, context);
     CheckStructure(change.db(), old, table, type_check);
+    if (const auto place = DataLocation(table);
+        place && (place != DataLocation(old.table) || table.tableType != old.table.tableType)) {
+      files.LockDirectories({*place});
+    }
 
     // A rename changes no file, so sizes and the accuracy flag hold as they are.
     const bool only_renamed = new_name != name && table.sd.location == old.table.sd.location;

@@ -6,6 +6,7 @@
 #include "catalog/core/partition_selection.h"
 #include "catalog/core/schema.h"
 #include "catalog/objects/constraints.h"
+#include "catalog/objects/partition_writes.h"
 #include "catalog/objects/size_rules.h"
 #include "common/calendar.h"
 #include "common/call_context.h"
@@ -53,6 +54,7 @@ std::optional<std::set<std::string>> ColumnsToFlag(const wire::Table& sent) {
 struct Truncation {
   std::vector<PartitionRecord> targets;
   std::vector<Location> directories;
+  storage::OwnObjects own;
 
   void Apply(TableTransaction& change, const event::Any& event) {
     for (PartitionRecord& target : targets) change.Apply(target, event);
@@ -68,26 +70,15 @@ Truncation PlanTruncation(const TableTransaction& change,
                 table.name().ToString());
   }
   Truncation plan;
-  storage::OwnObjects own;
   if (table.partitioned() || partition_names) {
     plan.targets = SelectPartitions(change.metastore(), change.db(), table,
                                     {.names = partition_names, .must_exist = true});
-    for (const PartitionRecord& record : plan.targets) {
-      own.partition_ids.push_back(record.id);
-      if (auto location = LocationOf(record.partition.sd)) plan.directories.push_back(*location);
-    }
-  } else if (auto location = LocationOf(table.table.sd)) {
-    own.table_id = table.id;
-    plan.directories.push_back(*location);
-  }
-  if (!table.partitioned()) plan.targets = {WholeTable(table)};
-  for (const Location& directory : plan.directories)
-    change.metastore().warehouse.CheckRemovable(directory);
-  if (const auto in_use = FindDirectoriesInUse(change.db(), plan.directories, own);
-      !in_use.empty()) {
-    throw Error(ErrorCode::kInvalidOperation,
-                "cannot truncate {}: {} is in use by another table, partition or database",
-                table.name().ToString(), *in_use.begin());
+    plan.directories = DirectoriesOf(plan.targets);
+    for (const PartitionRecord& record : plan.targets) plan.own.partition_ids.push_back(record.id);
+  } else {
+    plan.targets = {WholeTable(table)};
+    plan.own.table_id = table.id;
+    if (auto location = LocationOf(table.table.sd)) plan.directories.push_back(*location);
   }
   return plan;
 }
@@ -125,6 +116,7 @@ void CreateTable(Metastore& metastore, const wire::Table& table, const Parameter
     created.createTime = static_cast<int32_t>(NowSeconds());
 
     const auto location = IsView(created) ? std::nullopt : LocationOf(created.sd);
+    if (location) files.LockDirectories({*location, DataLocation(created).value()});
     const bool existed = location && files.EnsureDirectory(*location, ReachOf(created));
     const auto directory = existed && !record.partitioned() ? location : std::nullopt;
     const SizeRule rule = RuleForNewObject(created.parameters, context, directory.has_value());
@@ -151,41 +143,39 @@ wire::Table PreviewTable(Metastore& metastore, wire::Table table) {
 // In two steps, so that a failure among the deletions leaves no statistics that claim to be right.
 void TruncateTable(Metastore& metastore, const TableName& name,
                    const std::optional<std::vector<std::string>>& partition_names) {
-  TableTransaction::Run(metastore, name, [&](TableTransaction& change) {
-    PlanTruncation(change, partition_names).Apply(change, event::Truncating());
+  const std::string action = "truncate " + name.ToString();
+  FileChanges::Transact(metastore, name, [&](TableTransaction& change, FileChanges& files) {
+    Truncation plan = PlanTruncation(change, partition_names);
+    files.RequireUnused(plan.directories, plan.own, action);
+    plan.Apply(change, event::Truncating());
     if (change.table().partitioned()) change.Apply(event::Truncating());
   });
   // Once files are deleted, it is too late to give up.
   const CallContext::Scope unlimited(CallContext::Unlimited());
-  TableTransaction::Run(metastore, name, [&](TableTransaction& change) {
+  FileChanges::Transact(metastore, name, [&](TableTransaction& change, FileChanges& files) {
     Truncation plan = PlanTruncation(change, partition_names);
-    RepairMoves(change.db(), metastore.warehouse);  // Or the files could come back afterwards.
-    for (const Location& directory : plan.directories)
-      metastore.warehouse.DeleteContents(directory);
+    files.DeleteContents(plan.directories, plan.own, action);
     plan.Apply(change, event::Emptied());
   });
 }
 
-void RemoveTable(TableTransaction& change, FileChanges& files, DeleteData delete_data) {
+std::vector<Location> ManagedDirectories(const TableTransaction& change) {
   const TableRecord& record = change.table();
-  if (delete_data == DeleteData::kYes && !IsView(record.table)) {
-    std::vector<std::string> locations =
-        storage::ListLocationsOutside(change.db(), record.id, record.location_key);
-    if (const auto own = DataLocation(record.table)) locations.push_back(own->ToString());
-    for (const std::string& location : locations) {
-      if (IsManaged(record.table)) {
-        files.DeleteLater(Location::Parse(location));
-      } else {
-        files.Spare(Location::Parse(location));
-      }
-    }
+  std::vector<Location> directories;
+  if (!IsManaged(record.table)) return directories;
+  if (const auto own = LocationOf(record.table.sd)) directories.push_back(*own);
+  for (const std::string& location :
+       storage::ListLocationsOutside(change.db(), record.id, record.location_key)) {
+    directories.push_back(Location::Parse(location));
   }
-  change.Drop();
+  return directories;
 }
 
 void DropTable(Metastore& metastore, const TableName& name, DeleteData delete_data) {
   FileChanges::Transact(metastore, name, [&](TableTransaction& change, FileChanges& files) {
-    RemoveTable(change, files, delete_data);
+    const std::vector<Location> directories = ManagedDirectories(change);
+    change.Drop();
+    if (delete_data == DeleteData::kYes) files.DeleteLater(directories);
   });
 }
 

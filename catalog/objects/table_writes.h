@@ -22,8 +22,8 @@ void TruncateTable(Metastore& metastore, const TableName& name,
                    const std::optional<std::vector<std::string>>& partition_names);
 
 void DropTable(Metastore& metastore, const TableName& name, DeleteData delete_data);
-// The same, within a transaction that has locked the table's name or its database's.
-void RemoveTable(TableTransaction& change, FileChanges& files, DeleteData delete_data);
+// What a drop of the table would delete: nothing unless it is managed.
+std::vector<Location> ManagedDirectories(const TableTransaction& change);
 
 // NormalizeTable, for a table whose names are still as a client sent them.
 TableName NormalizeNewTable(wire::Table& table);

@@ -243,3 +243,156 @@ def test_a_loop_of_links_is_listed_once(client, db, tmp_path):
         (tmp_path / name).symlink_to(".")
     client.create_table(table(db, "t", location=tmp_path, external=True))
     assert client.get_table(db, "t").parameters["numFiles"] == "1"
+
+
+def rename(client, db, name, new_name):
+    renamed = client.get_table(db, name)
+    renamed.tableName = new_name
+    client.alter_table(db, name, renamed)
+
+
+def assert_nothing_destroys(client, db, needed):
+    """`t` is managed, and `needed` is a path that another object depends on."""
+    with pytest.raises(r.MetaException, match="in use"):
+        client.truncate_table(db, "t", None)
+    with pytest.raises(r.InvalidOperationException, match="in use"):
+        rename(client, db, "t", "u")
+    again = client.get_table(db, "t")
+    client.drop_table(db, "t", True)
+    assert needed.exists()
+    client.create_table(again)
+    client.drop_database(db, True, True)
+    assert needed.exists()
+
+
+@pytest.mark.parametrize("outer", ["table", "partition"])
+@pytest.mark.parametrize("name", ["before", "whoever_comes_after"])
+def test_a_managed_table_inside_an_external_directory_is_spared(client, db, tmp_path, outer, name):
+    client.alter_database(db, o.Database(db, locationUri=f"{tmp_path}/outer/db"))
+    client.create_table(table(db, "t"))
+    file = write_file(path_of(client.get_table(db, "t")))
+    client.alter_database(db, o.Database(db, locationUri=f"{tmp_path}/db"))
+    if outer == "table":
+        client.create_table(table(db, name, location=tmp_path / "outer", external=True))
+    else:
+        client.create_table(table(db, name, keys="p int", external=True))
+        client.add_partition(partition(db, name, 1, location=tmp_path / "outer"))
+    with pytest.raises(r.MetaException, match="in use"):
+        client.truncate_table(db, "t", None)
+    again = client.get_table(db, "t")
+    client.drop_table(db, "t", True)
+    client.create_table(again)
+    client.drop_database(db, True, True)
+    assert file.exists()
+
+
+@pytest.mark.parametrize("owner", ["table", "partition", "database"])
+@pytest.mark.parametrize("way", ["link", "below a link", "from another link"])
+def test_a_link_on_the_way_to_another_location_is_spared(client, db, tmp_path, owner, way):
+    client.create_table(table(db, "t"))
+    link = path_of(client.get_table(db, "t")) / "deep/link"
+    link.parent.mkdir()
+    link.symlink_to(tmp_path / "far")
+    write_file(tmp_path / "far")
+    write_file(tmp_path / "far/below")
+    (tmp_path / "first").symlink_to(link)
+    location = {"link": link, "below a link": link / "below"}.get(way, tmp_path / "first")
+    if owner == "table":
+        client.create_table(table(db, "e", location=location, external=True))
+    elif owner == "partition":
+        client.create_table(table(db, "e", keys="p int", location=tmp_path / "e", external=True))
+        client.add_partition(partition(db, "e", 1, location=location))
+    else:
+        client.create_database(o.Database(f"{db}_linked", locationUri=str(location)))
+    assert_nothing_destroys(client, db, location / "data")
+
+
+@pytest.mark.parametrize("keys", ["", "p int"])
+def test_a_link_that_was_pointed_elsewhere_since_is_spared(client, db, tmp_path, keys):
+    client.create_table(table(db, "t"))
+    link = path_of(client.get_table(db, "t")) / "current"
+    link.symlink_to(write_file(tmp_path / "v1").parent)
+    place = tmp_path / "e" if keys else link
+    client.create_table(table(db, "e", keys=keys, location=place, external=True))
+    if keys:
+        client.add_partition(partition(db, "e", 1, location=link))
+    link.unlink()
+    link.symlink_to(write_file(tmp_path / "v2").parent)
+    assert_nothing_destroys(client, db, link / "data")
+
+
+def test_a_link_that_nobody_goes_through_does_not_spare_a_directory(client, db, tmp_path):
+    file = write_file(tmp_path)
+    client.create_table(table(db, "e", location=tmp_path, external=True))
+    client.create_table(table(db, "t"))
+    directory = path_of(client.get_table(db, "t"))
+    (directory / "link").symlink_to(tmp_path)
+    client.drop_table(db, "t", True)
+    assert file.exists() and not directory.exists()
+
+
+def test_a_partition_is_not_moved_into_itself(client, db):
+    client.create_table(table(db, "t", keys="p int; q int"))
+    file = write_file(path_of(client.get_table(db, "t")) / "p=1")
+    client.add_partition(partition(db, "t", 2, 2, location=file.parent))
+    with pytest.raises(r.InvalidOperationException, match="into itself"):
+        client.rename_partition(db, "t", ["2", "2"], partition(db, "t", 1, 1))
+    assert list(file.parent.iterdir()) == [file]
+
+
+def test_a_truncate_of_no_partitions_changes_nothing(client, db):
+    client.create_table(table(db, "t", parameters={"numRows": "3"}))
+    before = client.get_table(db, "t")
+    file = write_file(path_of(before))
+    client.truncate_table_req(r.TruncateTableRequest(db, "t", []))
+    assert file.exists() and client.get_table(db, "t") == before
+
+
+@pytest.mark.parametrize("field", ["cols", "serdeInfo"])
+def test_an_unset_field_erases_nothing(client, db, field):
+    client.create_table(table(db, "t", keys="p int"))
+    part = client.add_partition(partition(db, "t", 1))
+    sent, before = client.get_table(db, "t"), client.get_table(db, "t")
+    setattr(sent.sd, field, None)
+    with pytest.raises(r.MetaException, match=f"sd.{field} is not set"):
+        client.alter_table(db, "t", sent)
+    assert client.get_table(db, "t") == before
+
+    sent = partition(db, "t", 1)
+    setattr(sent.sd, field, None)
+    client.alter_partition(db, "t", sent)
+    assert client.get_partition(db, "t", ["1"]).sd == part.sd
+
+
+def test_the_serdes_path_follows_a_rename(client, db):
+    sent = table(db, "t", keys="p int")
+    sent.sd.serdeInfo.parameters["path"] = f"file://{path_of(client.get_database(db))}/t"
+    client.create_table(sent)
+    client.append_partition(db, "t", ["1"])
+    client.get_partitions(db, "t", -1)
+    rename(client, db, "t", "u")
+    renamed = client.get_table(db, "u")
+    for owner in (renamed, *client.get_partitions(db, "u", -1)):
+        assert owner.sd.serdeInfo.parameters["path"] == renamed.sd.location
+
+
+def test_the_serdes_path_stays_with_a_directory_that_does_not_move(client, db, tmp_path):
+    sent = table(db, "t", location=tmp_path)
+    sent.sd.serdeInfo.parameters["path"] = f"file:{tmp_path}"
+    client.create_table(sent)
+    sent.tableName = "u"
+    sent.sd.serdeInfo.parameters["path"] = f"{client.get_database(db).locationUri}/u"
+    client.alter_table(db, "t", sent)
+    assert client.get_table(db, "u").sd.serdeInfo.parameters["path"] == f"file:{tmp_path}"
+
+
+def test_a_partitions_own_serde_path_follows_both_renames(client, db):
+    client.create_table(table(db, "t", keys="p int"))
+    sent = partition(db, "t", 1)
+    sent.sd.serdeInfo.parameters["path"] = f"{client.get_table(db, 't').sd.location}/p=1"
+    sent = client.add_partition(sent)
+    sent.values = ["2"]
+    client.rename_partition(db, "t", ["1"], sent)
+    rename(client, db, "t", "u")
+    moved = client.get_partition(db, "u", ["2"]).sd
+    assert moved.serdeInfo.parameters["path"] == moved.location
