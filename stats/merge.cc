@@ -154,6 +154,7 @@ ColumnStats StatsMerger::Finish(double scale) const {
                      .max_length = max_length_,
                      .average_length = longest_average_,
                      .analyzed_at = analyzed_at_};
+  if (parts_with_values_ > 1 && !bounds_complete_) result.low = result.high = std::nullopt;
   for (auto* count : {&result.nulls, &result.trues, &result.falses}) {
     if (*count) *count = RoundCount(static_cast<long double>(**count) * scale);
   }

@@ -19,8 +19,8 @@ inline std::optional<int64_t> AddCounts(std::optional<int64_t> a, std::optional<
 
 // Combines one column's statistics over disjoint sets of rows, such as partitions.
 //
-// A count that any part lacks is unknown in the result. Bounds are those of the parts that have
-// them. The distinct count is that of the sketches' union; without sketches it follows from how
+// A count that any part lacks is unknown in the result, and so are bounds that a part with values
+// lacks. The distinct count is that of the sketches' union; without sketches it follows from how
 // the parts' value ranges overlap. A sketch is in the result only if it covers every part.
 class StatsMerger {
  public:

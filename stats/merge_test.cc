@@ -43,6 +43,13 @@ TEST(StatsMerger, APartWithoutValuesAddsOnlyItsNulls) {
   EXPECT_EQ(merged.nulls, 40);
 }
 
+TEST(StatsMerger, APartWithValuesButNoBoundsLeavesTheBoundsUnknown) {
+  const ColumnStats unbounded{.kind = ValueKind::kInteger, .nulls = 0, .distinct = 3};
+  const ColumnStats merged = MergeAll({Integers(5, 9, 5), unbounded});
+  EXPECT_EQ(merged.low, std::nullopt);
+  EXPECT_EQ(merged.high, std::nullopt);
+}
+
 TEST(StatsMerger, ZeroDistinctValuesBetweenBoundsIsUnknown) {
   EXPECT_EQ(MergeAll({Integers(1, 9, 0), Integers(10, 19, 10)}).distinct, std::nullopt);
 }
