@@ -50,7 +50,7 @@ SEAMS = [
     ),
     (
         r"\b(LockTable|(Insert|Update|Delete)(Table|Partitions)|RelocatePartitions|EditDescriptors"
-        r"|SetRowShares|(Put|Delete|Renew)Statistics|PutAnalyses|NoteChanges)\((\w+\.)?db",
+        r"|SetRowShares|(Put|Delete|Renew)Statistics|(Put|Delete)Analyses|NoteChanges)\((\w+\.)?db",
         ("catalog/core/table_transaction.cc", "storage/"),
         "only TableTransaction changes a table",
     ),

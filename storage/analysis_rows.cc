@@ -94,6 +94,12 @@ void PutAnalyses(Connection& db, int64_t table_id, const std::vector<AnalysisRec
       {table_id, keys.partition_ids, keys.versions, definitions, blobs});
 }
 
+void DeleteAnalyses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids) {
+  if (partition_ids.empty()) return;
+  db.Run("DELETE FROM statstore.analyses WHERE table_id = $1 AND partition_id = ANY($2)",
+         {table_id, partition_ids});
+}
+
 void ScanSynopses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids,
                   const std::function<void(int64_t, std::string_view)>& visit) {
   ForEachPage(partition_ids, kSynopsesPerFetch, [&](std::span<const int64_t> batch) {

@@ -40,6 +40,8 @@ void RenewStatistics(Connection& db, int64_t table_id, const std::vector<Analysi
 void PutAnalyses(Connection& db, int64_t table_id, const std::vector<AnalysisRecord>& records,
                  const std::vector<std::optional<std::string_view>>& synopses);
 
+void DeleteAnalyses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids);
+
 // Visits them in the order given, holding a bounded number in memory.
 void ScanSynopses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids,
                   const std::function<void(int64_t partition_id, std::string_view)>& visit);

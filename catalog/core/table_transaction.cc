@@ -98,6 +98,7 @@ std::optional<event::Any> TableTransaction::Follow(const Consequences& consequen
                                                    const std::optional<Location>& files) {
   for (const VoidStatistics& statistics : consequences.to_delete)
     void_statistics_[statistics].push_back(partition_id);
+  if (consequences.analysis_is_void) void_analyses_.push_back(partition_id);
   if (consequences.for_table) Apply(*consequences.for_table);
   if (consequences.to_divide) DivideIntoShares(*consequences.to_divide);
   const auto totals =
@@ -195,6 +196,7 @@ void TableTransaction::Finish() {
   for (auto& [statistics, ids] : void_statistics_) {
     DeleteStatistics({table_.id, std::move(ids), statistics.columns, statistics.engine});
   }
+  storage::DeleteAnalyses(db_, table_.id, void_analyses_);
   if (!std::ranges::equal(committed_.table.partitionKeys, table_.table.partitionKeys, {},
                           &wire::FieldSchema::type, &wire::FieldSchema::type)) {
     storage::ClearIndex(db_, table_.id);

@@ -79,8 +79,9 @@ class TableTransaction {
   storage::TableRecord committed_;
   storage::TableRecord table_;
   bool dropped_ = false;
-  // Both by partition id, or kTableLevel.
+  // All by partition id, or kTableLevel.
   std::vector<int64_t> changed_;
+  std::vector<int64_t> void_analyses_;
   std::map<VoidStatistics, std::vector<int64_t>> void_statistics_;
 };
 

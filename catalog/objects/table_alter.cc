@@ -19,6 +19,7 @@ using storage::Connection;
 using storage::TableRecord;
 
 constexpr size_t kCascadeBatch = 10'000;
+constexpr const char* kMetadataLocation = "metadata_location";
 
 // Iceberg tells a lost race from a failure by these very words.
 void CheckExpectation(const Parameters& stored, const Parameters& changed,
@@ -170,8 +171,11 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
         .changed_columns = ChangedColumns(DataColumns(old.table), DataColumns(table)),
         .renamed = new_name != name,
         .same_data = only_renamed && same_columns};
+    const bool is_commit = FindParameter(table.parameters, kMetadataLocation) !=
+                           FindParameter(old.table.parameters, kMetadataLocation);
     Replace(change, std::move(table), database_id, context, only_renamed);
     change.Apply(std::move(altered));
+    if (is_commit) change.Apply(event::SnapshotCommitted());
     if (same_columns) return;
     AdaptConstraints(change);
     if (ParameterIsTrue(context, kCascadeKey)) CascadeColumns(change);

@@ -117,6 +117,9 @@ struct Altered {
   bool same_data = false;
 };
 
+// An Iceberg table has a new metadata file, and so perhaps other rows.
+struct SnapshotCommitted {};
+
 // The object was copied from another metastore, whose figures replace all of its own.
 struct Imported {
   Parameters parameters;
@@ -137,6 +140,6 @@ struct PartitionsWritten {
 
 using Any = std::variant<Loaded, ParametersWritten, FilesMeasured, TotalDivided, RowsConfirmed,
                          ColumnsWritten, ColumnsDeleted, Analyzed, Listed, Truncating, Emptied,
-                         Altered, Imported, ImportedAgain, PartitionsWritten>;
+                         Altered, SnapshotCommitted, Imported, ImportedAgain, PartitionsWritten>;
 
 }  // namespace statstore::catalog::event

@@ -126,7 +126,9 @@ class Stepper {
     ClearFlags();
     NoteCount();
     provenance_.rows = occasion_.owner == Owner::kPartitionedTable ? Source::HIVE : Source::STALE;
+    state_.share_of_rows.reset();
     then_.to_delete.emplace_back();
+    then_.analysis_is_void = true;
     if (is_partition()) return;
     EraseSparkStats(parameters_);
     provenance_.columns.clear();
@@ -150,6 +152,12 @@ class Stepper {
     // Under another name, the table is no longer the one that an import made.
     if (altered.renamed) provenance_.import_digest.clear();
     if (!altered.same_data) provenance_.altered_version = occasion_.version;
+  }
+
+  // Whoever commits copies the parameters that it does not know, and so the flag.
+  void operator()(const event::SnapshotCommitted& /*committed*/) {
+    EndAnalysis();
+    ClearFlags();
   }
 
   // The source does not say which engine's statistics are the newer. Hive's are taken where they

@@ -25,6 +25,8 @@ struct VoidStatistics {
 // What must follow from a transition outside the state itself. TableTransaction sees to it.
 struct Consequences {
   std::vector<VoidStatistics> to_delete;
+  // The analysis must be deleted, as its synopsis holds rows that the table no longer does.
+  bool analysis_is_void = false;
   // The next event, to be completed with the size of the files.
   std::optional<event::FilesMeasured> to_measure;
   // Spark's count of a partitioned table, to be divided into shares.

@@ -289,6 +289,16 @@ def test_trino_sees_sparks_new_total_shared_among_the_partitions(partitioned):
     assert partition_rows(t) == ["10", "90"]
 
 
+def test_a_truncated_partition_loses_its_share(partitioned):
+    t = partitioned
+    t.client.add_partitions([partition(t.db, "t", key) for key in (1, 2)])
+    t.spark_analyzes(100)
+    t.client.truncate_table(t.db, "t", ["p=1"])
+    assert partition_rows(t)[0] == "0"
+    t.spark_analyzes(50)
+    assert partition_rows(t) == ["0", "50"]
+
+
 def test_exact_counts_are_not_replaced_by_shares(partitioned):
     t = partitioned
     t.trino_analyzes_partition(1, 10)
