@@ -13,7 +13,7 @@ namespace statstore::catalog {
 
 // Takes the move back unless it is committed. Then removes its marker and its row. The caller holds
 // the locks on both directories.
-void SettleMove(storage::Connection& db, Warehouse& warehouse, const storage::MoveRecord& move);
+void SettleMove(storage::Connection& db, Warehouse& warehouse, const storage::MoveRecord& record);
 
 // Settles the moves that dead servers left in, above or under the directories of `keys`, which the
 // caller has locked. `own_token` names a move to leave alone.
