@@ -10,8 +10,8 @@ std::unique_ptr<TableFormat> OpenFormat(FileSystems& file_systems, const wire::A
 
 DiscoveredTable DiscoverTable(FileSystems& file_systems, const Location& location,
                               const std::string& catalog, const std::string& database,
-                              const std::string& table_name) {
-  return DiscoverHiveFolders(file_systems, location, catalog, database, table_name);
+                              const std::string& table_name, const CsvHints& csv) {
+  return DiscoverHiveFolders(file_systems, location, catalog, database, table_name, csv);
 }
 
 }  // namespace statstore::analyze

@@ -13,6 +13,6 @@ std::unique_ptr<TableFormat> OpenFormat(FileSystems& file_systems, const wire::A
 // the cause and the file, when they do not make one.
 DiscoveredTable DiscoverTable(FileSystems& file_systems, const Location& location,
                               const std::string& catalog, const std::string& database,
-                              const std::string& table_name);
+                              const std::string& table_name, const CsvHints& csv = {});
 
 }  // namespace statstore::analyze

@@ -83,6 +83,10 @@ void Publisher::Announce(const std::string& table, const wire::RunCommit& commit
   for (const wire::AnalysisResult& result : commit.targets) {
     if (result.outcome == wire::AnalysisOutcome::UNREADABLE) continue;
     if (result.outcome != wire::AnalysisOutcome::UNCHANGED) observer_.Published(table, result);
+    if (result.outcome == wire::AnalysisOutcome::SCANNED && !result.doubt.empty() &&
+        doubted_tables_.insert(table).second) {
+      observer_.Noted(table, result.name, "its statistics are only estimates, as " + result.doubt);
+    }
     if (!std::ranges::binary_search(outcome.inaccurate, result.name)) continue;
     ++report_.inaccurate;
     observer_.Noted(table, result.name,

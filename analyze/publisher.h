@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <variant>
 #include <vector>
 
@@ -35,6 +36,8 @@ class Publisher {
   const bool deferred_;
   std::vector<Run> runs_;
   std::vector<Step> steps_;
+  // One note of a doubt is enough for a table.
+  std::set<std::string> doubted_tables_;
 };
 
 }  // namespace statstore::analyze

@@ -22,6 +22,31 @@ int64_t ShareOfMemory(const Resources& resources, double share) {
   return static_cast<int64_t>(static_cast<double>(resources.memory_bytes) * share);
 }
 
+// A small partition in a store takes longer to ask for than to read, and little memory.
+int64_t WantedThreads(const Resources& resources, std::span<const ScanJob> jobs) {
+  constexpr int64_t kSmallJobBytes = 8 << 20;
+  constexpr int64_t kThreadsPerWaitingCore = 8;
+  const auto mostly_waits = [](const ScanJob& job) {
+    return !job.listing.location.is_local() && job.Bytes() <= kSmallJobBytes;
+  };
+  const bool waits = resources.more_while_waiting && std::ranges::all_of(jobs, mostly_waits);
+  return resources.threads * (waits ? kThreadsPerWaitingCore : 1);
+}
+
+// A store's times are whole seconds. A file that is read within the second of its writing could be
+// replaced by one of the same size and time, and the analysis would pass for that one's.
+void AwaitDistinctTimes(std::span<const ScanJob> jobs) {
+  // A second, and some more for a store whose clock is behind ours.
+  constexpr std::chrono::milliseconds kLongestWait{1'250};
+  std::chrono::nanoseconds newest{0};
+  for (const ScanJob& job : jobs) {
+    if (job.listing.location.is_local()) continue;
+    newest = std::max(newest, std::chrono::nanoseconds(job.listing.LastModified()));
+  }
+  const auto age = std::chrono::system_clock::now().time_since_epoch() - newest;
+  std::this_thread::sleep_for(kLongestWait - std::max(age, decltype(age)::zero()));
+}
+
 // Threads take the splits in order. Each keeps one collector for as long as its splits are of one
 // job, and then adds it to the job's. So only about two collectors per thread exist at once.
 class ScanPool {
@@ -36,7 +61,7 @@ class ScanPool {
         finished_(finished),
         threads_(std::clamp<int64_t>(
             ShareOfMemory(resources, kShareForCollectors) / kLeastCollectorBytes - 1, 1,
-            resources.threads)),
+            WantedThreads(resources, jobs))),
         collector_bytes_(ShareOfMemory(resources, kShareForCollectors) / (threads_ + 1)),
         load_(resources.load),
         readers_memory_(ShareOfMemory(resources, kShareForReaders)),
@@ -52,6 +77,7 @@ class ScanPool {
   }
 
   void Run() {
+    AwaitDistinctTimes(jobs_);
     RunOnThreads(std::min<size_t>(threads_, splits_.size()), [this] { Work(); });
   }
 
@@ -70,6 +96,7 @@ class ScanPool {
     SplitTotals totals;
     std::unique_ptr<PartitionCollector> collector;
     std::optional<std::string> failure;
+    Doubt doubt;
   };
 
   struct JobState {
@@ -139,20 +166,39 @@ class ScanPool {
     // The last part of the location tells partitions apart, and stays when a table moves.
     const std::string& path = job.listing.location.path();
     const uint64_t seed = HiveHash(path.substr(path.rfind('/') + 1) + "/" + split.file->name);
+    Doubt doubt;
     const SplitTotals totals =
         ReadSplit({.layout = *job.layout,
                    .columns = recipe_.columns,
                    .file = OpenDataFile(file_systems_, job.listing, *split.file),
                    .name = job.listing.PathOf(*split.file),
+                   .is_remote = !job.listing.location.is_local(),
                    .begin = split.begin,
                    .end = split.end,
                    .memory = readers_memory_,
+                   .doubt = doubt,
                    .consume = [&](const Batch& batch) {
                      if (control_.stop) throw Error(ErrorCode::kFailed, "stopped");
                      partial.collector->Add(batch, seed);
+                     doubt.Add(DoubtOfUndeclared(batch, *job.layout));
                    }});
+    if (doubt) {
+      doubt.reason += fmt::format(" ({})", job.listing.PathOf(*split.file));
+      partial.doubt.Add(doubt);
+    }
     partial.totals.rows += totals.rows;
     partial.totals.raw_bytes += totals.raw_bytes;
+  }
+
+  // Hive reads NULL from a column that was added to the table without CASCADE.
+  Doubt DoubtOfUndeclared(const Batch& batch, const Layout& layout) const {
+    for (size_t i = 0; i < batch.columns.size(); ++i) {
+      const ScanColumn& column = recipe_.columns[batch.first_column + i];
+      if (column.field < layout.first_undeclared || batch.columns[i].values() == 0) continue;
+      return Doubt::OfAnyEngine(
+          fmt::format("the column {} has values in a partition that lacks it", column.name));
+    }
+    return {};
   }
 
   void Leave(size_t job, Partial partial) {
@@ -164,7 +210,8 @@ class ScanPool {
     done.totals.rows += partial.totals.rows;
     done.totals.raw_bytes += partial.totals.raw_bytes;
     if (!done.failure) done.failure = std::move(partial.failure);
-    ScanResult result{.totals = done.totals};
+    done.doubt.Add(partial.doubt);
+    ScanResult result{.totals = done.totals, .doubt = done.doubt};
     try {
       if (!done.collector) {
         done.collector = std::move(partial.collector);

@@ -18,6 +18,8 @@ namespace statstore::analyze {
 struct Resources {
   // At most; a thread needs some memory of its own.
   int threads = 1;
+  // Whether there may be more of them where they would mostly wait for a store.
+  bool more_while_waiting = false;
   int64_t memory_bytes = int64_t{1} << 30;
   // The share of its time that each thread works. It rests for the remainder.
   double load = 1;
@@ -45,6 +47,8 @@ struct ScanResult {
   std::optional<std::string> failure;
   SplitTotals totals;
   CollectedPartition collected;
+  // What the files' contents leave in doubt. It names the file.
+  Doubt doubt;
 };
 
 struct ScanControl {

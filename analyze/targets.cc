@@ -18,6 +18,13 @@ bool IsBeingWritten(const Listing& listing, std::chrono::duration<double> settle
   return std::chrono::abs(age) < settle;
 }
 
+void AddDoubt(const Doubt& added, wire::AnalysisResult& result) {
+  Doubt doubt{result.doubt, result.hive_may_differ};
+  doubt.Add(added);
+  result.doubt = doubt.reason;
+  result.hive_may_differ = doubt.hive_may_differ;
+}
+
 }  // namespace
 
 Decision Decide(const TableRequest& request, const RecipeDigests& recipe,
@@ -69,6 +76,7 @@ wire::AnalysisResult ListedResult(const std::string& name, const TargetFiles& fo
   result.digests.files = found.digest;
   result.files = std::ssize(listing.files);
   result.bytes = listing.TotalBytes();
+  AddDoubt(found.doubt, result);
   return result;
 }
 
@@ -79,6 +87,7 @@ void AddScan(const Recipe& recipe, const RecipeDigests& digests, ScanResult scan
   result.digests.synopsis = digests.synopsis;
   result.rows = scan.totals.rows;
   result.raw_bytes = scan.totals.raw_bytes;
+  AddDoubt(scan.doubt, result);
   for (size_t i = 0; i < recipe.fields.size(); ++i) {
     CollectedColumn& column = scan.collected.columns[i];
     result.columns.push_back(StatsToAnalyzed<wire::AnalyzedColumn>(

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analyze/distributed/steps.h"
+#include "analyze/formats/table_format.h"
 #include "analyze/watcher.h"
 #include "client/client.h"
 #include "warehouse/file_systems.h"
@@ -39,6 +40,8 @@ struct Invocation {
   bool prune = false;
   // For status: states, with commas between.
   std::string fail_on;
+  // For register.
+  analyze::CsvHints csv;
 };
 
 wire::EstimatorRequest EstimatorRequestFor(const Invocation& invocation, const std::string& sql);

@@ -55,7 +55,9 @@ std::string FreshnessText(const wire::TableDescription& table, const Freshness& 
   if (!freshness.unchecked.empty()) {
     text += fmt::format("The files were not checked: {}\n", freshness.unchecked);
   }
-  return text.empty() && freshness.partitions > 0 ? "Up to date with the files.\n" : text;
+  if (text.empty() && freshness.partitions > 0) text = "Up to date with the files.\n";
+  if (table.__isset.doubt) text += fmt::format("These are only estimates, as {}.\n", table.doubt);
+  return text;
 }
 
 std::string DistributionTable(const wire::TableDescription& table) {
@@ -92,7 +94,8 @@ void PrintForPeople(const wire::TableDescription& table, const Freshness& freshn
     heading += "no row count";
   }
   if (table.__isset.partitions) {
-    heading += fmt::format("; {} partitions", WithSeparators(table.partitions));
+    heading += fmt::format("; {} partition{}", WithSeparators(table.partitions),
+                           table.partitions == 1 ? "" : "s");
   }
 
   std::vector<std::vector<std::string>> rows{
@@ -130,6 +133,7 @@ void Describe(const Invocation& invocation, const std::string& table) {
              {"rows_source", OrNull(set.rows_source, description.rows_source)},
              {"partitions", OrNull(set.partitions, description.partitions)},
              {"columns", std::move(columns)},
+             {"doubt", OrNull(set.doubt, description.doubt)},
              {"sample_rows", description.sample_rows},
              {"synopsis_bytes", description.synopsis_bytes},
              {"stale_partitions", freshness.partitions - description.current_partitions +

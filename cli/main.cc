@@ -4,6 +4,7 @@
 #include <map>
 #include <thread>
 
+#include "analyze/readers/orc_worker.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "common/flags.h"
@@ -45,9 +46,14 @@ DEFINE_string(fail_on, "",
               "stale,missing,contradictory.");
 DEFINE_uint32(tasks, 1, "For split: make tasks smaller than --task_mb, to get this many.");
 DEFINE_uint32(task_mb, 1024, "For split: the size of a task's files, in MiB.");
+DEFINE_bool(no_header, false, "For register: the first line of a CSV file is a row.");
+DEFINE_string(columns, "",
+              "For register: the columns of a CSV file, each with a type or not, such as "
+              "\"id,name,price decimal(9,2)\".");
+DEFINE_string(delimiter, "", "For register: what separates the fields of a CSV file, or \\t.");
 DEFINE_bool(verify, false, "For import: only compare the two sides, and fail if they differ.");
 DEFINE_bool(prune, false, "For import: drop what the source no longer has. No file is deleted.");
-DEFINE_string(s3_endpoint, "", "The URL of an S3-compatible store, in place of AWS.");
+DEFINE_string(s3_endpoint, "", "The URL of an S3-compatible store, in place of the server's.");
 DEFINE_bool(json, false, "Print each answer as one line of JSON.");
 
 namespace statstore::cli {
@@ -164,6 +170,8 @@ AnalysisFlags ReadAnalysisFlags() {
   using Seconds = analyze::WatchOptions::Seconds;
   return {
       .settings = {.resources = {.threads = static_cast<int>(std::clamp(threads, 1U, kMostThreads)),
+                                 .more_while_waiting =
+                                     FLAGS_threads == 0 && !FLAGS_watch && FLAGS_load == 0,
                                  .memory_bytes = int64_t{FLAGS_memory_mb} << 20,
                                  .load = FLAGS_load > 0 ? FLAGS_load : usual_load},
                    .reliable = FLAGS_reliable},
@@ -191,22 +199,25 @@ void Run(const std::vector<std::string>& arguments) {
   const AnalysisFlags analysis = ReadAnalysisFlags();
   const Endpoint server = Endpoint::Parse(FLAGS_server);
   Client client(server);
-  FileSystems file_systems(FLAGS_s3_endpoint);
-  command.run({.server = server,
-               .client = client,
-               .file_systems = file_systems,
-               .catalog = FLAGS_catalog,
-               .database = FLAGS_database,
-               .model = FLAGS_model == "hive" ? wire::EstimationModel::HIVE
-                                              : wire::EstimationModel::DEFAULT,
-               .json = FLAGS_json,
-               .declare = FLAGS_declare,
-               .check_files = FLAGS_check_files,
-               .analysis = analysis,
-               .verify = FLAGS_verify,
-               .prune = FLAGS_prune,
-               .fail_on = FLAGS_fail_on},
-              {arguments.begin() + 1, arguments.end()});
+  FileSystems file_systems(
+      [&] { return FLAGS_s3_endpoint.empty() ? Client(server).S3Endpoint() : FLAGS_s3_endpoint; });
+  command.run(
+      {.server = server,
+       .client = client,
+       .file_systems = file_systems,
+       .catalog = FLAGS_catalog,
+       .database = FLAGS_database,
+       .model =
+           FLAGS_model == "hive" ? wire::EstimationModel::HIVE : wire::EstimationModel::DEFAULT,
+       .json = FLAGS_json,
+       .declare = FLAGS_declare,
+       .check_files = FLAGS_check_files,
+       .analysis = analysis,
+       .verify = FLAGS_verify,
+       .prune = FLAGS_prune,
+       .fail_on = FLAGS_fail_on,
+       .csv = {!FLAGS_no_header, FLAGS_columns, FLAGS_delimiter == "\\t" ? "\t" : FLAGS_delimiter}},
+      {arguments.begin() + 1, arguments.end()});
   if (std::fflush(stdout) != 0) throw Error(ErrorCode::kFailed, "cannot write the answer");
 }
 
@@ -215,6 +226,10 @@ void Run(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
   try {
+    if (argc == 2 && argv[1] == statstore::analyze::kOrcWorkerArgument) {
+      statstore::analyze::RunOrcWorker();
+      return EXIT_SUCCESS;
+    }
     const auto arguments = statstore::ParseFlags(argc, argv, statstore::cli::kCliUsage, __FILE__);
     if (arguments) statstore::cli::Run(*arguments);
     return EXIT_SUCCESS;

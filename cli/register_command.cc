@@ -34,8 +34,9 @@ std::string CountOfThings(int64_t count, std::string_view thing) {
 
 void Register(const Invocation& invocation, const std::string& table, const std::string& location) {
   const TableRef name = ParseTableName(invocation, table);
-  const analyze::DiscoveredTable made = analyze::DiscoverTable(
-      invocation.file_systems, TypedLocation(location), name.catalog, name.database, name.table);
+  const analyze::DiscoveredTable made =
+      analyze::DiscoverTable(invocation.file_systems, TypedLocation(location), name.catalog,
+                             name.database, name.table, invocation.csv);
   const bool created_database = analyze::StoreRegistrations(invocation.client, {&made, 1});
 
   const std::string full_name = made.table.dbName + "." + made.table.tableName;

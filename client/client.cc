@@ -87,6 +87,14 @@ wire::QueryAnswer Client::Answer(const wire::EstimatorRequest& request) {
   return result;
 }
 
+std::string Client::S3Endpoint() {
+  std::string url;
+  Call([&](wire::StatStoreClient& service) {
+    service.get_config_value(url, "metastore.statstore.s3.endpoint", "");
+  });
+  return url;
+}
+
 std::vector<std::string> Client::ListDatabases(const std::string& catalog) {
   std::vector<std::string> names;
   Call([&](wire::StatStoreClient& service) { service.get_databases(names, "@" + catalog + "#"); });

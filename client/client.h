@@ -39,6 +39,9 @@ class Client {
   wire::TableDescription Describe(const wire::DescribeRequest& request);
   wire::QueryAnswer Answer(const wire::EstimatorRequest& request);
 
+  // The server's --s3_endpoint. Empty for AWS, and from a server that does not tell.
+  std::string S3Endpoint();
+
   std::vector<std::string> ListDatabases(const std::string& catalog);
   // Nothing if there is no such database.
   std::optional<std::vector<std::string>> ListTables(const std::string& catalog,

@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(CURL 7.83 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(gflags REQUIRED)
 find_package(glog REQUIRED)
@@ -19,6 +20,7 @@ pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_path(PROTOZERO_HEADERS protozero/pbf_reader.hpp REQUIRED)
+find_path(CEREAL_HEADERS cereal/cereal.hpp REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 
 # Arrow comes from the system when it is installed, and otherwise from the Arrow project's

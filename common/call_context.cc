@@ -7,6 +7,8 @@
 namespace statstore {
 namespace {
 
+constexpr std::chrono::milliseconds kProbeInterval{20};
+
 thread_local const CallContext* current_context = nullptr;
 
 }  // namespace
@@ -26,9 +28,14 @@ const CallContext& CallContext::Unlimited() {
 
 void CallContext::Check() const {
   if (cancellation.stop_requested()) throw Error(ErrorCode::kUnavailable, "the call was cancelled");
-  if (deadline && std::chrono::steady_clock::now() > *deadline) {
+  if (!deadline && !is_abandoned) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (deadline && now > *deadline) {
     throw Error(ErrorCode::kUnavailable, "the call took longer than the server's --call_timeout");
   }
+  if (!is_abandoned || now < next_probe) return;
+  if (is_abandoned()) throw Error(ErrorCode::kUnavailable, "the client has hung up");
+  next_probe = now + kProbeInterval;
 }
 
 }  // namespace statstore

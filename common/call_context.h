@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -34,8 +35,8 @@ struct CallContext {
   // Has no caller, and is never late or cancelled.
   static const CallContext& Unlimited();
 
-  // Throws kUnavailable once the call is cancelled or past its deadline. Call it only where failing
-  // leaves nothing half done.
+  // Throws kUnavailable once the call is cancelled, past its deadline or abandoned. Call it only
+  // where failing leaves nothing half done. It costs little more than a look at the clock.
   void Check() const;
 
   // Who the caller proved to be. Empty when authentication is off.
@@ -43,6 +44,9 @@ struct CallContext {
   Generation generation = Generation::kHive2;
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::stop_token cancellation;
+  // Whether the caller has hung up. If it is set, it is asked now and then, from `next_probe` on.
+  std::function<bool()> is_abandoned;
+  mutable std::chrono::steady_clock::time_point next_probe;
 };
 
 }  // namespace statstore

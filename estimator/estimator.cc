@@ -6,6 +6,7 @@
 #include <cassert>
 #include <set>
 
+#include "common/call_context.h"
 #include "common/error.h"
 #include "estimator/advice/join_advice.h"
 #include "estimator/guarantees/keys.h"
@@ -44,6 +45,11 @@ std::unique_ptr<RowModel> ChooseModel(const Options& options, Question question,
   return std::make_unique<SynopsisModel>(columns, options.alignments);
 }
 
+void RemoveBounds(EstimateNode& node) {
+  node.upper_bound.reset();
+  for (EstimateNode& child : node.children) RemoveBounds(child);
+}
+
 // Estimates a plan from its scans upwards.
 class PlanWalker {
  public:
@@ -52,7 +58,7 @@ class PlanWalker {
         options_(options),
         question_(question),
         query_(Bind(plan, options.database, source)),
-        columns_(query_.column_count),
+        columns_(query_.column_count, query_.types),
         needed_(query_.column_count),
         model_(ChooseModel(options, question, columns_)),
         operators_(*model_, columns_) {
@@ -66,6 +72,11 @@ class PlanWalker {
   Estimate Rows() && {
     Estimate estimate;
     estimate.upper_bound = Walk(query_.root, estimate.root).relation.upper_bound;
+    if (!query_.doubt.empty()) {
+      estimate.upper_bound.reset();
+      RemoveBounds(estimate.root);
+      NoteDoubt("the query", query_.doubt);
+    }
     estimate.join_order = BestJoinOrder();
     estimate.warnings = std::move(warnings_);
     estimate.exact_tables = std::move(exact_tables_);
@@ -79,6 +90,10 @@ class PlanWalker {
     if (result.keys.empty() && !missing_row_count_.empty()) {
       throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
     }
+    if (!query_.doubt.empty()) {
+      for (UniqueKey& key : result.keys) key.evidence = Evidence::kLikely;
+      NoteDoubt("the query", query_.doubt);
+    }
     std::set<std::string> seen;
     std::ranges::copy_if(notes_, std::back_inserter(result.notes),
                          [&](const std::string& note) { return seen.insert(note).second; });
@@ -89,7 +104,14 @@ class PlanWalker {
  private:
   using Op = BoundPlan::Op;
 
+  void NoteDoubt(std::string_view subject, const std::string& doubt) {
+    std::vector<std::string>& list = question_ == Question::kRows ? warnings_ : notes_;
+    std::string note = fmt::format("nothing is promised about {}, as {}", subject, doubt);
+    if (std::ranges::count(list, note) == 0) list.push_back(std::move(note));
+  }
+
   Walked Walk(const BoundPlan& plan, EstimateNode& node) {
+    CallContext::Current().Check();
     if (plan.op == Op::kScan) return Scan(plan, {}, node);
     if (plan.op == Op::kFilter && plan.inputs[0].op == Op::kScan) return PrunedScan(plan, node);
     std::vector<Walked> inputs;
@@ -163,6 +185,7 @@ class PlanWalker {
       if (question_ == Question::kRows) throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
       notes_.push_back(missing_row_count_);
     }
+    if (!stats.doubt.empty()) NoteDoubt(table.database + '.' + table.name, stats.doubt);
     const SynopsisIndex* index = model_->uses_guarantees()
                                      ? synopses_.emplace_back(source_.ReadSynopsis(table)).get()
                                      : nullptr;

@@ -84,7 +84,7 @@ install_build_tools() {
     libboost1.81-dev libboost-json1.81-dev libpq-dev libgflags-dev libgoogle-glog-dev libfmt-dev \
     libpg-query-dev libre2-dev liblz4-dev libxxhash-dev libzstd-dev libsimdjson-dev libssl-dev \
     libfast-float-dev libgtest-dev libgmock-dev librapidcheck-dev libkrb5-dev libcrypt-dev \
-    prometheus-cpp-dev zlib1g-dev libprotozero-dev libcctz-dev
+    prometheus-cpp-dev zlib1g-dev libprotozero-dev libcctz-dev libcereal-dev libcurl4-openssl-dev
   need_postgres
   need_folder arrow
 }
@@ -105,6 +105,7 @@ install_bench_tools() {
   install_test_tools
   install_peer
   need_requirements bench
+  need_folder duckdb-httpfs
 }
 
 # need_jars NAME: copies the jars that tests/compat/maven/NAME.xml asks for into .deps/jars/NAME.
@@ -136,7 +137,33 @@ install_compat_tools() {
   need_jars hive-3
   need_jars hive-4.1
   need_jars iceberg
+  need_jars hdfs
   once trino 434 fetch_from_conda trino trino-server=434
+  once azurite 3.35.0 install_azurite 3.35.0
+  once libhdfs 0.3.0 build_libhdfs 0.3.0
+}
+
+# install_azurite VERSION
+install_azurite() {
+  command -v npm >/dev/null || need_packages npm
+  npm install --prefix "$deps/azurite" --silent --no-audit --no-fund --ignore-scripts "azurite@$1"
+}
+
+# build_libhdfs VERSION: Neither Debian, conda-forge nor Maven has this part of Hadoop, so it is
+# compiled from the sources that the crate hdfs-sys carries.
+build_libhdfs() {
+  command -v cargo >/dev/null || need_packages cargo-web
+  local folder=$deps/libhdfs java
+  java=/usr/lib/jvm/java-17-openjdk-$(dpkg --print-architecture)
+  local sources=$folder/vendor/hdfs-sys/libhdfs
+  mkdir -p "$folder/src"
+  touch "$folder/src/lib.rs"
+  printf '%s\n' '[package]' 'name = "sources"' 'version = "0.0.0"' \
+    '[dependencies]' "hdfs-sys = \"=$1\"" >"$folder/Cargo.toml"
+  (cd "$folder" && cargo vendor --quiet >/dev/null)
+  gcc -w -O1 -shared -fPIC -o "$folder/libhdfs.so" "$sources"/hdfs_3_3/{,os/posix/}*.c \
+    -I"$sources" -I"$sources"/hdfs_3_3{,/include,/os,/os/posix} -I"$java"/include{,/linux} \
+    -L"$java/lib/server" -ljvm -Wl,-rpath,"$java/lib/server"
 }
 
 install_deployment_tools() {

@@ -50,7 +50,8 @@ SEAMS = [
     ),
     (
         r"\b(LockTable|(Insert|Update|Delete)(Table|Partitions)|RelocatePartitions|EditDescriptors"
-        r"|SetRowShares|(Put|Delete|Renew)Statistics|(Put|Delete)Analyses|NoteChanges)\((\w+\.)?db",
+        r"|SetRowShares|(Put|Delete|Renew)Statistics|(Put|Delete)Analyses"
+        r"|NoteChanges|NoteUnmerged)\((\w+\.)?db",
         ("catalog/core/table_transaction.cc", "storage/"),
         "only TableTransaction changes a table",
     ),

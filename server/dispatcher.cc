@@ -1,6 +1,8 @@
 #include "server/dispatcher.h"
 
 #include <glog/logging.h>
+#include <malloc.h>
+#include <sys/resource.h>
 #include <thrift/TApplicationException.h>
 #include <thrift/TProcessor.h>
 #include <thrift/protocol/TBinaryProtocol.h>
@@ -66,6 +68,20 @@ std::string_view NameOfError(ErrorCode code) {
   return "failed";
 }
 
+constexpr std::chrono::milliseconds kLargeCallTime{250};
+
+std::string OutOfMemoryMessage() {
+  rlimit space{};
+  rlimit data{};
+  getrlimit(RLIMIT_AS, &space);
+  getrlimit(RLIMIT_DATA, &data);
+  const rlim_t limit = std::min(space.rlim_cur, data.rlim_cur);
+  return "the call needs more memory than " +
+         (limit == RLIM_INFINITY
+              ? "the server's machine has free"
+              : fmt::format("is left of the server's limit of {} MiB (ulimit)", limit >> 20));
+}
+
 Reply ErrorReply(const MessageScanner& scanned, ErrorCode code, const std::string& message) {
   const std::string& method = scanned.header()->method;
   LOG_IF(WARNING, code == ErrorCode::kUnavailable) << method << ": " << message;
@@ -95,7 +111,11 @@ Reply Dispatcher::Dispatch(Call& call) const {
   const bool known = IsKnownMethod(call.scanned.header()->method);
   const std::string method = known ? call.scanned.header()->method : "unknown";
   std::string_view failure = known ? "" : NameOfError(ErrorCode::kUnsupported);
+  const auto begun = std::chrono::steady_clock::now();
   Reply reply = Run(call, failure);
+  // Each of the allocator's arenas would keep what a large call has freed.
+  if (failure.empty() && std::chrono::steady_clock::now() - begun > kLargeCallTime) malloc_trim(0);
+  call.session.has_called = true;
   const auto time = std::chrono::steady_clock::now() - call.arrived;
   metrics_.CountCall(method, time, failure);
   log_.Record(call, method, MayChange(method) && !IsKeepAlive(method), time, failure);
@@ -113,6 +133,9 @@ Reply Dispatcher::Run(Call& call, std::string_view& failure) const {
       throw Error(ErrorCode::kAccessDenied, "{} is read-only, and may not call {}", call.principal,
                   scanned.header()->method);
     }
+    // A write that has arrived whole is carried out, so that its fate does not hang on timing.
+    if (MayChange(scanned.header()->method)) call.is_abandoned = nullptr;
+    call.Check();
     // The decoder trusts the IDL over the element types on the wire, so it can read a message
     // differently from the scanner and needs limits of its own.
     const auto size = static_cast<int32_t>(message.size());
@@ -133,6 +156,9 @@ Reply Dispatcher::Run(Call& call, std::string_view& failure) const {
         scanned, TApplicationException::PROTOCOL_ERROR,
         fmt::format("the arguments of {} are malformed or lack a required field ({})",
                     scanned.header()->method, error.what()));
+  } catch (const std::bad_alloc&) {
+    failure = NameOfError(ErrorCode::kUnavailable);
+    return ErrorReply(scanned, ErrorCode::kUnavailable, OutOfMemoryMessage());
   } catch (const std::exception& error) {
     failure = NameOfError(ErrorCode::kFailed);
     LOG(ERROR) << scanned.header()->method << " failed: " << error.what();

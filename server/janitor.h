@@ -6,14 +6,17 @@
 
 namespace statstore::server {
 
-// Clears up after servers and clients that died: once before the constructor returns, and then
-// every few seconds on a thread of its own.
+// Clears up after servers and clients that died, and merges changes into blocks: once before the
+// constructor returns, and then every few seconds on a thread for each, as either can take long.
 class Janitor {
  public:
+  static constexpr size_t kConnections = 2;
+
   explicit Janitor(catalog::Metastore& metastore);
 
  private:
-  std::jthread thread_;
+  std::jthread sweeper_;
+  std::jthread merger_;
 };
 
 }  // namespace statstore::server

@@ -15,6 +15,7 @@
 #include "server/handlers/catalog_stats_source.h"
 #include "server/handlers/service.h"
 #include "server/janitor.h"
+#include "server/methods.h"
 #include "server/observe/admin_server.h"
 #include "server/transport/thrift_server.h"
 #include "storage/migrations.h"
@@ -43,10 +44,12 @@ DEFINE_string(read_only, "", "Comma-separated principals that may change nothing
 DEFINE_string(read_write, "", "Comma-separated principals. If given, all others are read-only.");
 DEFINE_string(audit_log, "", "The file to which changes are logged, in place of standard error.");
 DEFINE_uint32(slow_call_ms, 1000, "Calls that take this long are logged. 0 logs none.");
+DEFINE_bool(sample, true, "Let analyze store sampled rows, and counts and quantiles of values.");
 DEFINE_bool(bridge, true, "Serve Spark's statistics to Hive and Trino, and theirs to Spark.");
 DEFINE_bool(check_column_types, true, "Refuse column type changes that old files cannot follow.");
 DEFINE_uint32(lock_timeout, 300, "Seconds that a lock lives without a heartbeat.");
-DEFINE_uint32(workers, 16, "Calls that run at once. Each may hold a PostgreSQL connection.");
+DEFINE_uint32(workers, 16,
+              "Calls that run at once, besides small reads and estimates, which get a few more.");
 DEFINE_uint32(max_pending_calls, 4096, "Calls running or waiting. More are refused.");
 DEFINE_uint32(max_connections, 16384, "Open client connections. More are closed at once.");
 DEFINE_uint32(max_message_bytes, 100 << 20, "The largest request.");
@@ -60,7 +63,8 @@ DEFINE_uint64(partition_cache_bytes, 1 << 30,
 DEFINE_uint64(synopsis_cache_bytes, 512 << 20,
               "Memory for what estimates read: synopses and statistics.");
 DEFINE_uint32(transfer_timeout, 600, "Seconds to finish sending a request or reading a reply.");
-DEFINE_uint32(call_timeout, 0, "Seconds after which a call commits nothing. 0 is no limit.");
+DEFINE_uint32(call_timeout, 3600,
+              "Seconds after which a call stops, and commits nothing. 0 is no limit.");
 DEFINE_uint32(drain_timeout, 30, "Seconds that running calls get to finish after SIGTERM.");
 
 namespace statstore::server {
@@ -88,6 +92,8 @@ void CheckFlags(const std::vector<std::string>& arguments) {
   require((FLAGS_read_only + FLAGS_read_write).empty() ||
               !(FLAGS_tls_client_ca + FLAGS_passwords + FLAGS_keytab).empty(),
           "--read_only and --read_write need --passwords, --keytab or --tls_client_ca");
+  require(FLAGS_s3_endpoint.find('@') == std::string::npos,
+          "--s3_endpoint is told to clients, and must not hold credentials");
   require(!FLAGS_data_dir.empty(), "--data_dir must not be empty");
 }
 
@@ -116,7 +122,8 @@ uint32_t AffordableConnections() {
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
   const rlim_t room =
-      limit.rlim_max - std::min<rlim_t>(4 * FLAGS_workers + 128, limit.rlim_max / 2);
+      limit.rlim_max -
+      std::min<rlim_t>(4 * LaneSizes::For(FLAGS_workers).total() + 128, limit.rlim_max / 2);
   LOG_IF(WARNING, room < FLAGS_max_connections)
       << "The limit of open files allows only " << room << " connections";
   return static_cast<uint32_t>(std::min<rlim_t>(room, FLAGS_max_connections));
@@ -126,7 +133,8 @@ ThriftServer::Options TransportOptions(Metrics& metrics) {
   return {.address = FLAGS_listen,
           .port = static_cast<uint16_t>(FLAGS_port),
           .limits = {.max_bytes = FLAGS_max_message_bytes, .max_items = FLAGS_max_message_items},
-          .workers = FLAGS_workers,
+          .workers = LaneSizes::For(FLAGS_workers),
+          .lane_of = LaneOf,
           .max_connections = AffordableConnections(),
           .max_pending_calls = FLAGS_max_pending_calls,
           .max_buffered_bytes = FLAGS_max_buffered_bytes,
@@ -145,6 +153,7 @@ std::unique_ptr<AdminServer> StartAdmin(storage::Pool& pool, const security::Ser
                                         Metrics& metrics) {
   const auto check_ready = [&] {
     pool.ReadOnce(storage::InstallationId);
+    pool.ReadOnce(storage::RequireWritable);
     policy.CheckAnyoneCanLogIn();
   };
   try {
@@ -209,8 +218,8 @@ void Serve() {
       << "drop tables and their files. See --passwords, --keytab and --tls_client_ca";
   ThriftServer server(transport, policy);
   metrics.Watch(server.usage());
-  // One connection for each worker, one for the readiness check and one for the janitor.
-  const size_t connections = FLAGS_workers + 2;
+  // One connection for each worker, one for the readiness check, and the janitor's.
+  const size_t connections = transport.workers.total() + 1 + Janitor::kConnections;
   std::optional<storage::PrivatePostgres> postgres;
   if (FLAGS_postgres.empty()) {
     postgres.emplace(std::filesystem::absolute(FLAGS_data_dir) / "postgres", FLAGS_postgres_bin,
@@ -225,6 +234,7 @@ void Serve() {
   storage::Migrate(pool);
   catalog::Metastore metastore(pool, warehouse,
                                {.bridge = FLAGS_bridge,
+                                .sample = FLAGS_sample,
                                 .lock_timeout = std::chrono::seconds(FLAGS_lock_timeout),
                                 .cache_bytes = FLAGS_cache_bytes,
                                 .partition_cache_bytes = FLAGS_partition_cache_bytes,
@@ -236,10 +246,12 @@ void Serve() {
       MakeProcessor(metastore, estimator_cache,
                     {.installation_id = pool.ReadOnce(storage::InstallationId),
                      .warehouse = warehouse.root().ToString(),
+                     .s3_endpoint = FLAGS_s3_endpoint,
                      .check_column_types = FLAGS_check_column_types}),
       transport.limits, Access(FLAGS_read_only, FLAGS_read_write), log, metrics);
   metrics.Watch(pool);
   metrics.WatchCache("tables", [&] { return metastore.cache.CurrentUsage(); });
+  metrics.WatchCache("blocks", [&] { return metastore.blocks.CurrentUsage(); });
   metrics.WatchCache("partitions", [&] { return metastore.images.CurrentUsage(); });
   metrics.WatchCache("synopses", [&] { return estimator_cache.tables.CurrentUsage(); });
   const std::unique_ptr<AdminServer> admin = StartAdmin(pool, policy, metrics);

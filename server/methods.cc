@@ -21,7 +21,22 @@ constexpr auto kHarmlessMethods = std::to_array<std::string_view>(
 constexpr auto kKeepAlives = std::to_array<std::string_view>(
     {"check_lock", "claim_table", "heartbeat", "release_claim", "renew_claim"});
 
+// Hive and Spark start a connection with set_ugi, and lose a lock without its heartbeats.
+constexpr auto kSmallMethods = std::to_array<std::string_view>(
+    {"check_lock", "getStatus", "get_database", "get_database_req", "get_function", "get_partition",
+     "get_partition_by_name", "get_partition_req", "get_partition_with_auth", "get_table",
+     "get_table_req", "get_table_statistics_req", "heartbeat", "renew_claim", "set_ugi",
+     "shutdown"});
+
+constexpr auto kComputingMethods =
+    std::to_array<std::string_view>({"answer_query", "estimate", "unique_keys"});
+
 }  // namespace
+
+Lane LaneOf(std::string_view method) {
+  if (std::ranges::count(kSmallMethods, method) > 0) return Lane::kSmall;
+  return std::ranges::count(kComputingMethods, method) > 0 ? Lane::kComputing : Lane::kGeneral;
+}
 
 bool IsKnownMethod(std::string_view method) { return std::ranges::binary_search(kMethods, method); }
 

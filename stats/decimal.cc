@@ -47,6 +47,16 @@ std::optional<__int128> Decimal::DigitsAt(int scale) const {
   return at == scale ? std::optional(digits) : std::nullopt;
 }
 
+std::optional<__int128> Decimal::RoundedTo(int precision, int scale) const {
+  std::optional<__int128> digits = DigitsAt(scale);
+  if (scale < scale_) {
+    const __int128 unit = PowerOfTen(scale_ - scale);
+    digits = unscaled_ / unit + unscaled_ % unit / (unit / 2);
+  }
+  const __int128 limit = PowerOfTen(precision);
+  return digits && *digits < limit && *digits > -limit ? digits : std::nullopt;
+}
+
 std::optional<Decimal> Decimal::FromWire(std::string_view unscaled, int scale) {
   while (StartsWithSignPadding(unscaled)) unscaled.remove_prefix(1);
   if (unscaled.empty() || unscaled.size() > sizeof(__int128)) return std::nullopt;

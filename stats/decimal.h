@@ -25,6 +25,8 @@ class Decimal {
   std::string UnscaledBytes() const;
   // The value times 10^scale, if that is a whole number of at most 38 digits.
   std::optional<__int128> DigitsAt(int scale) const;
+  // The digits as a decimal(precision, scale), rounded half away from zero, if they fit.
+  std::optional<__int128> RoundedTo(int precision, int scale) const;
   int scale() const { return scale_; }
   std::string ToString() const;
   double ToDouble() const;

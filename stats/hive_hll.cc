@@ -6,6 +6,7 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "common/bytes.h"
@@ -19,6 +20,8 @@ constexpr int kRankBits = 6;
 constexpr uint32_t kRankMask = (1U << kRankBits) - 1;
 constexpr int kSparseEncoding = 0;
 constexpr int kByteEncoding = 7;
+// So many ranks fill whole bytes at any width.
+constexpr int kRanksPerWord = 8;
 
 // Up to these counts, for precisions 10 to 15, HyperLogLog++ prefers linear counting.
 constexpr std::array<double, 6> kLinearCountingLimit{900, 1800, 3100, 6500, 11500, 20000};
@@ -80,17 +83,15 @@ std::optional<HiveHll> HiveHll::Parse(std::string_view bytes) {
   } else {
     const int width = encoding == kByteEncoding ? 8 : encoding;
     sketch.registers_.resize(size_t{1} << sketch.precision_);
-    uint32_t window = 0;
-    int available = 0;
-    for (uint8_t& rank : sketch.registers_) {
-      if (available < width) {
-        window = window << 8 | reader.Byte();
-        available += 8;
-      }
-      available -= width;
-      rank = (window >> available) & ((1U << width) - 1);
-      if (rank > kRankMask) return std::nullopt;
+    const std::string_view packed = reader.Take(sketch.registers_.size() / kRanksPerWord * width);
+    uint8_t* rank = sketch.registers_.data();
+    for (const char* byte = packed.data(); byte != packed.data() + packed.size();) {
+      uint64_t word = 0;
+      for (int i = 0; i < width; ++i) word = word << 8 | static_cast<uint8_t>(*byte++);
+      for (int i = kRanksPerWord - 1; i >= 0; --i)
+        *rank++ = word >> i * width & ((1U << width) - 1);
     }
+    if (width > kRankBits && std::ranges::max(sketch.registers_) > kRankMask) return std::nullopt;
   }
   if (!reader.Finished()) return std::nullopt;
   return sketch;
@@ -98,7 +99,9 @@ std::optional<HiveHll> HiveHll::Parse(std::string_view bytes) {
 
 std::string HiveHll::Serialize() const {
   const int width =
-      sparse() ? kSparseEncoding : std::max<int>(1, std::bit_width(std::ranges::max(registers_)));
+      sparse() ? kSparseEncoding
+               : std::max<int>(1, std::bit_width(std::reduce(registers_.begin(), registers_.end(),
+                                                             uint8_t{0}, std::bit_or<uint8_t>())));
   std::string out(kHllMagic);
   out += static_cast<char>(precision_ << 4 | width);
   AppendVarint(out, std::max<int64_t>(1, Estimate()));
@@ -108,17 +111,13 @@ std::string HiveHll::Serialize() const {
     for (const uint32_t entry : entries_) AppendVarint(out, entry - std::exchange(previous, entry));
     return out;
   }
-  size_t at = out.size();
-  out.resize(at + registers_.size() * width / 8);
-  uint32_t window = 0;
-  int pending = 0;
-  for (const uint8_t rank : registers_) {
-    window = window << width | rank;
-    pending += width;
-    if (pending >= 8) {
-      pending -= 8;
-      out[at++] = static_cast<char>(window >> pending);
-    }
+  const size_t start = out.size();
+  out.resize(start + registers_.size() / kRanksPerWord * width);
+  char* byte = out.data() + start;
+  for (const uint8_t *rank = registers_.data(), *end = rank + registers_.size(); rank != end;) {
+    uint64_t word = 0;
+    for (int i = 0; i < kRanksPerWord; ++i) word = word << width | *rank++;
+    for (int i = width - 1; i >= 0; --i) *byte++ = static_cast<char>(word >> 8 * i);
   }
   return out;
 }
@@ -137,9 +136,12 @@ void HiveHll::AddEntry(uint32_t entry) {
     rank = std::max<uint8_t>(rank, entry & kRankMask);
     return;
   }
-  const bool is_last = entries_.empty() || entries_.back() >> kRankBits < key;
-  const auto place =
-      is_last ? entries_.end() : std::ranges::lower_bound(entries_, key << kRankBits);
+  auto place = entries_.end();
+  if (!entries_.empty() && entries_.back() >> kRankBits >= key) {
+    place = entries_.back() >> kRankBits == key
+                ? place - 1
+                : std::ranges::lower_bound(entries_, key << kRankBits);
+  }
   if (place != entries_.end() && *place >> kRankBits == key) {
     *place = std::max(*place, entry);
     return;
@@ -188,7 +190,15 @@ void HiveHll::Merge(const HiveHll& other) {
     return;
   }
   FoldTo(other.precision_);
-  if (sparse() && std::ranges::includes(entries_, other.entries_) && other.sparse()) return;
+  if (sparse() && other.sparse()) {
+    if (std::ranges::includes(entries_, other.entries_)) return;
+    std::vector<uint32_t> both(entries_.size() + other.entries_.size());
+    std::ranges::merge(entries_, other.entries_, both.begin());
+    // In order, each is appended or raises the last.
+    entries_.clear();
+    for (const uint32_t entry : both) AddEntry(entry);
+    return;
+  }
   for (const uint32_t entry : other.entries_) AddEntry(entry);
   if (other.sparse()) return;
   MakeDense();

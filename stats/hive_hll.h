@@ -44,6 +44,11 @@ class HiveHll {
   int64_t Estimate() const;
   size_t HeapBytes() const { return entries_.capacity() * sizeof(uint32_t) + registers_.size(); }
 
+  template <typename Archive>
+  void Transfer(Archive& archive) {
+    archive(precision_, entries_, registers_);
+  }
+
  private:
   bool sparse() const { return registers_.empty(); }
   void AddEntry(uint32_t entry);

@@ -43,6 +43,11 @@ class KllSketch {
   // In ascending order. The weights add up to count().
   std::vector<Item> SortedItems() const;
 
+  template <typename Archive>
+  void Transfer(Archive& archive) {
+    archive(k_, smallest_k_, count_, min_, max_, levels_);
+  }
+
  private:
   size_t LevelCapacity(size_t level) const;
   size_t TotalCapacity() const;

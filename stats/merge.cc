@@ -41,7 +41,8 @@ StatsMerger::StatsMerger(const ColumnStats& part, std::optional<int64_t> rows)
       analyzed_at_(part.analyzed_at),
       longest_average_(part.average_length) {
   if (part.average_length) {
-    length_weight_ = static_cast<double>(rows.value_or(0));
+    length_weight_ =
+        static_cast<double>(std::max<int64_t>(rows.value_or(0) - part.nulls.value_or(0), 0));
     length_sum_ = *part.average_length * length_weight_;
   }
   if (HasNoValues(part, rows)) return;
@@ -131,7 +132,11 @@ std::optional<int64_t> StatsMerger::MergedDistinct() const {
   if (parts_with_values_ <= 1) return largest_distinct_;
   long double distinct =
       sketches_ && sketches_->ndv ? static_cast<double>(sketches_->ndv->Estimate()) : 0;
-  if (fine_complete_) {
+  // Parts whose ranges do not overlap share no value, and their own counts may be exact.
+  constexpr long double kRounding = 1e-9;
+  if (bounds_complete_ && ranges_.Distinct() >= distinct_sum_ * (1 - kRounding)) {
+    distinct = distinct_sum_;
+  } else if (fine_complete_) {
     distinct = static_cast<long double>(sketches_->fine.value().Estimate());
   } else if (!ndv_complete_) {
     distinct = std::max(distinct, ranges_.Distinct());

@@ -32,6 +32,8 @@ class StatsMerger {
   void Add(const ColumnStats& part, std::optional<int64_t> rows) { Merge({part, rows}); }
   void Merge(const StatsMerger& other);
 
+  // Keeps its size from growing with the number of parts. See ValueRanges::Coarsen.
+  void Coarsen(size_t most_ranges) { ranges_.Coarsen(most_ranges); }
   size_t HeapBytes() const;
   int64_t parts() const { return parts_; }
 
@@ -39,12 +41,25 @@ class StatsMerger {
   // statistics. Bounds and distinct counts stay as they were seen.
   ColumnStats Finish(double scale = 1) const;
 
+  template <typename Archive>
+  void Transfer(Archive& archive) {
+    archive(kind_, bounds_complete_, weights_known_, distinct_known_, ndv_complete_, fine_complete_,
+            quantiles_complete_, parts_, parts_with_values_, nulls_, trues_, falses_, max_length_,
+            analyzed_at_, longest_average_, length_sum_, length_weight_, largest_distinct_,
+            distinct_sum_, sketches_, low_, high_, ranges_);
+  }
+
  private:
   struct Sketches {
     // The union of those that there are, and that fit together.
     std::optional<NdvSketch> ndv;
     std::optional<HiveHll> fine;
     std::optional<KllSketch> quantiles;
+
+    template <typename Archive>
+    void Transfer(Archive& archive) {
+      archive(ndv, fine, quantiles);
+    }
   };
 
   void MergeValues(const StatsMerger& other);

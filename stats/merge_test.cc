@@ -32,6 +32,19 @@ TEST(StatsMerger, DistinctCountsFollowTheOverlapOfRanges) {
   EXPECT_EQ(MergeAll({Integers(top - 3, top - 2, 2), Integers(top - 1, top, 2)}).distinct, 4);
 }
 
+TEST(StatsMerger, CoarseningKeepsTheCountAndTheWidestGaps) {
+  StatsMerger merger(ValueKind::kFloating);
+  for (int i = 0; i < 100; ++i) {
+    const double start = i * 10 + (i < 50 ? 0 : 1'000);
+    merger.Add(i % 2 == 0 ? Reals(start, start + 5, 4) : Reals(start, start, 1), std::nullopt);
+  }
+  merger.Coarsen(2);
+  EXPECT_LT(merger.HeapBytes(), 100);
+  merger.Add(Reals(700, 800, 30), std::nullopt);
+  merger.Add(Reals(700, 800, 20), std::nullopt);
+  EXPECT_EQ(merger.Finish().distinct, 280);
+}
+
 TEST(StatsMerger, APartWithoutValuesAddsOnlyItsNulls) {
   // Trino counts NULL as a value, and Hive 3 reads an unset bound as zero.
   const ColumnStats by_trino{.kind = ValueKind::kInteger, .nulls = 20, .distinct = 1};

@@ -15,6 +15,8 @@ namespace statstore {
 // Flajolet-Martin. Not safe for concurrent mutation.
 class NdvSketch {
  public:
+  NdvSketch() = default;
+
   // Rejects damaged bytes, placeholders and Hive 2.3's text form; never reads outside `bytes`.
   static std::optional<NdvSketch> Parse(std::string_view bytes);
   std::string Serialize() const;
@@ -24,6 +26,11 @@ class NdvSketch {
   bool Merge(const NdvSketch& other);
   int64_t Estimate() const;
   size_t HeapBytes() const;
+
+  template <typename Archive>
+  void Transfer(Archive& archive) {
+    archive(state_);
+  }
 
  private:
   using FmVectors = std::vector<uint32_t>;

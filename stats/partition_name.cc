@@ -80,7 +80,34 @@ std::vector<std::string> PartitionValuesOf(std::string_view name) {
 }
 
 std::optional<Cell> PartitionCell(std::string_view value, const ColumnType& type) {
-  return value == kDefaultPartition ? std::nullopt : ParseCell(value, type);
+  if (value == kDefaultPartition) return std::nullopt;
+  if (type.kind != ValueKind::kDecimal) return ParseCell(value, type);
+  const auto number = Decimal::Parse(value);
+  const auto digits = number ? number->RoundedTo(type.precision, type.scale) : std::nullopt;
+  if (!digits) return std::nullopt;
+  return type.is_wide_decimal() ? Cell(EncodeWideDecimal(*digits)) : static_cast<int64_t>(*digits);
+}
+
+bool IsUnderstoodPartitionValue(std::string_view value, const ColumnType& type) {
+  if (value == kDefaultPartition) return true;
+  switch (type.kind) {
+    case ValueKind::kInteger:
+      return ParseNumber<int64_t>(value).has_value();
+    case ValueKind::kDecimal:
+    case ValueKind::kFloating:
+      return Decimal::Parse(value).has_value();
+    case ValueKind::kString:
+      return std::ssize(value) <= type.max_length.value_or(INT64_MAX);
+    case ValueKind::kBinary:
+      return false;
+    case ValueKind::kTimestamp: {
+      // Engines differ on a time without seconds.
+      const auto cell = ParseCell(value, type);
+      return cell && (value == FormatCell(*cell, type) || value == FormatCell(*cell, type) + ".0");
+    }
+    default:
+      return ParseCell(value, type).has_value();
+  }
 }
 
 std::string NormalizePartitionName(std::string_view name) {

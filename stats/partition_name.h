@@ -40,8 +40,11 @@ std::vector<std::string> PartitionValuesOf(std::string_view name);
 // The name as stored: with its keys in lower case. Any text is accepted.
 std::string NormalizePartitionName(std::string_view name);
 
-// What an engine reads from a value. Nothing for NULL, and for text that is not of the type.
+// What an engine reads from a value. A decimal is rounded half up. Nothing for NULL, for a number
+// that is too large, and for text that is not of the type.
 std::optional<Cell> PartitionCell(std::string_view value, const ColumnType& type);
+// Whether all engines read that from it. Each has its own way with text such as "1.5" for an int.
+bool IsUnderstoodPartitionValue(std::string_view value, const ColumnType& type);
 
 // A cell for each key, which has a `type`. A key of an unknown type is read as text. Throws
 // kInvalidInput unless the name has a value for each key.

@@ -59,9 +59,11 @@ struct ScanStats {
   std::optional<int64_t> whole_table_rows;
   // Those read, or 1 for an unpartitioned table, that are unchanged since `analyze` read them.
   int64_t partitions_current = 0;
-  // Whether that is all of them, so that `rows` is exact.
+  // Whether that is all of them and there is no doubt, so that `rows` is exact.
   bool exact = false;
   std::shared_ptr<const MergedSynopsis> synopsis;
+  // Why an engine might read other rows or values than `analyze` did. Empty if none would.
+  std::string doubt;
 };
 
 // Decides from a partition's values, in key order, whether a query reads it. An empty optional

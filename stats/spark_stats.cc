@@ -41,6 +41,16 @@ std::string HiveTypeOf(const boost::json::value& spark_type) {
   return std::string(FindParameter(kRenamed, name).value_or(name));
 }
 
+Parameters MetadataOf(const boost::json::value& field) {
+  const boost::json::value* found = field.get_object().if_contains("metadata");
+  Parameters metadata;
+  if (found == nullptr || !found->is_object()) return metadata;
+  for (const auto& [key, value] : found->get_object()) {
+    metadata[key] = value.is_string() ? std::string(value.get_string()) : serialize(value);
+  }
+  return metadata;
+}
+
 std::optional<std::string> FormatSparkBound(const Bound& bound, ValueKind kind,
                                             std::string_view type) {
   std::string text = FormatBound(bound, kind);
@@ -79,6 +89,11 @@ void FormatBoolean(const ColumnStats& stats, Parameters& fields) {
 
 }  // namespace
 
+std::string SparkProviderOf(const Parameters& parameters) {
+  std::string name = Lower(FindParameter(parameters, "spark.sql.sources.provider").value_or(""));
+  return name == "hive" ? "" : name;
+}
+
 std::vector<SparkField> ReadSparkSchema(const Parameters& parameters) {
   boost::json::error_code error;
   const boost::json::value schema = boost::json::parse(
@@ -89,7 +104,11 @@ std::vector<SparkField> ReadSparkSchema(const Parameters& parameters) {
   for (const boost::json::value& field : fields->get_array()) {
     const boost::json::value* name = field.find_pointer("/name", error);
     if (name == nullptr || !name->is_string()) return {};
-    result.push_back({std::string(name->get_string()), HiveTypeOf(field)});
+    result.push_back({std::string(name->get_string()), HiveTypeOf(field), MetadataOf(field)});
+    // Spark calls a char or a varchar a string, and keeps the true type aside.
+    SparkField& added = result.back();
+    const auto declared = FindParameter(added.metadata, "__CHAR_VARCHAR_TYPE_STRING");
+    if (declared && added.type == "string") added.type = *declared;
   }
   return result;
 }

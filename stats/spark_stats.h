@@ -18,7 +18,15 @@ inline constexpr const char* kSparkTotalSize = "spark.sql.statistics.totalSize";
 struct SparkField {
   std::string name;  // In its declared case.
   std::string type;  // As Hive spells it. A nested type is only "array", "map" or "struct".
+  // What else Spark records of the column. A value that is not a string is in JSON.
+  Parameters metadata;
+
+  // Whether its strings compare otherwise than byte by byte.
+  bool is_collated() const { return metadata.contains("__COLLATIONS"); }
 };
+
+// The data source through which Spark reads a table, in lower case. Empty for a table of Hive's.
+std::string SparkProviderOf(const Parameters& parameters);
 
 // Empty for a table that Spark did not create.
 std::vector<SparkField> ReadSparkSchema(const Parameters& parameters);

@@ -15,6 +15,9 @@
 
 namespace statstore {
 
+// A table's or database's parameter. Unless it is absent or true, no synopsis holds users' values.
+inline constexpr const char* kSampleParameter = "statstore.sample";
+
 // One column of the row sample.
 struct SampleColumn {
   static constexpr int32_t kNull = -1;

@@ -1,15 +1,13 @@
 // The stored form of a Synopsis.
 
-#include <zstd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <utility>
 
 #include "common/bytes.h"
-#include "common/error.h"
 #include "stats/cell_hash.h"
+#include "stats/packing.h"
 #include "stats/synopsis.h"
 
 namespace statstore {
@@ -201,23 +199,12 @@ class SynopsisReader {
 }  // namespace
 
 std::string Synopsis::Serialize() const {
-  const std::string plain = SynopsisWriter().Write(*this);
-  std::string packed(ZSTD_compressBound(plain.size()), '\0');
-  const size_t size = ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), 1);
-  if (ZSTD_isError(size) != 0) {
-    throw Error(ErrorCode::kFailed, "cannot compress a synopsis: {}", ZSTD_getErrorName(size));
-  }
-  return std::string(kSynopsisHeader).append(packed, 0, size);
+  return Pack(kSynopsisHeader, SynopsisWriter().Write(*this));
 }
 
 std::optional<Synopsis> Synopsis::Parse(std::string_view bytes) {
-  if (!bytes.starts_with(kSynopsisHeader)) return std::nullopt;
-  bytes.remove_prefix(kSynopsisHeader.size());
-  const auto size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
-  if (size > kMaxUnpackedBytes) return std::nullopt;
-  std::string plain(size, '\0');
-  if (ZSTD_decompress(plain.data(), size, bytes.data(), bytes.size()) != size) return std::nullopt;
-  return SynopsisReader(plain).Read();
+  const auto plain = Unpack(kSynopsisHeader, bytes, kMaxUnpackedBytes);
+  return plain ? SynopsisReader(*plain).Read() : std::nullopt;
 }
 
 }  // namespace statstore

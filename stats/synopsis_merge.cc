@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <numeric>
 #include <ranges>
 
+#include "stats/archive.h"
 #include "stats/cell_hash.h"
 
 namespace statstore {
@@ -17,6 +19,29 @@ constexpr size_t kGatheredQuantilePoints = 8'192;
 constexpr size_t kRangesBeforeComparing = 64;
 // For all columns together.
 constexpr size_t kMostComparedHashes = size_t{8} << 20;
+// What a PartialSynopsis keeps of a column, so that its size does not grow with its partitions.
+constexpr size_t kSuspendedHeadroom = 2;
+constexpr size_t kMostSuspendedRanges = 4'096;
+constexpr size_t kMostSuspendedHashes = 65'536;
+// These can show that a value repeats, but no longer that none does.
+constexpr size_t kMostIncompleteHashes = 4'096;
+
+constexpr std::string_view kPartialHeader = "SYP\x01";
+
+using Evidence = PartialSynopsis::Evidence;
+
+Evidence EvidenceOf(const ColumnSynopsis& partition, int64_t rows) {
+  if (partition.nulls == rows) return {};
+  Evidence evidence{.parts_with_values = 1,
+                    .hashes_complete = partition.counts && partition.counts->complete()};
+  if (partition.low) evidence.ranges = {{*partition.low, partition.high.value()}};
+  if (!partition.counts) return evidence;
+  evidence.largest_error = partition.counts->error;
+  evidence.largest_cutoff = partition.counts->cutoff;
+  if (partition.uniqueness != Uniqueness::kProved) return evidence;
+  for (const KeyCount& key : partition.counts->keys) evidence.hashes.push_back(key.hash);
+  return evidence;
+}
 
 }  // namespace
 
@@ -31,43 +56,75 @@ class SynopsisMerger::Column {
   const std::vector<SynopsisField>& fields() const { return merged_.fields; }
   bool unique_in_each_part() const { return merged_.uniqueness == Uniqueness::kProved; }
 
-  void Add(ColumnSynopsis& part, int64_t rows, const std::vector<size_t>& sampled_rows) {
+  void Add(ColumnSynopsis& part, const Evidence& evidence,
+           const std::vector<size_t>& sampled_rows) {
     merged_.nulls += part.nulls;
     sampled_ &= part.sample.has_value();
     if (sampled_) {
       for (const size_t row : sampled_rows) sample_.push_back(part.sample->At(row));
     }
-    if (part.nulls == rows) return;
-    ++parts_with_values_;
-    bounded_ &= part.low.has_value();
-    if (bounded_) AddRange(*part.low, part.high.value());
-    AddUniqueness(part);
+    if (evidence.parts_with_values == 0) return;
+    seen_.parts_with_values += evidence.parts_with_values;
+    bounded_ &= !evidence.ranges.empty();
+    if (bounded_) AddRanges(evidence);
+    AddUniqueness(part.uniqueness, evidence);
     merged_.quantiles.insert(merged_.quantiles.end(), part.quantiles.begin(), part.quantiles.end());
     if (merged_.quantiles.size() > kGatheredQuantilePoints) {
-      ReduceQuantiles(merged_.quantiles, kGatheredQuantilePoints / 4, parts_with_values_);
+      ReduceQuantiles(merged_.quantiles, kGatheredQuantilePoints / 4, seen_.parts_with_values);
     }
     if (!part.counts) merged_.counts.reset();
-    if (merged_.counts) AddCounts(*part.counts);
+    if (merged_.counts) AddCounts(*part.counts, evidence);
   }
 
   // `separate` says that no value can be in two partitions. `order` is that of the sampled rows.
   ColumnSynopsis Finish(bool separate, const std::vector<size_t>& order) && {
-    if (bounded_ && !ranges_.empty()) {
+    if (bounded_ && !seen_.ranges.empty()) {
       CompareRanges();
-      merged_.low = ranges_.front().first;
-      merged_.high = ranges_.back().second;
-      separate |= disjoint_;
+      merged_.low = seen_.ranges.front().first;
+      merged_.high = seen_.ranges.back().second;
+      separate |= seen_.disjoint;
     }
-    separate |= parts_with_values_ <= 1;
-    ReduceQuantiles(merged_.quantiles, budget_.QuantilePoints(), parts_with_values_);
+    separate |= seen_.parts_with_values <= 1;
+    ReduceQuantiles(merged_.quantiles, budget_.QuantilePoints(), seen_.parts_with_values);
     if (merged_.counts) {
       KeyCounts& counts = *merged_.counts;
       counts.Normalize();
-      counts.error = separate ? largest_error_ : counts.error;
-      counts.cutoff = largest_cutoff_;
+      counts.error = separate ? seen_.largest_error : counts.error;
+      counts.cutoff = seen_.largest_cutoff;
       counts.Trim(limits_);
     }
-    if (merged_.uniqueness == Uniqueness::kProved && !separate) CompareHashes();
+    if (unique_in_each_part() && !separate) {
+      if (FindRepeatedHash()) {
+        merged_.uniqueness = Uniqueness::kRepeats;
+      } else if (!seen_.hashes_complete) {
+        merged_.uniqueness = Uniqueness::kWithinPartitions;
+      }
+    }
+    return TakeWithSample(order);
+  }
+
+  void SuspendInto(PartialSynopsis& partial, const std::vector<size_t>& order) && {
+    if (!bounded_) seen_.ranges.clear();
+    if (!seen_.ranges.empty()) CompareRanges();
+    while (seen_.ranges.size() > kMostSuspendedRanges) JoinNeighbouringRanges();
+    ReduceQuantiles(merged_.quantiles, kSuspendedHeadroom * budget_.QuantilePoints(),
+                    seen_.parts_with_values);
+    if (merged_.counts) TrimCounts(kSuspendedHeadroom * limits_.heavy);
+    seen_.hashes_complete &= seen_.hashes.size() <= kMostSuspendedHashes;
+    if (!unique_in_each_part()) {
+      seen_.hashes.clear();
+    } else if (const auto repeated = FindRepeatedHash()) {
+      seen_.hashes = {*repeated, *repeated};
+      seen_.hashes_complete = false;
+    } else if (!seen_.hashes_complete && seen_.hashes.size() > kMostIncompleteHashes) {
+      seen_.hashes.resize(kMostIncompleteHashes);
+    }
+    partial.gathered.columns.push_back(TakeWithSample(order));
+    partial.evidence.push_back(std::move(seen_));
+  }
+
+ private:
+  ColumnSynopsis TakeWithSample(const std::vector<size_t>& order) {
     if (sampled_) {
       std::vector<std::optional<Cell>> values;
       values.reserve(order.size());
@@ -77,76 +134,93 @@ class SynopsisMerger::Column {
     return std::move(merged_);
   }
 
- private:
-  void AddUniqueness(const ColumnSynopsis& part) {
-    if (part.uniqueness != Uniqueness::kProved && merged_.uniqueness != Uniqueness::kRepeats) {
-      merged_.uniqueness = part.uniqueness;
+  void AddUniqueness(Uniqueness uniqueness, const Evidence& part) {
+    if (uniqueness != Uniqueness::kProved && merged_.uniqueness != Uniqueness::kRepeats) {
+      merged_.uniqueness = uniqueness;
     }
-    if (merged_.uniqueness != Uniqueness::kProved) return;
-    const bool fits = part.counts && hashes_.size() + part.counts->keys.size() <= most_hashes_;
-    hashes_complete_ &= fits && part.counts->complete();
-    if (!fits) return;
-    for (const KeyCount& key : part.counts->keys) hashes_.push_back(key.hash);
+    if (!unique_in_each_part()) return;
+    const bool fits = seen_.hashes.size() + part.hashes.size() <= most_hashes_;
+    seen_.hashes_complete &= fits && part.hashes_complete;
+    if (fits) seen_.hashes.insert(seen_.hashes.end(), part.hashes.begin(), part.hashes.end());
   }
 
-  void CompareHashes() {
-    std::ranges::sort(hashes_);
-    if (std::ranges::adjacent_find(hashes_) != hashes_.end()) {
-      merged_.uniqueness = Uniqueness::kRepeats;
-    } else if (!hashes_complete_) {
-      merged_.uniqueness = Uniqueness::kWithinPartitions;
-    }
+  // Sorts the hashes.
+  std::optional<uint64_t> FindRepeatedHash() {
+    boost::sort::pdqsort(seen_.hashes.begin(), seen_.hashes.end());
+    const auto repeated = std::ranges::adjacent_find(seen_.hashes);
+    return repeated == seen_.hashes.end() ? std::nullopt : std::optional(*repeated);
   }
 
-  void AddCounts(KeyCounts& part) {
-    KeyCounts& counts = *merged_.counts;
+  void AddCounts(KeyCounts& part, const Evidence& evidence) {
+    KeyCounts& counts = merged_.counts.value();
     counts.threshold = std::min(counts.threshold, part.threshold);
     counts.error += part.MostUnlisted();
-    largest_error_ = std::max(largest_error_, part.error);
-    largest_cutoff_ = std::max(largest_cutoff_, part.cutoff);
+    seen_.largest_error = std::max(seen_.largest_error, evidence.largest_error);
+    seen_.largest_cutoff = std::max(seen_.largest_cutoff, evidence.largest_cutoff);
     std::ranges::move(part.keys, std::back_inserter(counts.keys));
-    if (counts.keys.size() < 2 * kKeyHeadroom * (limits_.heavy + limits_.sampled)) return;
-    counts.Normalize();
+    const size_t most_keys = kKeyHeadroom * (limits_.heavy + limits_.sampled);
     // Sampled keys need no headroom, so heavy ones get theirs.
-    counts.Trim(
-        {kKeyHeadroom * (limits_.heavy + limits_.sampled) - limits_.sampled, limits_.sampled});
-    largest_cutoff_ = std::max(largest_cutoff_, counts.cutoff);
+    if (counts.keys.size() >= 2 * most_keys) TrimCounts(most_keys - limits_.sampled);
+  }
+
+  void TrimCounts(size_t heavy) {
+    KeyCounts& counts = merged_.counts.value();
+    counts.Normalize();
+    counts.Trim({heavy, limits_.sampled});
+    seen_.largest_cutoff = std::max(seen_.largest_cutoff, counts.cutoff);
     counts.error += std::exchange(counts.cutoff, 0);
   }
 
-  void AddRange(const Cell& low, const Cell& high) {
-    ranges_.emplace_back(low, high);
-    if (ranges_.size() >= kRangesBeforeComparing && std::has_single_bit(ranges_.size())) {
-      CompareRanges();
-    }
+  void AddRanges(const Evidence& part) {
+    const size_t before = seen_.ranges.size();
+    seen_.ranges.insert(seen_.ranges.end(), part.ranges.begin(), part.ranges.end());
+    seen_.disjoint &= part.disjoint;
+    const size_t power_of_two = std::bit_floor(seen_.ranges.size());
+    if (power_of_two > before && power_of_two >= kRangesBeforeComparing) CompareRanges();
   }
 
   // Sorts the ranges. Once any overlap, only their hull is of use.
   void CompareRanges() {
-    std::ranges::sort(ranges_);
+    auto& ranges = seen_.ranges;
+    std::ranges::sort(ranges);
     const auto overlap = [](const auto& a, const auto& b) { return !(a.second < b.first); };
-    disjoint_ &= std::ranges::adjacent_find(ranges_, overlap) == ranges_.end();
-    if (disjoint_) return;
-    ranges_.front().second = std::ranges::max(ranges_ | std::views::values);
-    ranges_.resize(1);
+    seen_.disjoint &= std::ranges::adjacent_find(ranges, overlap) == ranges.end();
+    if (seen_.disjoint) return;
+    ranges.front().second = std::ranges::max(ranges | std::views::values);
+    ranges.resize(1);
+  }
+
+  void JoinNeighbouringRanges() {
+    auto& ranges = seen_.ranges;
+    for (size_t i = 0; i < ranges.size(); i += 2) {
+      ranges[i / 2] = {ranges[i].first, ranges[std::min(i + 1, ranges.size() - 1)].second};
+    }
+    ranges.resize((ranges.size() + 1) / 2);
   }
 
   const SynopsisBudget budget_;
   const KeyLimits limits_;
   const size_t most_hashes_;
   ColumnSynopsis merged_;
-  size_t parts_with_values_ = 0;
-  std::vector<std::pair<Cell, Cell>> ranges_;
+  Evidence seen_;
   bool bounded_ = true;
-  bool disjoint_ = true;
-  int64_t largest_error_ = 0;
-  int64_t largest_cutoff_ = 0;
-  // The listed keys of a column that is unique within each partition.
-  std::vector<uint64_t> hashes_;
-  bool hashes_complete_ = true;
   bool sampled_ = true;
   std::vector<std::optional<Cell>> sample_;
 };
+
+std::string PartialSynopsis::Serialize() const {
+  return ToArchive(kPartialHeader, gathered.Serialize(), evidence);
+}
+
+std::optional<PartialSynopsis> PartialSynopsis::Parse(std::string_view bytes) {
+  PartialSynopsis partial;
+  std::string synopsis;
+  if (!FromArchive(kPartialHeader, bytes, synopsis, partial.evidence)) return std::nullopt;
+  auto gathered = Synopsis::Parse(synopsis);
+  if (!gathered) return std::nullopt;
+  partial.gathered = std::move(*gathered);
+  return partial;
+}
 
 SynopsisMerger::SynopsisMerger(int64_t rows, std::vector<std::string> partition_keys)
     : expected_rows_(rows), partition_keys_(std::move(partition_keys)) {}
@@ -172,15 +246,27 @@ std::vector<size_t> SynopsisMerger::ChooseRows(const Synopsis& part) {
     rows.push_back(i);
     sample_.push_back({(static_cast<double>(i) + offset) / static_cast<double>(outliers) - 2, 1});
   }
+  // In a merged part, the rows of some partitions stand for more than those of others.
+  const auto weights = std::span(part.weights).subspan(part.outliers, others);
+  const double taken_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (size_t i = 0; i < others; ++i) {
     rows.push_back(part.outliers + i);
     sample_.push_back({(static_cast<double>(i) + offset) / static_cast<double>(others),
-                       static_cast<float>(stood_for / static_cast<double>(others))});
+                       static_cast<float>(stood_for * weights[i] / taken_weight)});
   }
   return rows;
 }
 
 void SynopsisMerger::Add(Synopsis part) {
+  PartialSynopsis one{.gathered = std::move(part)};
+  for (const ColumnSynopsis& column : one.gathered.columns) {
+    one.evidence.push_back(EvidenceOf(column, one.gathered.rows));
+  }
+  Add(std::move(one));
+}
+
+void SynopsisMerger::Add(PartialSynopsis parts) {
+  Synopsis& part = parts.gathered;
   if (part.rows == 0) return;
   if (rows_ == 0) {
     for (const ColumnSynopsis& column : part.columns) {
@@ -199,20 +285,36 @@ void SynopsisMerger::Add(Synopsis part) {
       next = std::ranges::find(part.columns, column->fields(), &ColumnSynopsis::fields);
     }
     if (next == part.columns.end()) return true;
-    column->Add(*next++, part.rows, sampled_rows);
+    column->Add(*next, parts.evidence.at(next - part.columns.begin()), sampled_rows);
+    ++next;
     return false;
   });
 }
 
-Synopsis SynopsisMerger::Finish() && {
+std::vector<size_t> SynopsisMerger::FinishSample(Synopsis& merged) const {
   std::vector<size_t> order(sample_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t row) { return sample_[row].priority; });
-  Synopsis merged{.rows = rows_};
+  merged.rows = rows_;
   for (const size_t row : order) {
     merged.weights.push_back(sample_[row].weight);
     merged.outliers += sample_[row].priority < 0 ? 1 : 0;
   }
+  return order;
+}
+
+PartialSynopsis SynopsisMerger::Suspend() && {
+  PartialSynopsis partial;
+  const std::vector<size_t> order = FinishSample(partial.gathered);
+  for (const std::unique_ptr<Column>& column : columns_) {
+    std::move(*column).SuspendInto(partial, order);
+  }
+  return partial;
+}
+
+Synopsis SynopsisMerger::Finish() && {
+  Synopsis merged;
+  const std::vector<size_t> order = FinishSample(merged);
   std::vector<SynopsisField> keys;
   for (const std::unique_ptr<Column>& column : columns_) {
     const std::vector<SynopsisField>& fields = column->fields();

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 #include <random>
+#include <span>
 
 #include "stats/cell_hash.h"
 #include "stats/synopsis_merge.h"
@@ -31,10 +32,66 @@ Synopsis SynopsisOfNumbers(const std::vector<int64_t>& values, KeyLimits limits)
   return {std::ssize(values), std::vector<float>(values.size(), 1), 0, {column}};
 }
 
+// `parts` are merged so many at a time, by way of their stored form, and then all together.
+Synopsis MergeInBlocks(const std::vector<std::vector<int64_t>>& parts, KeyLimits limits,
+                       size_t block_size) {
+  std::vector<PartialSynopsis> blocks;
+  int64_t rows = 0;
+  for (size_t first = 0; first < parts.size(); first += block_size) {
+    const auto own = std::span(parts).subspan(first, std::min(block_size, parts.size() - first));
+    int64_t own_rows = 0;
+    for (const auto& part : own) own_rows += std::ssize(part);
+    SynopsisMerger block(own_rows, {});
+    for (const auto& part : own) block.Add(SynopsisOfNumbers(part, limits));
+    blocks.push_back(PartialSynopsis::Parse(std::move(block).Suspend().Serialize()).value());
+    rows += own_rows;
+  }
+  SynopsisMerger merger(rows, {});
+  for (PartialSynopsis& block : blocks) merger.Add(std::move(block));
+  return std::move(merger).Finish();
+}
+
+// Merging in blocks must come to the same conclusions.
 ColumnSynopsis MergeNumbers(const std::vector<std::vector<int64_t>>& parts, KeyLimits limits) {
   SynopsisMerger merger(0, {});
   for (const auto& part : parts) merger.Add(SynopsisOfNumbers(part, limits));
-  return std::move(merger).Finish().columns.at(0);
+  const ColumnSynopsis merged = std::move(merger).Finish().columns.at(0);
+  for (const size_t block_size : {1, 2, 7}) {
+    const ColumnSynopsis in_blocks = MergeInBlocks(parts, limits, block_size).columns.at(0);
+    EXPECT_EQ(std::tie(in_blocks.uniqueness, in_blocks.low, in_blocks.high, in_blocks.counts),
+              std::tie(merged.uniqueness, merged.low, merged.high, merged.counts));
+  }
+  return merged;
+}
+
+TEST(SynopsisMerger, BlocksKeepEachPartitionsWeightAndBoundTheCountsThatTheyDrop) {
+  std::mt19937 random(1);
+  std::map<int64_t, int64_t> truth;
+  std::vector<std::vector<int64_t>> parts(24);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    // A tenth of the rows are in the small parts, and only those are negative.
+    parts[i].resize(i % 2 == 0 ? 4'500 : 500);
+    for (int64_t& value : parts[i]) {
+      value = static_cast<int64_t>(1 + random() % (1 + random() % 40'000)) * (i % 2 == 0 ? 1 : -1);
+      ++truth[value];
+    }
+  }
+  const Synopsis merged = MergeInBlocks(parts, {1'000, 4'000}, 9);
+  const ColumnSynopsis& column = merged.columns.at(0);
+  double negative = 0;
+  for (size_t row = 0; row < merged.weights.size(); ++row) {
+    if (column.sample.value().At(row) < Cell(int64_t{0})) negative += merged.weights[row];
+  }
+  EXPECT_NEAR(std::accumulate(merged.weights.begin(), merged.weights.end(), 0.0), 60'000, 1);
+  EXPECT_NEAR(negative, 6'000, 200);
+  const KeyCounts& counts = column.counts.value();
+  EXPECT_FALSE(counts.complete());
+  for (const KeyCount& key : counts.keys) {
+    const int64_t actual = truth.extract(std::get<int64_t>(key.value)).mapped();
+    EXPECT_LE(key.count, actual);
+    EXPECT_GE(key.count + counts.ErrorOf(key), actual);
+  }
+  for (const auto& [value, count] : truth) EXPECT_LE(count, counts.MostUnlisted());
 }
 
 TEST(SynopsisMerger, FindsOneOverlapAmongManyRangesInAnyOrder) {

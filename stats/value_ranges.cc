@@ -49,12 +49,16 @@ ValueRanges::ValueRanges(const Bound& low, const Bound& high, ValueKind kind, in
   Piece piece{place(low), place(high), static_cast<double>(distinct)};
   if (piece.end < piece.begin || !std::isfinite(Width(piece))) return;
   if (IsDiscrete(kind) && piece.end < INT64_MAX) ++piece.end;
+  Append(piece);
+}
+
+void ValueRanges::Append(const Piece& range) {
   const auto density =
-      static_cast<double>(piece.begin == piece.end ? 0 : piece.density / Width(piece));
+      static_cast<double>(range.begin == range.end ? 0 : range.density / Width(range));
   if (std::isnormal(density)) {
-    pieces_.push_back({piece.begin, piece.end, density});
+    pieces_.push_back({range.begin, range.end, density});
   } else {
-    points_.push_back(piece);
+    points_.push_back(range);
   }
 }
 
@@ -97,19 +101,53 @@ void ValueRanges::Merge(const ValueRanges& other) {
   pieces_.insert(pieces_.erase(first, last), merged.begin(), merged.end());
 }
 
-long double ValueRanges::Distinct() const {
+std::vector<ValueRanges::Piece> ValueRanges::Counted() const {
   // Joining equal neighbours makes the rounding the same however the pieces were cut.
-  const std::vector<Piece> pieces = DenserOf<Piece>({pieces_.data(), pieces_.size()}, {});
-  long double total = 0;
-  for (const Piece& piece : pieces) total += piece.density * Width(piece);
+  std::vector<Piece> ranges = DenserOf<Piece>({pieces_.data(), pieces_.size()}, {});
+  for (Piece& piece : ranges) piece.density = static_cast<double>(piece.density * Width(piece));
   std::vector<Piece> points = points_;
   std::ranges::sort(points, {},
                     [](const Piece& point) { return std::pair(point.begin, -point.density); });
   points.erase(std::ranges::unique(points, {}, &Piece::begin).begin(), points.end());
-  for (const Piece& point : points) {
-    const auto around = std::ranges::lower_bound(pieces, point.begin, {}, &Piece::end);
-    if (around == pieces.end() || around->begin > point.begin) total += point.density;
+  std::erase_if(points, [&](const Piece& point) {
+    const auto around = std::ranges::lower_bound(ranges, point.begin, {}, &Piece::end);
+    return around != ranges.end() && around->begin <= point.begin;
+  });
+  const auto first_point = ranges.insert(ranges.end(), points.begin(), points.end());
+  std::ranges::inplace_merge(ranges, first_point, {}, &Piece::begin);
+  return ranges;
+}
+
+void ValueRanges::Coarsen(size_t limit) {
+  if (pieces_.size() + points_.size() <= limit) return;
+  const std::vector<Piece> ranges = Counted();
+  std::vector<std::pair<double, size_t>> gaps;
+  gaps.reserve(ranges.size());
+  for (size_t i = 1; i < ranges.size(); ++i) {
+    gaps.emplace_back(Width({ranges[i - 1].end, ranges[i].begin, 0}), i);
   }
+  const auto closed = gaps.begin() + static_cast<std::ptrdiff_t>(std::min(limit - 1, gaps.size()));
+  std::ranges::nth_element(gaps, closed, std::greater());
+  std::vector<bool> follows_open_gap(ranges.size());
+  for (auto gap = gaps.begin(); gap != closed; ++gap) follows_open_gap[gap->second] = true;
+  pieces_.clear();
+  points_.clear();
+  Piece joined = ranges.front();
+  for (size_t i = 1; i < ranges.size(); ++i) {
+    if (follows_open_gap[i]) {
+      Append(std::exchange(joined, ranges[i]));
+    } else {
+      joined = {joined.begin, ranges[i].end, joined.density + ranges[i].density};
+    }
+  }
+  Append(joined);
+  pieces_.shrink_to_fit();
+  points_.shrink_to_fit();
+}
+
+long double ValueRanges::Distinct() const {
+  long double total = 0;
+  for (const Piece& range : Counted()) total += range.density;
   return total;
 }
 

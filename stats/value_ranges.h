@@ -19,8 +19,16 @@ class ValueRanges {
   ValueRanges(const Bound& low, const Bound& high, ValueKind kind, int64_t distinct);
 
   void Merge(const ValueRanges& other);
+  // Joins the nearest ranges until at most `limit` are left. Distinct stays as it is, but a part
+  // that is merged later and lies in a closed gap counts as overlapping.
+  void Coarsen(size_t limit);
   long double Distinct() const;
   size_t HeapBytes() const { return (pieces_.size() + points_.size()) * sizeof(Piece); }
+
+  template <typename Archive>
+  void Transfer(Archive& archive) {
+    archive(of_doubles_, pieces_, points_);
+  }
 
  private:
   // From `begin` up to `end`, or at one point. They are integers, or doubles as by EncodeDouble.
@@ -29,9 +37,18 @@ class ValueRanges {
     int64_t end;
     // Values for each unit, or all of them for a point.
     double density;
+
+    template <typename Archive>
+    void Transfer(Archive& archive) {
+      archive(begin, end, density);
+    }
   };
 
   long double Width(const Piece& piece) const;
+  // `range` has all its values in the place of a density, and lies after all that there are.
+  void Append(const Piece& range);
+  // The same ranges with all their values in the place of a density, ascending and disjoint.
+  std::vector<Piece> Counted() const;
 
   bool of_doubles_ = false;
   // Ascending and disjoint.

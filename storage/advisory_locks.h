@@ -16,6 +16,7 @@ enum class LockSpace : int64_t {
   kNames = 0x53540003,
   kWatches = 0x53540004,
   kDirectories = 0x53540005,
+  kBlocks = 0x53540006,
 };
 
 // Held until the transaction ends.

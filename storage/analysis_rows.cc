@@ -1,14 +1,9 @@
 #include "storage/analysis_rows.h"
 
-#include <span>
-
-#include "common/pages.h"
 #include "storage/definition.h"
 
 namespace statstore::storage {
 namespace {
-
-constexpr size_t kSynopsesPerFetch = 32;
 
 struct AnalysisKeys {
   explicit AnalysisKeys(const std::vector<AnalysisRecord>& records) {
@@ -38,18 +33,20 @@ Analyses FindAnalyses(Connection& db, int64_t table_id, const std::vector<int64_
   return analyses;
 }
 
-std::unordered_map<int64_t, int64_t> FindAnalysisVersions(
-    Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids) {
+AnalysisStandings FindAnalysisStandings(Connection& db, int64_t table_id,
+                                        const std::vector<int64_t>& partition_ids) {
+  if (partition_ids.empty()) return {};
   const Result result = db.Run(
-      "SELECT id, version FROM unnest($2) wanted (id), LATERAL (SELECT version "
+      "SELECT id, version, doubt FROM unnest($2) wanted (id), LATERAL (SELECT version, doubt "
       "FROM statstore.analyses WHERE table_id = $1 AND partition_id = wanted.id OFFSET 0) a",
       {table_id, partition_ids});
-  std::unordered_map<int64_t, int64_t> versions;
+  AnalysisStandings standings;
   for (Result::Row row : result) {
-    int64_t& version = versions[row.Int()];
-    version = row.Int();
+    AnalysisStanding& standing = standings[row.Int()];
+    standing.version = row.Int();
+    standing.doubt = row.Bytes();
   }
-  return versions;
+  return standings;
 }
 
 std::vector<int64_t> FindOverwritten(Connection& db, int64_t table_id, const std::string& engine,
@@ -61,8 +58,9 @@ std::vector<int64_t> FindOverwritten(Connection& db, int64_t table_id, const std
   return db
       .Run(
           "SELECT id FROM unnest($3, $4, $5) a (id, version, columns) WHERE columns <> ("
-          "SELECT count(*) FROM statstore.column_statistics WHERE table_id = $1 "
-          "AND partition_id = a.id AND engine = $2 AND version = a.version)",
+          "SELECT count(*) FROM statstore.column_figures, jsonb_each_text(figures) "
+          "WHERE table_id = $1 AND partition_id = a.id AND engine = $2 "
+          "AND starts_with(value, a.version || ','))",
           {table_id, engine, keys.partition_ids, keys.versions, counts})
       .Column<int64_t>();
 }
@@ -71,11 +69,15 @@ void RenewStatistics(Connection& db, int64_t table_id, const std::vector<Analysi
                      int64_t version) {
   if (records.empty()) return;
   const AnalysisKeys keys(records);
-  db.Run(
-      "UPDATE statstore.column_statistics SET version = $4 WHERE ctid = ANY (ARRAY("
-      "SELECT address FROM unnest($2, $3) a (id, version), LATERAL (SELECT ctid AS address "
-      "FROM statstore.column_statistics WHERE table_id = $1 AND partition_id = a.id "
-      "AND version = a.version OFFSET 0) s))",
+  db.Queue(
+      "UPDATE statstore.column_figures f SET figures = (SELECT jsonb_object_agg(key, "
+      "  CASE WHEN starts_with(value, n.version || ',') "
+      "  THEN $4 || substr(value, strpos(value, ',')) ELSE value END) "
+      "  FROM jsonb_each_text(f.figures)) "
+      "FROM (SELECT address, version FROM unnest($2, $3) a (id, version), LATERAL ("
+      "  SELECT ctid AS address FROM statstore.column_figures "
+      "  WHERE table_id = $1 AND partition_id = a.id OFFSET 0) s OFFSET 0) n "
+      "WHERE f.ctid = n.address",
       {table_id, keys.partition_ids, keys.versions, version});
 }
 
@@ -83,35 +85,37 @@ void PutAnalyses(Connection& db, int64_t table_id, const std::vector<AnalysisRec
                  const std::vector<std::optional<std::string_view>>& synopses) {
   if (records.empty()) return;
   const AnalysisKeys keys(records);
-  BytesArray definitions, blobs;
-  for (const AnalysisRecord& record : records) definitions.Add(EncodeDefinition(record.analysis));
+  BytesArray definitions, doubts, blobs;
+  for (const AnalysisRecord& record : records) {
+    definitions.Add(EncodeDefinition(record.analysis));
+    doubts.Add(record.analysis.doubt);
+  }
   for (const auto& synopsis : synopses) blobs.Add(synopsis);
-  db.Run(
-      "INSERT INTO statstore.analyses AS a (table_id, partition_id, version, definition, synopsis) "
-      "SELECT $1, * FROM unnest($2, $3, $4, $5) ON CONFLICT (table_id, partition_id) DO UPDATE SET "
-      "version = excluded.version, definition = excluded.definition, "
-      "synopsis = coalesce(excluded.synopsis, a.synopsis)",
-      {table_id, keys.partition_ids, keys.versions, definitions, blobs});
+  db.Queue(
+      "INSERT INTO statstore.analyses AS a "
+      "(table_id, partition_id, version, definition, doubt, synopsis) "
+      "SELECT $1, * FROM unnest($2, $3, $4, $5, $6) ON CONFLICT (table_id, partition_id) "
+      "DO UPDATE SET version = excluded.version, definition = excluded.definition, "
+      "doubt = excluded.doubt, synopsis = coalesce(excluded.synopsis, a.synopsis)",
+      {table_id, keys.partition_ids, keys.versions, definitions, doubts, blobs});
 }
 
 void DeleteAnalyses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids) {
   if (partition_ids.empty()) return;
-  db.Run("DELETE FROM statstore.analyses WHERE table_id = $1 AND partition_id = ANY($2)",
-         {table_id, partition_ids});
+  db.Queue("DELETE FROM statstore.analyses WHERE table_id = $1 AND partition_id = ANY($2)",
+           {table_id, partition_ids});
 }
 
 void ScanSynopses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids,
                   const std::function<void(int64_t, std::string_view)>& visit) {
-  ForEachPage(partition_ids, kSynopsesPerFetch, [&](std::span<const int64_t> batch) {
-    const Result result = db.Run(
-        "SELECT id, synopsis FROM unnest($2) wanted (id), LATERAL (SELECT synopsis "
-        "FROM statstore.analyses WHERE table_id = $1 AND partition_id = wanted.id OFFSET 0) a",
-        {table_id, std::vector(batch.begin(), batch.end())});
-    for (Result::Row row : result) {
-      const int64_t id = row.Int();
-      visit(id, row.Optional<std::string_view>().value_or(""));
-    }
-  });
+  if (partition_ids.empty()) return;
+  db.Stream(
+      "SELECT id, synopsis FROM unnest($2) wanted (id), LATERAL (SELECT synopsis "
+      "FROM statstore.analyses WHERE table_id = $1 AND partition_id = wanted.id OFFSET 0) a",
+      {table_id, partition_ids}, [&](Result::Row row) {
+        const int64_t id = row.Int();
+        visit(id, row.Optional<std::string_view>().value_or(""));
+      });
 }
 
 }  // namespace statstore::storage

@@ -23,9 +23,18 @@ struct AnalysisRecord {
 using Analyses = std::unordered_map<int64_t, AnalysisRecord>;
 
 Analyses FindAnalyses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids);
-// Only their versions.
-std::unordered_map<int64_t, int64_t> FindAnalysisVersions(
-    Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids);
+
+struct AnalysisStanding {
+  int64_t version = 0;
+  std::string doubt;
+};
+
+// By partition id.
+using AnalysisStandings = std::unordered_map<int64_t, AnalysisStanding>;
+
+// Costs less than the whole records.
+AnalysisStandings FindAnalysisStandings(Connection& db, int64_t table_id,
+                                        const std::vector<int64_t>& partition_ids);
 
 // The partitions among `records` in which some of the analysis's column statistics have since been
 // replaced or deleted.
@@ -42,7 +51,7 @@ void PutAnalyses(Connection& db, int64_t table_id, const std::vector<AnalysisRec
 
 void DeleteAnalyses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids);
 
-// Visits them in the order given, holding a bounded number in memory.
+// Visits them in the order given. `visit` must not use the connection.
 void ScanSynopses(Connection& db, int64_t table_id, const std::vector<int64_t>& partition_ids,
                   const std::function<void(int64_t partition_id, std::string_view)>& visit);
 

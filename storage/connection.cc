@@ -6,12 +6,15 @@
 
 #include <utility>
 
+#include "common/call_context.h"
 #include "common/text.h"
 
 namespace statstore::storage {
 namespace {
 
 constexpr int kBinaryFormat = 1;
+constexpr std::string_view kReadOnlyState = "25006";
+constexpr size_t kRowsBetweenChecks = 64;
 constexpr int kQuietMillis = 1'000;
 
 }  // namespace
@@ -30,21 +33,69 @@ Connection::Connection(PostgresEndpoint& endpoint)
   PQsetnonblocking(connection_.get(), 1);
   // Every statement is written to be driven by its parameters through an index. Left to its
   // statistics, which lag far behind a bulk load, the planner would scan or hash whole tables.
-  // The keepalives release the locks of a server whose host has gone.
+  // The keepalives release the locks of a server whose host has gone. So no idle timeout is
+  // needed, and one would end a session that holds locks while the server moves or deletes files.
   RunScript(
       "SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_seqscan = off;"
       "SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_bitmapscan = off;"
       "SET max_parallel_workers_per_gather = 0; SET client_min_messages = warning;"
       "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;"
+      "SET idle_in_transaction_session_timeout = 0; SET idle_session_timeout = 0;"
       "SET default_transaction_isolation = 'read committed'");
+  incarnation_ = Run("SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1000000)::bigint")
+                     .begin()
+                     .Int();
 }
 
 Result Connection::Run(const char* sql, std::initializer_list<Parameter> parameters) {
-  Send(sql, parameters);
-  return Receive();
+  const std::string& prepared = Prepare(sql, parameters);
+  if (!has_queue()) ClearTheWay();
+  Send(prepared, parameters);
+  return Check(Settle());
 }
 
-Result Connection::Receive() { return Check(LastResult()); }
+void Connection::Queue(const char* sql, std::initializer_list<Parameter> parameters) {
+  const std::string& prepared = Prepare(sql, parameters);
+  if (!has_queue()) {
+    ClearTheWay();
+    if (PQenterPipelineMode(connection_.get()) == 0) Check(nullptr);
+  }
+  Send(prepared, parameters);
+}
+
+void Connection::Stream(const char* sql, std::initializer_list<Parameter> parameters,
+                        const std::function<void(Result::Row)>& visit) {
+  const std::string& prepared = Prepare(sql, parameters);
+  ClearTheWay();
+  Send(prepared, parameters);
+  PQsetSingleRowMode(connection_.get());
+  pg_result* next = NextResult();
+  for (size_t rows = 1; PQresultStatus(next) == PGRES_SINGLE_TUPLE; next = NextResult(), ++rows) {
+    const Result row(next);
+    if (rows % kRowsBetweenChecks == 0) CallContext::Current().Check();
+    visit(row.begin());
+  }
+  Check(next);
+  ClearTheWay();
+}
+
+void Connection::RunScript(const char* sql) {
+  ClearTheWay();
+  Flush(PQsendQuery(connection_.get(), sql));
+  Check(Settle());
+}
+
+bool Connection::has_queue() const {
+  return PQpipelineStatus(connection_.get()) != PQ_PIPELINE_OFF;
+}
+
+void Connection::ClearTheWay() {
+  if (has_queue()) {
+    Check(Settle());
+  } else {
+    PQclear(Settle());
+  }
+}
 
 void Connection::Await(short events) {
   pollfd socket{.fd = PQsocket(connection_.get()), .events = events};
@@ -52,7 +103,7 @@ void Connection::Await(short events) {
   const auto* tls = static_cast<SSL*>(PQsslStruct(connection_.get(), "OpenSSL"));
   const bool arrived = tls != nullptr && SSL_pending(tls) > 0;
   while (!given_up_ && !arrived && socket.fd >= 0 && poll(&socket, 1, kQuietMillis) <= 0) {
-    given_up_ = endpoint_.CheckSilent();
+    given_up_ = endpoint_.CheckSilent() || endpoint_.IsHostSilent(connection_.get());
   }
   if (given_up_) throw TransientError(ErrorCode::kUnavailable, "{}", endpoint_.SilenceMessage());
   if (PQconsumeInput(connection_.get()) == 0) Check(nullptr);
@@ -66,48 +117,57 @@ void Connection::Flush(int accepted) {
   }
 }
 
-// Null if no statement is under way.
-pg_result* Connection::LastResult() {
-  std::unique_ptr<pg_result, void (*)(pg_result*)> last(nullptr, PQclear);
-  while (true) {
-    while (PQisBusy(connection_.get()) != 0) Await(POLLIN);
-    pg_result* next = PQgetResult(connection_.get());
-    if (next == nullptr) return last.release();
-    last.reset(next);
-  }
+pg_result* Connection::NextResult() {
+  while (PQisBusy(connection_.get()) != 0) Await(POLLIN);
+  return PQgetResult(connection_.get());
 }
 
-void Connection::Send(const char* sql, std::initializer_list<Parameter> parameters) {
+pg_result* Connection::Settle() {
+  const bool queued = has_queue();
+  if (queued) Flush(PQpipelineSync(connection_.get()));
+  std::unique_ptr<pg_result, void (*)(pg_result*)> kept(nullptr, PQclear);
+  while (true) {
+    decltype(kept) next(NextResult(), PQclear);
+    // In a queue, null only ends one statement's results.
+    if (!next && (!queued || PQstatus(connection_.get()) != CONNECTION_OK)) break;
+    if (!next) continue;
+    if (PQresultStatus(next.get()) == PGRES_PIPELINE_SYNC) {
+      PQexitPipelineMode(connection_.get());
+      break;
+    }
+    if (!kept || PQresultStatus(kept.get()) != PGRES_FATAL_ERROR) kept = std::move(next);
+  }
+  return kept.release();
+}
+
+const std::string& Connection::Prepare(const char* sql,
+                                       std::initializer_list<Parameter> parameters) {
+  if (const auto found = prepared_.find(sql); found != prepared_.end()) return found->second;
   std::vector<Oid> types;
+  for (const Parameter& parameter : parameters) types.push_back(parameter.oid);
+  std::string name = fmt::format("s{}", prepared_.size());
+  ClearTheWay();
+  Flush(PQsendPrepare(connection_.get(), name.c_str(), sql, static_cast<int>(types.size()),
+                      types.data()));
+  Check(Settle());
+  return prepared_.emplace(sql, std::move(name)).first->second;
+}
+
+void Connection::Send(const std::string& prepared, std::initializer_list<Parameter> parameters) {
   std::vector<const char*> values;
   std::vector<int> lengths;
   for (const Parameter& parameter : parameters) {
-    types.push_back(parameter.oid);
     values.push_back(parameter.bytes ? parameter.bytes->data() : nullptr);
     lengths.push_back(parameter.bytes ? static_cast<int>(parameter.bytes->size()) : 0);
   }
-  const int count = static_cast<int>(parameters.size());
-  PQclear(LastResult());
-  auto prepared = prepared_.find(sql);
-  if (prepared == prepared_.end()) {
-    std::string name = fmt::format("s{}", prepared_.size());
-    Flush(PQsendPrepare(connection_.get(), name.c_str(), sql, count, types.data()));
-    Receive();
-    prepared = prepared_.emplace(sql, std::move(name)).first;
-  }
-  const std::vector<int> formats(count, kBinaryFormat);
-  Flush(PQsendQueryPrepared(connection_.get(), prepared->second.c_str(), count, values.data(),
-                            lengths.data(), formats.data(), kBinaryFormat));
-}
-
-void Connection::RunScript(const char* sql) {
-  PQclear(LastResult());
-  Flush(PQsendQuery(connection_.get(), sql));
-  Receive();
+  const std::vector<int> formats(values.size(), kBinaryFormat);
+  Flush(PQsendQueryPrepared(connection_.get(), prepared.c_str(), static_cast<int>(values.size()),
+                            values.data(), lengths.data(), formats.data(), kBinaryFormat));
 }
 
 bool Connection::RollBack() try {
   if (given_up_) return false;
+  PQclear(Settle());
   if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) RunScript("ROLLBACK");
   return true;
 } catch (const Error&) {
@@ -122,7 +182,7 @@ bool Connection::Reset() try {
   return false;
 }
 
-Result Connection::Check(pg_result* raw) const {
+Result Connection::Check(pg_result* raw) {
   Result result(raw);
   const ExecStatusType status = PQresultStatus(raw);
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) return result;
@@ -133,6 +193,10 @@ Result Connection::Check(pg_result* raw) const {
   const std::string_view state = field ? field : "";
   if (PQstatus(connection_.get()) != CONNECTION_OK || state.starts_with("57P")) {
     throw TransientError(ErrorCode::kUnavailable, "lost the connection to PostgreSQL: {}", message);
+  }
+  if (state == kReadOnlyState) {
+    GiveUp();
+    throw TransientError(ErrorCode::kUnavailable, "PostgreSQL is read-only: {}", message);
   }
   // Class 40 is deadlocks. A unique violation means that another transaction took a name after
   // this one found it free; the next attempt will see it and report it properly.

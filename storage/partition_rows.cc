@@ -13,12 +13,31 @@
 #define STATSTORE_TABLE_VERSION "(SELECT version FROM statstore.tables WHERE id = $1)"
 
 // The partitions of table $1 that are named in the array $2, found one by one through the index.
-#define STATSTORE_NAMED_PARTITIONS                                             \
-  " FROM (SELECT DISTINCT unnest($2) AS name) wanted, LATERAL (SELECT * FROM " \
-  "statstore.partitions WHERE table_id = $1 AND name = wanted.name OFFSET 0) p ORDER BY p.name"
+// The names are sorted, and not the rows.
+#define STATSTORE_NAMED_PARTITIONS                                                             \
+  " FROM (SELECT DISTINCT name FROM unnest($2) name ORDER BY name) wanted, LATERAL (SELECT * " \
+  "FROM "                                                                                      \
+  "statstore.partitions WHERE table_id = $1 AND name = wanted.name OFFSET 0) p ORDER BY "      \
+  "wanted.name"
+
+// The partitions of table $1 whose ids lie between those in the arrays $2 and $3.
+#define STATSTORE_PARTITIONS_IN_RANGES                                                    \
+  " FROM unnest($2, $3) wanted (low, high), LATERAL (SELECT * FROM statstore.partitions " \
+  "WHERE table_id = $1 AND id BETWEEN low AND high ORDER BY id OFFSET 0) p"
 
 namespace statstore::storage {
 namespace {
+
+struct RangeColumns {
+  explicit RangeColumns(const std::vector<IdRange>& ranges) {
+    for (const IdRange& range : ranges) {
+      firsts.Add(range.first);
+      lasts.Add(range.last);
+    }
+  }
+
+  IntArray firsts, lasts;
+};
 
 void ReadSummary(Result::Row& row, PartitionSummary& summary) {
   summary.id = row.Int();
@@ -86,68 +105,86 @@ void DeleteUnusedDescriptors(Connection& db, const Result& replaced) {
       {replaced.Column<int64_t>()});
 }
 
-// The columns of `partitions`, one array each, as the parameters $2 to $12 of `sql`.
+// The columns of `partitions` that hold a partition's own fields and its StatsState, one array
+// each.
+struct StateColumns {
+  explicit StateColumns(std::span<const PartitionRecord> records) {
+    wire::Partition own_fields;
+    for (const PartitionRecord& record : records) {
+      own_fields.values = record.partition.values;
+      own_fields.createTime = record.partition.createTime;
+      own_fields.lastAccessTime = record.partition.lastAccessTime;
+      own_fields.parameters = record.partition.parameters;
+      ids.Add(record.id);
+      rows.Add(record.size.rows);
+      bytes.Add(record.size.bytes);
+      rows_versions.Add(record.rows_version);
+      shares.Add(record.share_of_rows);
+      definitions.Add(EncodeDefinition(own_fields));
+      provenances.Add(EncodeDefinition(record.provenance));
+    }
+  }
+
+  IntArray ids, rows, bytes, rows_versions, shares;
+  BytesArray definitions, provenances;
+};
+
+// All the columns of `partitions`, as the parameters $2 to $12 of `sql`.
 Result WritePartitions(Connection& db, const char* sql, int64_t table_id,
                        const std::vector<PartitionRecord>& records) {
-  IntArray ids, rows, bytes, rows_versions, shares;
-  BytesArray names, locations, location_keys, definitions, provenances;
+  BytesArray names, locations, location_keys;
   for (const PartitionRecord& record : records) {
     const wire::Partition& partition = record.partition;
-    wire::Partition own_fields;
-    own_fields.values = partition.values;
-    own_fields.createTime = partition.createTime;
-    own_fields.lastAccessTime = partition.lastAccessTime;
-    own_fields.parameters = partition.parameters;
     const bool located = partition.__isset.sd && partition.sd.__isset.location;
-
-    ids.Add(record.id);
     names.Add(record.name);
     locations.Add(located ? std::optional<std::string_view>(partition.sd.location) : std::nullopt);
     location_keys.Add(record.location_key);
-    rows.Add(record.size.rows);
-    bytes.Add(record.size.bytes);
-    rows_versions.Add(record.rows_version);
-    shares.Add(record.share_of_rows);
-    definitions.Add(EncodeDefinition(own_fields));
-    provenances.Add(EncodeDefinition(record.provenance));
   }
-  return db.Run(sql, {table_id, ids, names, InternDescriptors(db, table_id, records), locations,
-                      location_keys, rows, bytes, rows_versions, definitions, provenances, shares});
+  const StateColumns state(records);
+  return db.Run(sql, {table_id, state.ids, names, InternDescriptors(db, table_id, records),
+                      locations, location_keys, state.rows, state.bytes, state.rows_versions,
+                      state.definitions, state.provenances, state.shares});
 }
 
 }  // namespace
 
+void ScanPartitions(Connection& db, const TableRecord& table, const std::vector<std::string>& names,
+                    const std::function<void(PartitionRecord&)>& visit) {
+  // A descriptor is sent only where it differs from the one before.
+  wire::StorageDescriptor descriptor;
+  db.Stream(
+      "SELECT p.descriptor_id, CASE WHEN p.descriptor_id IS DISTINCT FROM "
+      "lag(p.descriptor_id) OVER (ORDER BY wanted.name) THEN (SELECT definition "
+      "FROM statstore.storage_descriptors WHERE id = p.descriptor_id) "
+      "END, " STATSTORE_SUMMARY_COLUMNS
+      ", p.location, p.location_key, p.definition, p.provenance" STATSTORE_NAMED_PARTITIONS,
+      {table.id, names}, [&](Result::Row row) {
+        PartitionRecord record;
+        wire::Partition& partition = record.partition;
+        const bool has_descriptor = row.Optional<int64_t>().has_value();
+        if (const auto definition = row.Optional<std::string_view>()) {
+          DecodeDefinition(*definition, descriptor = {});
+        }
+        if (has_descriptor) partition.__set_sd(descriptor);
+        ReadSummary(row, record);
+        if (const auto location = row.Optional<std::string>())
+          partition.sd.__set_location(*location);
+        record.location_key = row.Optional<std::string>();
+        DecodeDefinition(row.Bytes(), partition);
+        DecodeDefinition(row.Bytes(), record.provenance);
+        partition.__set_catName(table.table.catName);
+        partition.dbName = table.table.dbName;
+        partition.tableName = table.table.tableName;
+        visit(record);
+      });
+}
+
 std::vector<PartitionRecord> FindPartitions(Connection& db, const TableRecord& table,
                                             const std::vector<std::string>& names) {
-  const Result result =
-      db.Run("SELECT p.descriptor_id, " STATSTORE_SUMMARY_COLUMNS
-             ", p.location, p.location_key, p.definition, p.provenance" STATSTORE_NAMED_PARTITIONS,
-             {table.id, names});
-  if (result.empty()) return {};
-  std::vector<int64_t> descriptor_ids;
-  for (Result::Row row : result) {
-    const auto id = row.Optional<int64_t>();
-    if (id && (descriptor_ids.empty() || descriptor_ids.back() != id)) {
-      descriptor_ids.push_back(*id);
-    }
-  }
-  const auto descriptors = ReadDescriptors(db, descriptor_ids);
-
   std::vector<PartitionRecord> records;
-  records.reserve(result.size());
-  for (Result::Row row : result) {
-    PartitionRecord& record = records.emplace_back();
-    wire::Partition& partition = record.partition;
-    if (const auto id = row.Optional<int64_t>()) partition.__set_sd(descriptors.at(*id));
-    ReadSummary(row, record);
-    if (const auto location = row.Optional<std::string>()) partition.sd.__set_location(*location);
-    record.location_key = row.Optional<std::string>();
-    DecodeDefinition(row.Bytes(), partition);
-    DecodeDefinition(row.Bytes(), record.provenance);
-    partition.__set_catName(table.table.catName);
-    partition.dbName = table.table.dbName;
-    partition.tableName = table.table.tableName;
-  }
+  records.reserve(names.size());
+  ScanPartitions(db, table, names,
+                 [&](PartitionRecord& record) { records.push_back(std::move(record)); });
   return records;
 }
 
@@ -165,13 +202,22 @@ std::vector<PartitionSummary> FindPartitionSummariesById(Connection& db,
                               {ids}));
 }
 
-std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id,
-                                                     std::optional<int64_t> limit,
-                                                     const std::string& after) {
-  return ReadSummaries(db.Run(
-      "SELECT " STATSTORE_SUMMARY_COLUMNS
-      " FROM statstore.partitions p WHERE table_id = $1 AND name > $3 ORDER BY name LIMIT $2",
-      {table_id, limit, after}));
+std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id) {
+  std::vector<PartitionSummary> summaries;
+  ScanPartitionSummaries(db, table_id,
+                         [&](PartitionSummary& one) { summaries.push_back(std::move(one)); });
+  return summaries;
+}
+
+void ScanPartitionSummaries(Connection& db, int64_t table_id,
+                            const std::function<void(PartitionSummary&)>& visit) {
+  db.Stream("SELECT " STATSTORE_SUMMARY_COLUMNS
+            " FROM statstore.partitions p WHERE table_id = $1 ORDER BY name",
+            {table_id}, [&](Result::Row row) {
+              PartitionSummary summary;
+              ReadSummary(row, summary);
+              visit(summary);
+            });
 }
 
 std::vector<std::string> ListPartitionNames(Connection& db, int64_t table_id,
@@ -194,21 +240,29 @@ int64_t CountPartitions(Connection& db, int64_t table_id) {
 void ScanPartitionParameters(
     Connection& db, int64_t table_id,
     const std::function<void(const Parameters&, const SizeSummary&)>& visit) {
-  constexpr int64_t kPartitionsPerPage = 10'000;
-  std::string after;
-  for (bool more = true; more;) {
-    const Result page = db.Run(
-        "SELECT name, definition, num_rows, total_size FROM statstore.partitions "
-        "WHERE table_id = $1 AND name > $2 ORDER BY name LIMIT $3",
-        {table_id, after, kPartitionsPerPage});
-    for (Result::Row row : page) {
-      after = row.Bytes();
-      wire::Partition partition;
-      DecodeDefinition(row.Bytes(), partition);
-      visit(partition.parameters, {row.Optional<int64_t>(), row.Optional<int64_t>()});
-    }
-    more = page.size() == kPartitionsPerPage;
-  }
+  db.Stream("SELECT definition, num_rows, total_size FROM statstore.partitions WHERE table_id = $1",
+            {table_id}, [&](Result::Row row) {
+              wire::Partition partition;
+              DecodeDefinition(row.Bytes(), partition);
+              visit(partition.parameters, {row.Optional<int64_t>(), row.Optional<int64_t>()});
+            });
+}
+
+std::vector<int64_t> ListPartitionIds(Connection& db, int64_t table_id,
+                                      const std::vector<IdRange>& ranges) {
+  if (ranges.empty()) return {};
+  const RangeColumns wanted(ranges);
+  return db
+      .Run("SELECT p.id" STATSTORE_PARTITIONS_IN_RANGES, {table_id, wanted.firsts, wanted.lasts})
+      .Column<int64_t>();
+}
+
+std::vector<PartitionSummary> ListSummariesIn(Connection& db, int64_t table_id,
+                                              const std::vector<IdRange>& ranges) {
+  if (ranges.empty()) return {};
+  const RangeColumns wanted(ranges);
+  return ReadSummaries(db.Run("SELECT " STATSTORE_SUMMARY_COLUMNS STATSTORE_PARTITIONS_IN_RANGES,
+                              {table_id, wanted.firsts, wanted.lasts}));
 }
 
 std::vector<std::string> ListLocationsOutside(Connection& db, int64_t table_id,
@@ -259,6 +313,21 @@ void UpdatePartitions(Connection& db, int64_t table_id,
   DeleteUnusedDescriptors(db, replaced);
 }
 
+void UpdatePartitionStates(Connection& db, int64_t table_id,
+                           std::span<const PartitionRecord> records) {
+  if (records.empty()) return;
+  const StateColumns state(records);
+  db.Queue(
+      "UPDATE statstore.partitions p SET num_rows = n.num_rows, total_size = n.total_size, "
+      "rows_version = n.rows_version, definition = n.definition, provenance = n.provenance, "
+      "share_of_rows = n.share, version = " STATSTORE_TABLE_VERSION
+      " FROM (SELECT *, (SELECT ctid FROM statstore.partitions WHERE id = n.id) AS address "
+      "  FROM unnest($2, $3, $4, $5, $6, $7, $8) n (id, num_rows, total_size, rows_version, "
+      "  definition, provenance, share) OFFSET 0) n WHERE p.ctid = n.address",
+      {table_id, state.ids, state.rows, state.bytes, state.rows_versions, state.definitions,
+       state.provenances, state.shares});
+}
+
 std::vector<int64_t> SetRowShares(Connection& db, const std::vector<int64_t>& ids,
                                   const std::vector<int64_t>& shares) {
   return db
@@ -273,7 +342,9 @@ std::vector<int64_t> SetRowShares(Connection& db, const std::vector<int64_t>& id
 
 void DeletePartitions(Connection& db, int64_t table_id, const std::vector<int64_t>& ids) {
   const Result replaced = db.Run(
-      "WITH s AS (DELETE FROM statstore.column_statistics "
+      "WITH f AS (DELETE FROM statstore.column_figures "
+      "  WHERE table_id = $1 AND partition_id = ANY($2)), "
+      "s AS (DELETE FROM statstore.column_sketches "
       "  WHERE table_id = $1 AND partition_id = ANY($2)), "
       "a AS (DELETE FROM statstore.analyses WHERE table_id = $1 AND partition_id = ANY($2)), "
       "gone AS (DELETE FROM statstore.partitions WHERE id = ANY($2) RETURNING descriptor_id) "

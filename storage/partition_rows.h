@@ -1,7 +1,9 @@
 // Partitions. Each function takes a fixed number of round trips, whatever the number of rows.
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,24 +31,46 @@ struct PartitionRecord : PartitionSummary {
   std::optional<std::string> location_key;
 };
 
+inline std::vector<int64_t> IdsOf(const std::vector<PartitionSummary>& partitions) {
+  std::vector<int64_t> ids(partitions.size());
+  std::ranges::transform(partitions, ids.begin(), &PartitionSummary::id);
+  return ids;
+}
+
 // The lists below are sorted by name. Unknown and repeated names are skipped.
 std::vector<PartitionRecord> FindPartitions(Connection& db, const TableRecord& table,
                                             const std::vector<std::string>& names);
+// The same one at a time. `visit` must not use the connection.
+void ScanPartitions(Connection& db, const TableRecord& table, const std::vector<std::string>& names,
+                    const std::function<void(PartitionRecord&)>& visit);
 std::vector<PartitionSummary> FindPartitionSummaries(Connection& db, int64_t table_id,
                                                      const std::vector<std::string>& names);
 std::vector<PartitionSummary> FindPartitionSummariesById(Connection& db,
                                                          const std::vector<int64_t>& ids);
-std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id,
-                                                     std::optional<int64_t> limit = std::nullopt,
-                                                     const std::string& after = "");
+std::vector<PartitionSummary> ListPartitionSummaries(Connection& db, int64_t table_id);
+// The same one at a time. `visit` must not use the connection.
+void ScanPartitionSummaries(Connection& db, int64_t table_id,
+                            const std::function<void(PartitionSummary&)>& visit);
 std::vector<std::string> ListPartitionNames(Connection& db, int64_t table_id,
                                             std::optional<int64_t> limit,
                                             const std::string& after = "");
 int64_t CountPartitions(Connection& db, int64_t table_id);
-// Reads a page at a time.
+// `visit` must not use the connection.
 void ScanPartitionParameters(
     Connection& db, int64_t table_id,
     const std::function<void(const Parameters&, const SizeSummary&)>& visit);
+
+// From `first` to `last`.
+struct IdRange {
+  int64_t first = 0;
+  int64_t last = INT64_MAX;
+};
+
+// These follow the order of the ranges, and within each that of the ids.
+std::vector<int64_t> ListPartitionIds(Connection& db, int64_t table_id,
+                                      const std::vector<IdRange>& ranges);
+std::vector<PartitionSummary> ListSummariesIn(Connection& db, int64_t table_id,
+                                              const std::vector<IdRange>& ranges);
 
 // The locations of the partitions that do not lie under `directory_key`.
 std::vector<std::string> ListLocationsOutside(Connection& db, int64_t table_id,
@@ -57,6 +81,9 @@ void InsertPartitions(Connection& db, int64_t table_id, std::vector<PartitionRec
 // Replaces the rows that have the records' ids.
 void UpdatePartitions(Connection& db, int64_t table_id,
                       const std::vector<PartitionRecord>& records);
+// Quicker, for records whose names and storage descriptors are as stored.
+void UpdatePartitionStates(Connection& db, int64_t table_id,
+                           std::span<const PartitionRecord> records);
 // Returns the ids of those whose shares were others before.
 std::vector<int64_t> SetRowShares(Connection& db, const std::vector<int64_t>& ids,
                                   const std::vector<int64_t>& shares);

@@ -42,6 +42,13 @@ void Pool::WriteOn(Connection& db, const Step& body) {
   }
 }
 
+void Pool::WriteFromSnapshotOn(Connection& db, const Step& body) {
+  WriteOn(db, [&](Connection& /*db*/) {
+    db.Queue("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    body(db);
+  });
+}
+
 Pool::Usage Pool::CurrentUsage() {
   const std::lock_guard lock(mutex_);
   return {lent_, idle_.size(), capacity_};
@@ -52,11 +59,11 @@ void Pool::Attempt(Connection& db, Mode mode, const Step& body) {
     body(db);
     return;
   }
-  db.RunScript(mode == Mode::kWrite ? "BEGIN" : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+  db.Queue(mode == Mode::kWrite ? "BEGIN" : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
   body(db);
   if (mode == Mode::kWrite) CallContext::Current().Check();
   try {
-    db.RunScript("COMMIT");
+    db.Run("COMMIT");
   } catch (const TransientError& error) {
     if (mode != Mode::kWrite || error.code() != ErrorCode::kUnavailable) throw;
     throw UncertainCommit(ErrorCode::kUnavailable, "the change may or may not be stored: {}",

@@ -56,6 +56,8 @@ class Pool {
   void Borrow(const Step& body) { Retry(Mode::kBare, body); }
   // Write, on a borrowed connection.
   static void WriteOn(Connection& db, const Step& body);
+  // The same for a body whose statements see one snapshot.
+  static void WriteFromSnapshotOn(Connection& db, const Step& body);
 
  private:
   enum class Mode { kBare, kSnapshot, kWrite };

@@ -42,6 +42,7 @@ PostgresEndpoint::PostgresEndpoint(Options options)
   const std::initializer_list<std::pair<const char*, const char*>> settings{
       {"connect_timeout", timeout_text_.c_str()},
       {"application_name", "statstored"},
+      {"target_session_attrs", "read-write"},
       {"keepalives_idle", "10"},
       {"keepalives_interval", "5"},
       {"keepalives_count", "4"},
@@ -73,6 +74,15 @@ bool PostgresEndpoint::CheckSilent() {
     answered_at_ = Clock::now();
   }
   return silent_;
+}
+
+bool PostgresEndpoint::IsHostSilent(const pg_conn* connection) const {
+  if (options_.url.find(',') == std::string::npos) return false;
+  std::vector<const char*> keys = keys_;
+  std::vector<const char*> values = values_;
+  keys.insert(keys.end() - 1, {"host", "hostaddr", "port"});
+  values.insert(values.end() - 1, {PQhost(connection), PQhostaddr(connection), PQport(connection)});
+  return PQpingParams(keys.data(), values.data(), /*expand_dbname=*/1) == PQPING_NO_RESPONSE;
 }
 
 std::string PostgresEndpoint::SilenceMessage() const {

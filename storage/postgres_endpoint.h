@@ -26,13 +26,16 @@ class PostgresEndpoint {
   // Throws kInvalidInput for a malformed URL, without repeating any of it.
   explicit PostgresEndpoint(Options options);
 
-  // The caller owns the result. Throws kUnavailable.
+  // Connects to the first host that takes writes. The caller owns the result. Throws kUnavailable.
   pg_conn* Connect();
 
   // What the last check found.
   bool silent() const { return silent_; }
   // Checks again, unless another thread is checking or just has. Returns silent().
   bool CheckSilent();
+  // For a URL with several hosts, of which others may answer: whether that of `connection` does
+  // not.
+  bool IsHostSilent(const pg_conn* connection) const;
   std::string SilenceMessage() const;
 
  private:

@@ -75,7 +75,8 @@ class SqlArray {
     std::string out;
     // Dimensions, "has nulls" (which the server works out), element type, size, first index.
     for (const uint32_t field : {1U, 0U, SqlType<T>::kOid, size_, 1U}) AppendBig(out, field);
-    return out + elements_;
+    out += elements_;
+    return out;
   }
 
  private:

@@ -36,12 +36,12 @@ struct StatisticsSelection {
   bool with_fine_sketches = false;
 };
 
-// Visits the records partition by partition, in the selection's order, holding a bounded number
-// in memory. The next are read meanwhile, so `visit` must not use the connection.
+// Visits the records partition by partition, in the selection's order. `visit` must not use the
+// connection.
 void ScanStatistics(Connection& db, const StatisticsSelection& selection,
                     const std::function<void(StatisticsRecord&)>& visit);
 
-// Replaces each record's row whole. No two records may have the same partition and column.
+// Replaces each record's column whole. No two records may have the same partition and column.
 void PutStatistics(Connection& db, int64_t table_id, const std::string& engine,
                    const std::vector<StatisticsRecord>& records);
 

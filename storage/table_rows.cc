@@ -8,8 +8,9 @@
 namespace statstore::storage {
 namespace {
 
-TableRecord DecodeTable(Result::Row row) {
+TableRecord DecodeTable(const Connection& db, Result::Row row) {
   TableRecord record;
+  record.incarnation = db.incarnation();
   record.id = row.Int();
   record.version = row.Int();
   record.database_id = row.Int();
@@ -23,7 +24,7 @@ TableRecord DecodeTable(Result::Row row) {
 std::optional<TableRecord> RunForTable(Connection& db, const char* sql, const TableName& name) {
   const Result result = db.Run(sql, {name.catalog, name.database, name.table});
   if (result.empty()) return std::nullopt;
-  return DecodeTable(result.begin());
+  return DecodeTable(db, result.begin());
 }
 
 }  // namespace
@@ -35,7 +36,7 @@ std::optional<TableVersion> FindTableVersion(Connection& db, const TableName& na
       {name.catalog, name.database, name.table});
   if (result.empty()) return std::nullopt;
   Result::Row row = result.begin();
-  return TableVersion{.id = row.Int(), .version = row.Int()};
+  return TableVersion{.id = row.Int(), .version = row.Int(), .incarnation = db.incarnation()};
 }
 
 std::vector<std::optional<TableVersion>> FindTableVersions(Connection& db,
@@ -55,7 +56,7 @@ std::vector<std::optional<TableVersion>> FindTableVersions(Connection& db,
       {names[0].catalog, databases, tables});
   for (Result::Row row : result) {
     auto& version = versions.at(row.Int() - 1);
-    version = TableVersion{.id = row.Int(), .version = row.Int()};
+    version = TableVersion{.id = row.Int(), .version = row.Int(), .incarnation = db.incarnation()};
   }
   return versions;
 }
@@ -66,6 +67,13 @@ std::optional<TableRecord> FindTable(Connection& db, const TableName& name) {
                      " FROM statstore.tables "
                      "WHERE database_id = " STATSTORE_DATABASE_ID " AND name = $3",
                      name);
+}
+
+std::optional<TableRecord> FindTableById(Connection& db, int64_t id) {
+  const Result result =
+      db.Run("SELECT " STATSTORE_TABLE_COLUMNS " FROM statstore.tables WHERE id = $1", {id});
+  if (result.empty()) return std::nullopt;
+  return DecodeTable(db, result.begin());
 }
 
 std::optional<TableRecord> LockTable(Connection& db, const TableName& name) {
@@ -85,7 +93,7 @@ std::vector<TableRecord> FindTables(Connection& db, const DatabaseName& database
              "WHERE database_id = " STATSTORE_DATABASE_ID " AND name = ANY($3) ORDER BY name",
              {database.catalog, database.database, names});
   std::vector<TableRecord> records;
-  for (const Result::Row row : result) records.push_back(DecodeTable(row));
+  for (const Result::Row row : result) records.push_back(DecodeTable(db, row));
   return records;
 }
 
@@ -128,11 +136,12 @@ void InsertTable(Connection& db, TableRecord& record,
   Result::Row row = result.begin();
   record.id = row.Int();
   record.version = row.Int();
+  record.incarnation = db.incarnation();
 }
 
 void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& size,
                  const std::optional<std::string>& spelled_key) {
-  db.Run(
+  db.Queue(
       "UPDATE statstore.tables SET database_id = $2, name = $3, table_type = $4, "
       "location_key = $5, num_rows = $6, total_size = $7, definition = $8, provenance = $9, "
       "spelled_key = nullif($10, $5) WHERE id = $1",
@@ -143,7 +152,8 @@ void UpdateTable(Connection& db, const TableRecord& record, const SizeSummary& s
 
 void DeleteTable(Connection& db, int64_t id) {
   db.Run(
-      "WITH s AS (DELETE FROM statstore.column_statistics WHERE table_id = $1), "
+      "WITH f AS (DELETE FROM statstore.column_figures WHERE table_id = $1), "
+      "s AS (DELETE FROM statstore.column_sketches WHERE table_id = $1), "
       "a AS (DELETE FROM statstore.analyses WHERE table_id = $1), "
       "w AS (DELETE FROM statstore.watches WHERE table_id = $1), "
       "v AS (DELETE FROM statstore.partition_values WHERE table_id = $1), "

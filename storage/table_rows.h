@@ -17,6 +17,8 @@ namespace statstore::storage {
 struct TableVersion {
   int64_t id = 0;
   int64_t version = 0;
+  // The Connection's that read it.
+  int64_t incarnation = 0;
   bool operator==(const TableVersion&) const = default;
 };
 
@@ -40,6 +42,7 @@ std::optional<TableVersion> FindTableVersion(Connection& db, const TableName& na
 std::vector<std::optional<TableVersion>> FindTableVersions(Connection& db,
                                                            const std::vector<TableName>& names);
 std::optional<TableRecord> FindTable(Connection& db, const TableName& name);
+std::optional<TableRecord> FindTableById(Connection& db, int64_t id);
 // Raises the table's version and keeps other writers out until the transaction ends. Every write
 // to a table, its partitions or its statistics starts here.
 std::optional<TableRecord> LockTable(Connection& db, const TableName& name);

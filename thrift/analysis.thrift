@@ -134,6 +134,11 @@ struct AnalysisResult {
   10: bool partial
   // Set when the files changed while they were read.
   11: bool unsettled
+  // Why an engine might read other rows or values than the scan did. Unless it is empty, no proof,
+  // bound or exact answer rests on the result.
+  12: string doubt
+  // Set when that engine might be Hive, so that the result is not flagged accurate either.
+  13: bool hive_may_differ
 }
 
 struct PublishRequest {

@@ -75,6 +75,8 @@ struct TableDescription {
   9: i64 synopsis_bytes
   // The partitions, or 1 for the table, that `analyze` has read and nobody has written to since.
   10: i64 current_partitions
+  // Why those statistics are only estimates: an engine might read the files differently.
+  11: optional string doubt
 }
 
 service StatStore extends metastore.ThriftHiveMetastore {

@@ -47,6 +47,9 @@ struct Analysis {
   7: i64 raw_bytes
   // The columns whose statistics it wrote, and whether Hive may answer from each.
   8: map<string, bool> columns
+  // As in AnalysisResult.
+  9: binary doubt
+  10: bool hive_may_differ
 }
 
 enum ConstraintKind {

@@ -1,17 +1,31 @@
 #include "warehouse/file_systems.h"
 
-#include <arrow/filesystem/filesystem.h>
 #include <arrow/filesystem/localfs.h>
-#include <arrow/util/uri.h>
 
 #include "common/error.h"
+#include "warehouse/stores.h"
 
 namespace statstore {
 namespace {
 
 constexpr size_t kMaxOpenFileSystems = 256;
 
+OpenedStore OpenStore(const Location& location, const std::function<std::string()>& s3_endpoint) {
+  const std::string& scheme = location.scheme();
+  if (location.is_s3()) return OpenS3Store(location, s3_endpoint());
+  if (scheme == "gs" || scheme == "gcs") return OpenGcsStore(location);
+  if (scheme == "abfs" || scheme == "abfss") return OpenAzureStore(location);
+  if (scheme == "hdfs" || scheme == "viewfs") return OpenHdfsStore(location);
+  return arrow::Status::Invalid("statstore has no file system for ", scheme,
+                                ", only for file, s3, s3a, s3n, gs, abfs, abfss, hdfs and viewfs");
+}
+
 }  // namespace
+
+FileSystems::FileSystems(std::function<std::string()> s3_endpoint)
+    : s3_endpoint_(std::move(s3_endpoint)) {
+  PrepareForHdfs();
+}
 
 FileSystems::~FileSystems() {
   roots_.clear();
@@ -24,20 +38,13 @@ FileSystems::Path FileSystems::OpenRoot(const Location& location) const {
   if (location.authority().find_first_of("?#") != std::string::npos) {
     throw Error(ErrorCode::kUnavailable, "'{}' is not a host or bucket", location.authority());
   }
-  std::string uri =
-      fmt::format("{}://{}", location.is_s3() ? "s3" : location.scheme(), location.authority());
-  if (location.is_s3() && !s3_endpoint_.empty()) {
-    uri += "?endpoint_override=" + arrow::util::UriEscape(s3_endpoint_);
-  }
-  Path root;
-  auto opened = arrow::fs::FileSystemFromUri(uri, &root.path);
+  OpenedStore opened = OpenStore(location, s3_endpoint_);
   if (!opened.ok()) {
     throw Error(ErrorCode::kUnavailable, "cannot reach {}: {}", location.ToString(),
                 opened.status().message());
   }
-  root.file_system = *opened;
-  if (root.path.ends_with('/')) root.path.pop_back();
-  return root;
+  if (opened->path.ends_with('/')) opened->path.pop_back();
+  return *opened;
 }
 
 FileSystems::Path FileSystems::Resolve(const Location& location) {

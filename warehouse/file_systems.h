@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -14,7 +15,8 @@ class FileSystem;
 namespace statstore {
 
 // Opens and keeps the Arrow file system for each scheme and authority. Thread-safe. At most one
-// may exist in a process, as destroying it shuts Arrow's S3 support down for good.
+// may exist in a process, as destroying it shuts Arrow's S3 support down for good. Make it before
+// other threads run.
 class FileSystems {
  public:
   struct Path {
@@ -22,8 +24,9 @@ class FileSystems {
     std::string path;
   };
 
-  // `s3_endpoint` is a URL such as http://localhost:9000, or empty for the AWS SDK's choice.
-  explicit FileSystems(std::string s3_endpoint) : s3_endpoint_(std::move(s3_endpoint)) {}
+  // `s3_endpoint` gives a URL such as http://localhost:9000, or empty for the AWS SDK's choice.
+  // It is called, on any thread, when a bucket is first used.
+  explicit FileSystems(std::function<std::string()> s3_endpoint);
   ~FileSystems();
 
   // Throws kUnavailable when Arrow cannot open the location's file system.
@@ -32,7 +35,7 @@ class FileSystems {
  private:
   Path OpenRoot(const Location& location) const;
 
-  const std::string s3_endpoint_;
+  const std::function<std::string()> s3_endpoint_;
   std::mutex mutex_;
   std::map<std::string, Path> roots_;  // Guarded by mutex_.
 };

@@ -1,6 +1,7 @@
 #include "warehouse/warehouse.h"
 
 #include <arrow/filesystem/filesystem.h>
+#include <arrow/util/io_util.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,7 +9,9 @@
 #include <map>
 #include <set>
 
+#include "common/call_context.h"
 #include "common/error.h"
+#include "warehouse/stores.h"
 
 namespace statstore {
 namespace {
@@ -56,19 +59,35 @@ std::vector<FileInfo> ListTree(const FileSystems::Path& target, const Location& 
   return entries;
 }
 
-bool IsObjectStore(const FileSystems::Path& path) {
+bool IsObjectStore(const FileSystems::Path& path, const Location& location) {
   const std::string type = path.file_system->type_name();
-  return type == "s3" || type == "gcs";
+  if (type != "abfs") return type == "s3" || type == "gcs";
+  // An account without a hierarchical namespace refuses a move before it looks for the source.
+  const std::string missing = path.path + "/.statstore-probe";
+  const arrow::Status moved = path.file_system->Move(missing, missing + "d");
+  if (moved.IsNotImplemented()) return true;
+  if (arrow::internal::ErrnoFromStatus(moved) != ENOENT) Require(moved, "read", location);
+  return false;
 }
 
 void CopyTree(const FileSystems::Path& source, const FileSystems::Path& target,
               const Location& from) {
   arrow::fs::FileSystem& files = *source.file_system;
   for (const FileInfo& entry : ListTree(source, from)) {
+    CallContext::Current().Check();
     const std::string copy = target.path + entry.path().substr(source.path.size());
     Require(entry.IsFile() ? files.CopyFile(entry.path(), copy) : files.CreateDir(copy), "copy",
             from);
   }
+}
+
+arrow::Status DeleteEmptyDirs(arrow::fs::FileSystem& files, const std::vector<std::string>& paths) {
+  if (auto* store = dynamic_cast<MendedStore*>(&files)) return store->DeleteEmptyDirs(paths);
+  for (const std::string& path : paths) {
+    if (rmdir(path.c_str()) != 0 && errno != ENOENT)
+      return arrow::internal::IOErrorFromErrno(errno, path);
+  }
+  return arrow::Status::OK();
 }
 
 Location MarkerIn(const Location& directory, const DirectoryMove& move) {
@@ -78,7 +97,9 @@ Location MarkerIn(const Location& directory, const DirectoryMove& move) {
 }  // namespace
 
 Warehouse::Warehouse(const Options& options)
-    : root_(options.root), root_key_(root_.Key()), file_systems_(options.s3_endpoint) {
+    : root_(options.root),
+      root_key_(root_.Key()),
+      file_systems_([url = options.s3_endpoint] { return url; }) {
   if (options.data_directory) data_directory_key_ = options.data_directory->Key();
   for (const Location& allowed : options.allowed_roots) allowed_keys_.push_back(allowed.Key());
   if (!allowed_keys_.empty()) allowed_keys_.push_back(root_key_);
@@ -155,7 +176,7 @@ Warehouse::Moved Warehouse::Move(const DirectoryMove& move) {
     throw Error(ErrorCode::kInvalidOperation, "cannot move {} to another file system, {}",
                 from.ToString(), to.ToString());
   }
-  if (IsObjectStore(source)) {
+  if (IsObjectStore(source, from)) {
     MakeDirectory(MarkerIn(to, move));
     CopyTree(source, target, from);
     return Moved::kByCopy;
@@ -184,14 +205,14 @@ bool Warehouse::TakeBack(const DirectoryMove& move) {
   // First, so that a mover who is only slow finds its marker gone.
   Delete(MarkerIn(from, move));
   if (!Exists(MarkerIn(to, move))) return false;
-  if (IsObjectStore(Open(from))) {
-    DeleteCopies(move);
+  if (IsObjectStore(Open(from), from)) {
+    DeleteTwins(move, Side::kCopies);
     RemoveMarker(move);
-    DeleteIfEmpty(to);
+    DeleteIfEmpty(to, Writers::kNone);
     return true;
   }
   // An engine may have made the directory again, on finding it gone.
-  if (Exists(from) && !DeleteIfEmpty(from)) {
+  if (Exists(from) && !DeleteIfEmpty(from, Writers::kMayArrive)) {
     throw Error(
         ErrorCode::kInvalidOperation,
         "{0} was moved to {1} for a rename that failed, and has new files since. Move those "
@@ -205,19 +226,40 @@ bool Warehouse::TakeBack(const DirectoryMove& move) {
 
 void Warehouse::RemoveMarker(const DirectoryMove& move) { Delete(MarkerIn(move.to, move)); }
 
-void Warehouse::DeleteCopies(const DirectoryMove& move) {
-  const FileSystems::Path source = Open(move.from);
-  const FileSystems::Path target = Open(move.to);
-  std::map<std::string, int64_t> originals;
-  for (const FileInfo& entry : ListTree(source, move.from)) {
-    if (entry.IsFile()) originals[entry.path().substr(source.path.size())] = entry.size();
+void Warehouse::DeleteOriginals(const DirectoryMove& move) {
+  const int64_t kept = DeleteTwins(move, Side::kOriginals);
+  if (kept > 0) {
+    throw Error(ErrorCode::kInvalidOperation,
+                "files were written to {} while it was copied to {}, and {} of them stay there",
+                move.from.ToString(), move.to.ToString(), kept);
   }
-  for (const FileInfo& entry : ListTree(target, move.to)) {
-    const auto original = originals.find(entry.path().substr(target.path.size()));
-    if (entry.IsFile() && original != originals.end() && original->second == entry.size()) {
-      Require(target.file_system->DeleteFile(entry.path()), "delete a copy in", move.to);
+  DeleteIfEmpty(move.from, Writers::kNone);
+}
+
+int64_t Warehouse::DeleteTwins(const DirectoryMove& move, Side side) {
+  const Location& directory = side == Side::kOriginals ? move.from : move.to;
+  const Location& other = side == Side::kOriginals ? move.to : move.from;
+  CheckRemovable(directory);
+  const FileSystems::Path here = Open(directory);
+  const FileSystems::Path there = Open(other);
+  std::map<std::string, FileInfo> twins;
+  for (const FileInfo& entry : ListTree(there, other)) {
+    if (entry.IsFile()) twins[entry.path().substr(there.path.size())] = entry;
+  }
+  std::vector<std::string> doubled;
+  int64_t kept = 0;
+  for (const FileInfo& entry : ListTree(here, directory)) {
+    if (!entry.IsFile()) continue;
+    const auto twin = twins.find(entry.path().substr(here.path.size()));
+    if (twin != twins.end() && twin->second.size() == entry.size() &&
+        (side == Side::kCopies || entry.mtime() <= twin->second.mtime())) {
+      doubled.push_back(entry.path());
+    } else {
+      ++kept;
     }
   }
+  Require(here.file_system->DeleteFiles(doubled), "delete files in", directory);
+  return kept;
 }
 
 void Warehouse::Delete(const Location& directory) {
@@ -236,23 +278,23 @@ void Warehouse::DeleteContents(const Location& directory) {
           directory);
 }
 
-bool Warehouse::DeleteIfEmpty(const Location& directory) {
+bool Warehouse::DeleteIfEmpty(const Location& directory, Writers writers) {
   CheckRemovable(directory);
   const FileSystems::Path target = Open(directory);
   std::vector<FileInfo> entries = ListTree(target, directory);
-  if (!std::ranges::all_of(entries, &FileInfo::IsDirectory)) return false;
-  if (!directory.is_local()) {
-    Delete(directory);
-    return true;
-  }
-  // One by one from the leaves, so that a file written meanwhile stops the deletion.
-  const auto is_link = [](const FileInfo& entry) {
-    return std::filesystem::is_symlink(entry.path());
+  const auto is_content = [&](const FileInfo& entry) {
+    return !entry.IsDirectory() ||
+           (directory.is_local() && std::filesystem::is_symlink(entry.path()));
   };
-  if (std::ranges::any_of(entries, is_link)) return false;
-  std::ranges::sort(entries, std::greater(), &FileInfo::path);
-  for (const FileInfo& entry : entries) rmdir(entry.path().c_str());
-  return rmdir(target.path.c_str()) == 0 || errno == ENOENT;
+  if (std::ranges::any_of(entries, is_content)) return false;
+  if (entries.empty() && !Exists(directory)) return true;
+  std::vector<std::string> paths{target.path};
+  for (const FileInfo& entry : entries) paths.push_back(entry.path());
+  std::ranges::sort(paths, std::greater());
+  const arrow::Status deleted = DeleteEmptyDirs(*target.file_system, paths);
+  if (!deleted.IsNotImplemented() || writers == Writers::kMayArrive) return deleted.ok();
+  Delete(directory);
+  return true;
 }
 
 }  // namespace statstore

@@ -57,14 +57,19 @@ class Warehouse {
   bool TakeBack(const DirectoryMove& move);
   // Makes the move final.
   void RemoveMarker(const DirectoryMove& move);
+  // After a move by copy. Throws if it keeps files, which it does with those written since.
+  void DeleteOriginals(const DirectoryMove& move);
   // In one step, which an object store cannot do.
   void Rename(const Location& from, const Location& to);
 
   // A directory that does not exist is left at that.
   void Delete(const Location& directory);
   void DeleteContents(const Location& directory);
-  // Deletes the directory unless it holds a file at some depth. Returns whether it is gone.
-  bool DeleteIfEmpty(const Location& directory);
+  // Whether an engine could know of the directory, and write to it.
+  enum class Writers { kNone, kMayArrive };
+  // Deletes the directory unless it holds a file at some depth, and returns whether it did or there
+  // was none. Where writers may arrive, it stays if the store could delete their files with it.
+  bool DeleteIfEmpty(const Location& directory, Writers writers);
 
   // Throws if the directory is outside the allowed roots, or is never moved or deleted.
   void CheckRemovable(const Location& directory) const;
@@ -72,7 +77,9 @@ class Warehouse {
  private:
   void CheckAllowed(const Location& location) const;
   FileSystems::Path Open(const Location& location);
-  void DeleteCopies(const DirectoryMove& move);
+  enum class Side { kOriginals, kCopies };
+  // Deletes the files on one side of a copy that the other has too. Returns how many others it has.
+  int64_t DeleteTwins(const DirectoryMove& move, Side side);
 
   const Location root_;
   const std::string root_key_;

@@ -170,9 +170,8 @@ CollectedColumn ColumnCollector::Finish(int64_t rows) && {
     stats.falses = values_ - trues_;
   } else if (!IsOrdered(type_.kind)) {
     stats.max_length = max_length_;
-    // As in Hive, NULL counts as an empty value.
     stats.average_length =
-        rows > 0 ? static_cast<double>(total_length_) / static_cast<double>(rows) : 0;
+        values_ > 0 ? static_cast<double>(total_length_) / static_cast<double>(values_) : 0;
   }
   return result;
 }

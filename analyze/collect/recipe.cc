@@ -13,6 +13,8 @@ namespace {
 
 using Fields = std::vector<wire::FieldSchema>;
 
+// Raise it when a scan finds something else in the same files, so that they are read again.
+constexpr int kReadingVersion = 2;
 constexpr size_t kMostGroups = 64;
 constexpr size_t kMostGroupMembers = 16;
 
@@ -115,8 +117,8 @@ Recipe Recipe::For(const wire::AnalysisPlan& plan, const Fields& columns, Level 
 RecipeDigests Recipe::Digests() const {
   std::set<std::string> sorted;
   for (const SynopsisField& field : fields) sorted.insert(field.name + '\0' + field.type);
-  const std::string of_columns =
-      DigestOf(fmt::format("{}\n\n{}", fmt::join(sorted, "\n"), fmt::join(unsampled, "\n")));
+  const std::string of_columns = DigestOf(fmt::format("{}\n\n{}\n\n{}", fmt::join(sorted, "\n"),
+                                                      fmt::join(unsampled, "\n"), kReadingVersion));
   if (level < Level::kFull) return {of_columns, ""};
   std::string text = of_columns;
   for (const ColumnGroup& group : groups) text += fmt::format("\n{}", fmt::join(group, ","));

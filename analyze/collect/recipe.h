@@ -23,8 +23,7 @@ enum class Level {
 // Columns, by lower-case name, whose combined values are counted too.
 using ColumnGroup = std::vector<std::string>;
 
-// Table parameters that keep a table's or some columns' values out of its synopsis.
-inline constexpr const char* kSampleParameter = "statstore.sample";
+// A table's parameter that does for some columns what kSampleParameter does for all.
 inline constexpr const char* kSampleExcludeParameter = "statstore.sample.exclude";
 
 // Equal digests give equal column statistics, and equal synopses.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyze/readers/arrow_status.h"
+#include "analyze/readers/coalescing_file.h"
 
 namespace statstore::analyze {
 
@@ -34,9 +35,11 @@ std::shared_ptr<arrow::io::RandomAccessFile> OpenDataFile(FileSystems& file_syst
                                                           const DataFile& file) {
   const auto [file_system, root] = file_systems.Resolve(listing.location);
   // Giving the size saves an object store a request.
-  FileInfo info(file.name.empty() ? root : root + "/" + file.name, arrow::fs::FileType::File);
+  arrow::fs::FileInfo info(file.name.empty() ? root : root + "/" + file.name,
+                           arrow::fs::FileType::File);
   info.set_size(file.size);
-  return OrThrow(file_system->OpenInputFile(info));
+  const auto opened = OrThrow(file_system->OpenInputFile(info));
+  return listing.location.is_local() ? opened : CoalesceReads(opened, file.size);
 }
 
 }  // namespace statstore::analyze

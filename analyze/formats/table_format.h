@@ -16,11 +16,13 @@ struct TargetFiles {
   // Why the files cannot be listed. If it is set, the rest are not.
   std::optional<std::string> failure;
   std::optional<Listing> listing;
-  // Null if they cannot be read exactly as an engine would, for the reason given.
+  // Null if they cannot be read, for the reason given.
   std::shared_ptr<const Layout> layout;
   std::string unreadable_format;
   // The target's version, for AnalysisDigests.files: it differs once a scan might find other rows.
   std::string digest;
+  // What the table's definition and the files' names leave in doubt.
+  Doubt doubt;
 };
 
 // Says which files make up one table, and how to read them. Nothing outside formats/ knows more of
@@ -40,9 +42,20 @@ class TableFormat {
   virtual TargetFiles List(const wire::AnalysisTarget& target) const = 0;
 
   // These are for files that a job is writing, which belong to no target yet. The first throws
-  // kNotFound, and the second kUnsupported for files that cannot be read exactly.
+  // kNotFound, and the second kUnsupported for files that cannot be read.
   virtual Listing ListWritten(const Location& location) const = 0;
   virtual Layout LayoutOf(const wire::StorageDescriptor& descriptor) const = 0;
+};
+
+// What the user says of CSV files, where they do not tell it themselves.
+struct CsvHints {
+  bool has_header = true;
+  // Such as "id,name,price decimal(9,2)". Empty to take the header's names.
+  std::string columns;
+  // Empty to find it out.
+  std::string delimiter;
+
+  bool operator==(const CsvHints&) const = default;
 };
 
 // A table that is not stored yet.

@@ -15,6 +15,9 @@ namespace {
 
 constexpr int64_t kMicrosInDay = kSecondsPerDay * kMicrosPerSecond;
 
+constexpr std::string_view kRoundedValue = "has more digits than in the table";
+constexpr std::string_view kFinerThanMicros = "has times finer than the microseconds of Spark";
+
 constexpr auto kPowersOfTen = [] {
   std::array<__int128, 39> powers{1};
   for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
@@ -44,6 +47,10 @@ std::optional<int64_t> WholePartFromText(std::string_view text) {
   return IntegerFromText(text.substr(0, point));
 }
 
+std::string_view WithoutPadding(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 std::string_view FirstCharacters(std::string_view text, int64_t count) {
   if (std::ssize(text) <= count) return text;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -55,8 +62,39 @@ std::string_view FirstCharacters(std::string_view text, int64_t count) {
 
 }  // namespace
 
-ColumnBuilder::ColumnBuilder(const ColumnType& type)
-    : type_(type), decimal_limit_(kPowersOfTen.at(type.precision)) {}
+ColumnBuilder::ColumnBuilder(const SplitRead& read, const ScanColumn& column)
+    : read_(read),
+      column_(column),
+      type_(column.type),
+      decimal_limit_(kPowersOfTen.at(type_.precision)) {}
+
+void ColumnBuilder::RaiseDoubt(std::string_view what, bool hive_may_differ) {
+  Doubt& doubt = read_.doubt;
+  // This runs for each value, and must cost little from the second on.
+  if (doubt && doubt.hive_may_differ >= hive_may_differ) return;
+  doubt.Add({fmt::format("the column {} {}", column_.name, what), hive_may_differ});
+}
+
+void ColumnBuilder::AppendMissing() {
+  const auto found = layout().defaults.find(column_.field);
+  if (found == layout().defaults.end()) return AppendNull();
+  RaiseDoubt("is missing, and only Spark reads its default in its place");
+  return found->second ? AppendText(*found->second) : AppendNull();
+}
+
+void ColumnBuilder::AppendMisfit() {
+  const Layout::Format format = layout().format;
+  const bool all_read_null = format == Layout::Format::kText || format == Layout::Format::kCsv;
+  if (!all_read_null || layout().defaults.contains(column_.field)) {
+    RaiseDoubt("has a value that does not fit its type");
+  }
+  AppendNull();
+}
+
+void ColumnBuilder::AppendMalformed(std::string_view text) {
+  if (MightBeValue(text, type_.kind)) RaiseDoubt(kUnusualValue);
+  AppendMisfit();
+}
 
 void ColumnBuilder::PushNumber(int64_t cell) {
   present_.push_back(1);
@@ -70,13 +108,21 @@ void ColumnBuilder::PushBytes(std::string_view cell) {
 }
 
 void ColumnBuilder::PushString(std::string_view text) {
-  if (type_.max_length) text = FirstCharacters(text, *type_.max_length);
-  if (type_.padded) text = text.substr(0, text.find_last_not_of(' ') + 1);
+  if (type_.padded) text = WithoutPadding(text);
+  if (type_.max_length && std::ssize(text) > *type_.max_length) {
+    const std::string_view kept = FirstCharacters(text, *type_.max_length);
+    // Spark cuts them only where it reads through Hive's own SerDe.
+    const bool all_cut = layout().format == Layout::Format::kText && !layout().is_spark_source();
+    if (kept.size() < text.size() && !all_cut) {
+      RaiseDoubt("has a value that is longer than its type", layout().is_spark_source());
+    }
+    text = type_.padded ? WithoutPadding(kept) : kept;
+  }
   PushBytes(text);
 }
 
 void ColumnBuilder::PushDecimal(__int128 digits) {
-  if (digits >= decimal_limit_ || digits <= -decimal_limit_) return AppendNull();
+  if (digits >= decimal_limit_ || digits <= -decimal_limit_) return AppendMisfit();
   if (type_.is_wide_decimal()) return PushBytes(EncodeWideDecimal(digits));
   PushNumber(static_cast<int64_t>(digits));
 }
@@ -92,10 +138,11 @@ void ColumnBuilder::AppendBoolean(bool value) {
 }
 
 void ColumnBuilder::AppendInteger(int64_t value) {
+  Expect(ValueKind::kInteger);
   switch (type_.kind) {
     case ValueKind::kInteger: {
       const int64_t high_bits = value >> (type_.bits - 1);
-      return high_bits == 0 || high_bits == -1 ? PushNumber(value) : AppendNull();
+      return high_bits == 0 || high_bits == -1 ? PushNumber(value) : AppendMisfit();
     }
     case ValueKind::kFloating:
       return AppendDouble(static_cast<double>(value));
@@ -109,9 +156,13 @@ void ColumnBuilder::AppendInteger(int64_t value) {
 }
 
 void ColumnBuilder::AppendDouble(double value) {
+  Expect(ValueKind::kFloating);
   switch (type_.kind) {
-    case ValueKind::kFloating:
-      return PushNumber(EncodeDouble(type_.bits == 32 ? static_cast<float>(value) : value));
+    case ValueKind::kFloating: {
+      const int64_t cell = EncodeDouble(type_.bits == 32 ? static_cast<float>(value) : value);
+      if (cell != EncodeDouble(value)) RaiseDoubt(kRoundedValue);
+      return PushNumber(cell);
+    }
     case ValueKind::kInteger:
       return std::abs(value) < 0x1p63 ? AppendInteger(static_cast<int64_t>(value)) : AppendNull();
     case ValueKind::kDecimal: {
@@ -124,10 +175,12 @@ void ColumnBuilder::AppendDouble(double value) {
 }
 
 void ColumnBuilder::AppendDecimal(__int128 digits, int scale) {
+  Expect(ValueKind::kDecimal);
   switch (type_.kind) {
     case ValueKind::kDecimal: {
+      if (scale > type_.scale) RaiseDoubt(kRoundedValue);
       const auto scaled = Rescale(digits, type_.scale - scale);
-      return scaled ? PushDecimal(*scaled) : AppendNull();
+      return scaled ? PushDecimal(*scaled) : AppendMisfit();
     }
     case ValueKind::kFloating: {
       // Through text, which rounds only once.
@@ -145,6 +198,7 @@ void ColumnBuilder::AppendDecimal(__int128 digits, int scale) {
 }
 
 void ColumnBuilder::AppendDate(int64_t days) {
+  Expect(ValueKind::kDate);
   switch (type_.kind) {
     case ValueKind::kDate:
       return PushNumber(days);
@@ -160,7 +214,10 @@ void ColumnBuilder::AppendDate(int64_t days) {
   }
 }
 
-void ColumnBuilder::AppendTimestamp(int64_t micros) {
+void ColumnBuilder::AppendTimestamp(int64_t micros, int64_t nanos) {
+  Expect(ValueKind::kTimestamp);
+  // Hive answers nothing about a timestamp from its statistics but the count of NULLs.
+  if (nanos != 0) RaiseDoubt(kFinerThanMicros, /*hive_may_differ=*/false);
   switch (type_.kind) {
     case ValueKind::kTimestamp:
       return PushNumber(micros);
@@ -171,34 +228,38 @@ void ColumnBuilder::AppendTimestamp(int64_t micros) {
   }
 }
 
+void ColumnBuilder::AppendBytes(std::string_view bytes) {
+  if (type_.kind != ValueKind::kBinary) Expect(ValueKind::kString);
+  AppendText(bytes);
+}
+
 void ColumnBuilder::AppendText(std::string_view text) {
-  switch (type_.kind) {
-    case ValueKind::kString:
-      return PushString(text);
-    case ValueKind::kBinary:
-      return PushBytes(text);
-    case ValueKind::kBoolean:
-      if (const auto value = BooleanFromText(text)) return AppendBoolean(*value);
-      break;
-    case ValueKind::kInteger:
-      if (const auto value = WholePartFromText(text)) return AppendInteger(*value);
-      break;
-    case ValueKind::kFloating:
-      if (const auto value = FloatingFromText(text, type_.bits)) return AppendDouble(*value);
-      break;
-    case ValueKind::kDecimal:
-      if (const auto digits = DecimalFromText(TrimControls(text), type_.scale)) {
-        return PushDecimal(*digits);
-      }
-      break;
-    case ValueKind::kDate:
-      if (const auto days = DateFromText(text, TimeSyntax::kHive)) return PushNumber(*days);
-      break;
-    case ValueKind::kTimestamp:
-      if (const auto time = TimestampFromText(text, TimeSyntax::kHive)) return PushNumber(*time);
-      break;
+  if (type_.kind == ValueKind::kString) return PushString(text);
+  if (type_.kind == ValueKind::kBinary) return PushBytes(text);
+  const auto check_form = [&] {
+    if (!IsUsualForm(text, type_.kind, TimeSyntax::kHive)) RaiseDoubt(kUnusualValue);
+  };
+  if (type_.kind == ValueKind::kBoolean) {
+    if (const auto value = BooleanFromText(text)) return AppendBoolean(*value);
+  } else if (type_.kind == ValueKind::kInteger) {
+    if (const auto value = WholePartFromText(text)) return AppendInteger(*value);
+  } else if (type_.kind == ValueKind::kFloating) {
+    if (const auto value = FloatingFromText(text, type_.bits)) {
+      check_form();
+      return AppendDouble(*value);
+    }
+  } else if (type_.kind == ValueKind::kDecimal) {
+    if (const auto digits = DecimalFromText(TrimControls(text), type_.scale)) {
+      check_form();
+      return PushDecimal(*digits);
+    }
+  } else if (const auto cell = type_.kind == ValueKind::kDate
+                                   ? DateFromText(text, TimeSyntax::kHive)
+                                   : TimestampFromText(text, TimeSyntax::kHive)) {
+    check_form();
+    return PushNumber(*cell);
   }
-  AppendNull();
+  AppendMalformed(text);
 }
 
 ColumnVector ColumnBuilder::View() {

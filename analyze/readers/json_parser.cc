@@ -15,9 +15,9 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 
 struct JsonToken {
-  enum class Kind { kNull, kString, kLiteral, kNested };
+  enum class Kind { kAbsent, kNull, kString, kLiteral, kNested };
 
-  Kind kind = Kind::kNull;
+  Kind kind = Kind::kAbsent;
   // A string's characters, or else the value as it is written.
   std::string_view text;
 };
@@ -47,9 +47,12 @@ simdjson::error_code ReadToken(ondemand::value value, JsonToken& token) {
 
 class JsonParser : public RowParser {
  public:
-  JsonParser(const Layout& layout, std::span<const ScanColumn> columns) : options_(layout.text) {
-    for (const ScanColumn& column : columns) {
-      const std::string key(FindParameter(options_.json_keys, column.name).value_or(column.name));
+  explicit JsonParser(const SplitRead& read)
+      : options_(read.layout.text), is_spark_(read.layout.is_spark_source()), doubt_(read.doubt) {
+    for (const ScanColumn& column : read.columns) {
+      const std::string key(
+          is_spark_ ? read.layout.fields.at(column.field).name
+                    : FindParameter(options_.json_keys, column.name).value_or(column.name));
       column_slots_.push_back(slots_.try_emplace(key, slots_.size()).first->second);
     }
     tokens_.resize(slots_.size());
@@ -58,8 +61,10 @@ class JsonParser : public RowParser {
   void Parse(std::string_view line, std::span<ColumnBuilder> builders) override {
     std::ranges::fill(tokens_, JsonToken{});
     line = TrimControls(line);
-    if (const auto error = line.empty() ? simdjson::SUCCESS : ReadObject(line)) {
-      CheckMalformedIsNull(line, error);
+    const auto error = line.empty() ? simdjson::EMPTY : ReadObject(line);
+    if (error != simdjson::SUCCESS) {
+      if (!line.empty()) CheckMalformedIsNull(line, error);
+      doubt_.Add(Doubt::OfAnyEngine("a line is not a JSON object"));
       std::ranges::fill(tokens_, JsonToken{});
     }
     for (size_t i = 0; i < builders.size(); ++i) Append(tokens_[column_slots_[i]], builders[i]);
@@ -83,7 +88,9 @@ class JsonParser : public RowParser {
       if (auto error = field.value().get(value)) return error;
       if (auto error = ReadToken(value, token)) return error;
       key_.assign(key);
-      for (char& c : key_) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+      if (!is_spark_) {
+        for (char& c : key_) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+      }
       if (const auto slot = slots_.find(key_); slot != slots_.end()) tokens_[slot->second] = token;
     }
     return simdjson::SUCCESS;
@@ -104,9 +111,22 @@ class JsonParser : public RowParser {
                 simdjson::error_message(error));
   }
 
+  // Whether the value is written as the table's engine writes one of this kind.
+  bool IsUsualToken(const JsonToken& token, ValueKind kind) const {
+    const bool quoted = token.kind == JsonToken::Kind::kString;
+    if (kind == ValueKind::kBoolean) return !quoted && BooleanFromText(token.text);
+    if (kind == ValueKind::kInteger) return !quoted && IntegerFromText(token.text);
+    if (kind != ValueKind::kFloating && kind != ValueKind::kDecimal) return quoted;
+    if (token.kind == JsonToken::Kind::kLiteral) return std::isdigit(token.text.back()) != 0;
+    return is_spark_ && kind == ValueKind::kFloating &&
+           (token.text == "NaN" || token.text == "Infinity" || token.text == "-Infinity");
+  }
+
   void Append(const JsonToken& token, ColumnBuilder& builder) {
     const ValueKind kind = builder.type().kind;
+    if (token.kind == JsonToken::Kind::kAbsent) return builder.AppendMissing();
     if (token.kind == JsonToken::Kind::kNull) return builder.AppendNull();
+    if (!IsUsualToken(token, kind)) builder.RaiseDoubt(kUnusualValue);
     if (token.kind == JsonToken::Kind::kNested) {
       size_t length = 0;
       scratch_.resize(token.text.size() + simdjson::SIMDJSON_PADDING);
@@ -119,11 +139,9 @@ class JsonParser : public RowParser {
     const bool quoted = token.kind == JsonToken::Kind::kString;
     if (kind == ValueKind::kBinary) {
       const bool decoded = quoted && DecodeBase64(token.text, scratch_);
-      return decoded ? builder.AppendText(scratch_) : builder.AppendNull();
+      return decoded ? builder.AppendText(scratch_) : builder.AppendMisfit();
     }
-    if (options_.dialect == TextOptions::Dialect::kSpark) {
-      return AppendAsSpark(token.text, quoted, builder);
-    }
+    if (is_spark_) return AppendAsSpark(token.text, quoted, builder);
     if (kind == ValueKind::kTimestamp && options_.dialect == TextOptions::Dialect::kOpenX) {
       return AppendOpenXTimestamp(token.text, builder);
     }
@@ -167,7 +185,9 @@ class JsonParser : public RowParser {
   }
 
   const TextOptions& options_;
-  // Each wanted key, in lower case, has a slot in tokens_.
+  const bool is_spark_;
+  Doubt& doubt_;
+  // Each wanted key has a slot in tokens_. Spark matches its case, and the others take any.
   std::unordered_map<std::string, size_t> slots_;
   std::vector<size_t> column_slots_;
   std::vector<JsonToken> tokens_;
@@ -179,9 +199,8 @@ class JsonParser : public RowParser {
 
 }  // namespace
 
-std::unique_ptr<RowParser> MakeJsonParser(const Layout& layout,
-                                          std::span<const ScanColumn> columns) {
-  return std::make_unique<JsonParser>(layout, columns);
+std::unique_ptr<RowParser> MakeJsonParser(const SplitRead& read) {
+  return std::make_unique<JsonParser>(read);
 }
 
 }  // namespace statstore::analyze

@@ -21,6 +21,8 @@ std::string Layout::Signature() const {
       text.null_text.value_or(""), text.last_column_takes_rest, code(text.comment), text.multi_line,
       text.trim_leading, text.trim_trailing, text.malformed_is_null);
   for (const auto& [column, key] : text.json_keys) add(column, key);
+  for (const auto& [place, value] : defaults) add("default", place, value.value_or(""));
+  if (first_undeclared < fields.size()) add("undeclared", first_undeclared);
   return signature;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analyze/readers/doubt.h"
 #include "objects_types.h"
 
 namespace statstore::analyze {
@@ -33,6 +34,8 @@ struct TextOptions {
   bool multi_line = false;
   bool trim_leading = false;
   bool trim_trailing = false;
+  // Whether Hive reads the same files as plain text.
+  bool is_hive_text_too = false;
 
   // For JSON: whether a malformed line is a row of NULLs and not an error, and the lower-case keys
   // of the columns that are not read from their own name.
@@ -48,7 +51,18 @@ struct Layout {
   std::vector<wire::FieldSchema> fields;
   // Whether a Parquet or ORC file's columns are matched by their place and not their names.
   bool by_position = false;
+  // Whether Spark was told to. Hive always does.
+  bool reads_subdirectories = false;
   TextOptions text;
+  // By place among the fields: what Spark reads where a file lacks the column, in Hive's text form.
+  // Nothing if it is an expression that is not understood.
+  std::map<size_t, std::optional<std::string>> defaults;
+  // The fields from this place on were added to the table, but not to this partition.
+  size_t first_undeclared = SIZE_MAX;
+  // What the table's definition leaves in doubt, whatever its files hold.
+  Doubt doubt;
+
+  bool is_spark_source() const { return text.dialect == TextOptions::Dialect::kSpark; }
 
   // Equal for two layouts only if they read the same values from the same files.
   std::string Signature() const;

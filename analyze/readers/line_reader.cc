@@ -10,6 +10,7 @@
 #include <map>
 
 #include "analyze/readers/arrow_status.h"
+#include "common/text.h"
 
 namespace statstore::analyze {
 namespace {
@@ -20,6 +21,7 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 // Those without a codec use Hadoop's own framing.
 const std::map<std::string_view, std::optional<arrow::Compression::type>> kCodecsBySuffix{
     {".gz", arrow::Compression::GZIP},
+    {".gzip", arrow::Compression::GZIP},
     {".deflate", arrow::Compression::GZIP},
     {".bz2", arrow::Compression::BZ2},
     {".zst", arrow::Compression::ZSTD},
@@ -29,8 +31,8 @@ const std::map<std::string_view, std::optional<arrow::Compression::type>> kCodec
     {".lzo", std::nullopt},
     {".lzo_deflate", std::nullopt}};
 
-std::string_view SuffixOf(std::string_view name) {
-  return name.substr(std::min(name.rfind('.'), name.size()));
+std::string SuffixOf(std::string_view name) {
+  return Lower(name.substr(std::min(name.rfind('.'), name.size())));
 }
 
 std::shared_ptr<arrow::io::InputStream> Decompress(

@@ -16,7 +16,7 @@ namespace statstore::analyze {
 // Also the limit of a CSV record that spans lines.
 inline constexpr size_t kMaxLineBytes = size_t{16} << 20;
 
-// Whether Hadoop would decompress a file of this name.
+// Whether some engine would decompress a file of this name.
 bool IsCompressedName(std::string_view name);
 
 // The lines of a text file, as Hadoop finds them: LF, CR and CRLF end a line, the last needs no

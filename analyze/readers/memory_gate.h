@@ -33,6 +33,7 @@ class MemoryGate {
   };
 
   explicit MemoryGate(int64_t limit) : limit_(limit) {}
+  int64_t limit() const { return limit_; }
 
  private:
   const int64_t limit_;

@@ -1,7 +1,7 @@
 #include "analyze/readers/orc_reader.h"
 
-#include <arrow/adapters/orc/adapter.h>
 #include <arrow/array.h>
+#include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/config.h>
 
@@ -11,10 +11,11 @@
 
 #include "analyze/readers/arrow_status.h"
 #include "analyze/readers/column_builder.h"
+#include "analyze/readers/column_match.h"
+#include "analyze/readers/orc_file.h"
 #include "analyze/readers/orc_footer.h"
 #include "analyze/readers/orc_timestamps.h"
 #include "common/calendar.h"
-#include "common/text.h"
 
 namespace statstore::analyze {
 namespace {
@@ -38,7 +39,7 @@ void ForEachOrcValue(const arrow::Array& array, ColumnBuilder& builder, const Ap
 void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& builder) {
   const auto integer = [&](int64_t value) { builder.AppendInteger(value); };
   const auto real = [&](double value) { builder.AppendDouble(value); };
-  const auto text = [&](std::string_view value) { builder.AppendText(value); };
+  const auto text = [&](std::string_view value) { builder.AppendBytes(value); };
   switch (array.type_id()) {
     case arrow::Type::BOOL:
       return ForEachOrcValue<arrow::BooleanArray>(
@@ -50,12 +51,18 @@ void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& build
     case arrow::Type::INT32:
       return ForEachOrcValue<arrow::Int32Array>(array, builder, integer);
     case arrow::Type::INT64:
+      // ORC has no such type, so Spark stores its microseconds.
+      if (builder.field().type == "timestamp_ntz") {
+        return ForEachOrcValue<arrow::Int64Array>(
+            array, builder, [&](int64_t micros) { builder.AppendTimestamp(micros); });
+      }
       return ForEachOrcValue<arrow::Int64Array>(array, builder, integer);
     case arrow::Type::FLOAT:
+      // ORC's Java reader widens a float through its text.
+      if (builder.type().bits != 32) builder.RaiseDoubt("has another type than in the table");
       return ForEachOrcValue<arrow::FloatArray>(array, builder, real);
     case arrow::Type::DOUBLE:
       return ForEachOrcValue<arrow::DoubleArray>(array, builder, real);
-    case arrow::Type::STRING:
     case arrow::Type::BINARY:
       return ForEachOrcValue<arrow::BinaryArray>(array, builder, text);
     case arrow::Type::FIXED_SIZE_BINARY:
@@ -66,7 +73,7 @@ void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& build
       });
     case arrow::Type::TIMESTAMP:
       return ForEachOrcValue<arrow::TimestampArray>(array, builder, [&](int64_t nanos) {
-        builder.AppendTimestamp(FloorDivide(nanos, 1000));
+        builder.AppendTimestamp(FloorDivide(nanos, 1000), nanos % 1000);
       });
     case arrow::Type::DECIMAL128: {
       const int scale = static_cast<const arrow::DecimalType&>(*array.type()).scale();
@@ -82,37 +89,15 @@ void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& build
   }
 }
 
-// Each scan column's place among the file's columns, if it has one.
-std::vector<std::optional<int>> MatchOrcColumns(const SplitRead& read,
-                                                const arrow::Schema& schema) {
-  std::map<std::string, int> by_name;
-  for (int i = 0; i < schema.num_fields(); ++i) by_name.emplace(Lower(schema.field(i)->name()), i);
-  // Hive before version 2 did not write the columns' names.
-  const bool by_position =
-      read.layout.by_position ||
-      std::ranges::all_of(by_name, [](const auto& one) { return one.first.starts_with("_col"); });
-  std::vector<std::optional<int>> places;
-  for (const ScanColumn& column : read.columns) {
-    auto& place = places.emplace_back();
-    if (by_position) {
-      if (column.field < schema.fields().size()) place = static_cast<int>(column.field);
-    } else if (const auto found = by_name.find(column.name); found != by_name.end()) {
-      place = found->second;
-    }
-  }
-  return places;
-}
-
 class OrcStripeReader {
  public:
-  OrcStripeReader(const SplitRead& read, arrow::adapters::orc::ORCFileReader& file,
-                  const OrcFooter& footer)
+  OrcStripeReader(const SplitRead& read, OrcFile& file, const OrcFooter& footer)
       : read_(read), file_(file), footer_(footer) {
-    const auto schema = OrThrow(file.ReadSchema());
+    const auto& schema = file.schema();
     if (schema->fields().size() != footer.columns.size()) {
       throw Error(ErrorCode::kInvalidInput, "the ORC file's rows are not structs");
     }
-    places_ = MatchOrcColumns(read, *schema);
+    places_ = MatchColumns(read, schema->field_names());
     for (const auto& place : places_) {
       if (!place) continue;
       const bool is_timestamp = footer.columns[*place].is_timestamp;
@@ -125,41 +110,45 @@ class OrcStripeReader {
     }
     std::ranges::sort(batched_);
     builders_.reserve(read.columns.size());
-    for (const ScanColumn& column : read.columns) builders_.emplace_back(column.type);
+    for (const ScanColumn& column : read.columns) builders_.emplace_back(read, column);
+    const OrcStripe& last = file.stripes().back();
     const int64_t row_bytes =
-        footer.raw_bytes / std::max<int64_t>(file.NumberOfRows(), 1) + 16 * std::ssize(places_);
+        footer.raw_bytes / (last.first_row + last.rows) + 16 * std::ssize(places_);
     batch_rows_ = std::clamp<int64_t>(kOrcBatchBytes / row_bytes, 1, kBatchRows);
   }
 
-  void Read(const arrow::adapters::orc::StripeInformation& stripe) {
+  void Read(const OrcStripe& stripe) {
+    const bool ahead =
+        2 * places_.size() >= footer_.columns.size() && ShouldFetchAhead(read_, stripe.length);
     // The stripe as stored, its dictionaries, and a batch in ORC's form, Arrow's and ours.
-    const MemoryGate::Reservation reservation(read_.memory, 2 * stripe.length + 4 * kOrcBatchBytes);
-    std::shared_ptr<arrow::RecordBatchReader> batches;
-    if (!batched_.empty()) {
-      OrThrow(file_.Seek(stripe.first_row_id));
-      batches = OrThrow(file_.NextStripeReader(batch_rows_, batched_));
-    }
+    const MemoryGate::Reservation reservation(read_.memory,
+                                              (ahead ? 3 : 2) * stripe.length + 4 * kOrcBatchBytes);
+    if (ahead) OrThrow(read_.file->WillNeed({{stripe.offset, stripe.length}}));
+    if (!batched_.empty()) file_.Seek(stripe, batch_rows_, batched_);
     for (size_t column = 0; column < places_.size(); ++column) {
       const auto place = places_[column];
       if (!place || std::ranges::binary_search(batched_, *place)) continue;
       timestamps_.insert_or_assign(column, OrcTimestamps::Open(*read_.file, footer_, stripe.offset,
                                                                footer_.columns[*place]));
     }
-    for (int64_t done = 0; done < stripe.num_rows;) {
-      const auto values = batches ? OrThrow(batches->Next()) : nullptr;
-      if (batches && !values) throw Error(ErrorCode::kInvalidInput, "an ORC stripe ends early");
-      const int64_t rows =
-          values ? values->num_rows() : std::min(batch_rows_, stripe.num_rows - done);
+    for (int64_t done = 0; done < stripe.rows;) {
+      const auto values = batched_.empty() ? nullptr : file_.Next();
+      if (!batched_.empty() &&
+          (!values || values->num_rows() == 0 || values->num_rows() > batch_rows_)) {
+        throw Error(ErrorCode::kInvalidInput, "an ORC stripe ends early");
+      }
+      const int64_t rows = values ? values->num_rows() : std::min(batch_rows_, stripe.rows - done);
       std::vector<ColumnVector> vectors;
       vectors.reserve(builders_.size());
       for (size_t i = 0; i < builders_.size(); ++i) {
         vectors.push_back(Convert(i, values.get(), rows));
       }
-      read_.consume({.position = static_cast<uint64_t>(stripe.first_row_id + done),
+      read_.consume({.position = static_cast<uint64_t>(stripe.first_row + done),
                      .rows = static_cast<size_t>(rows),
                      .columns = vectors});
       done += rows;
     }
+    if (ahead) OrThrow(read_.file->WillNeed({}));
   }
 
  private:
@@ -168,7 +157,7 @@ class OrcStripeReader {
     builder.Clear();
     const auto place = places_[column];
     if (!place) {
-      for (int64_t row = 0; row < rows; ++row) builder.AppendNull();
+      for (int64_t row = 0; row < rows; ++row) builder.AppendMissing();
       return builder.View();
     }
     try {
@@ -186,7 +175,7 @@ class OrcStripeReader {
   }
 
   const SplitRead& read_;
-  arrow::adapters::orc::ORCFileReader& file_;
+  OrcFile& file_;
   const OrcFooter& footer_;
   std::vector<std::optional<int>> places_;
   // The places of the columns that Arrow reads, and by scan column the others.
@@ -199,17 +188,15 @@ class OrcStripeReader {
 }  // namespace
 
 SplitTotals ReadOrc(const SplitRead& read) {
-  const auto file =
-      OrThrow(arrow::adapters::orc::ORCFileReader::Open(read.file, arrow::default_memory_pool()));
-  const OrcFooter footer = OrcFooter::Parse(file->GetSerializedFileTail());
+  OrcFile file(read.file);
+  const OrcFooter footer = OrcFooter::Parse(file.tail());
   SplitTotals totals{.raw_bytes = read.begin == 0 ? footer.raw_bytes : 0};
-  std::optional<OrcStripeReader> stripes;
-  if (!read.columns.empty() && file->NumberOfRows() > 0) stripes.emplace(read, *file, footer);
-  for (int64_t i = 0; i < file->NumberOfStripes(); ++i) {
-    const auto stripe = file->GetStripeInformation(i);
-    if (stripe.offset < read.begin || stripe.offset >= read.end || stripe.num_rows == 0) continue;
-    if (stripes) stripes->Read(stripe);
-    totals.rows += stripe.num_rows;
+  std::optional<OrcStripeReader> reader;
+  for (const OrcStripe& stripe : file.stripes()) {
+    if (stripe.offset < read.begin || stripe.offset >= read.end || stripe.rows == 0) continue;
+    if (!reader && !read.columns.empty()) reader.emplace(read, file, footer);
+    if (reader) reader->Read(stripe);
+    totals.rows += stripe.rows;
   }
   return totals;
 }

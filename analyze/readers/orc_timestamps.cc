@@ -85,7 +85,7 @@ void OrcTimestamps::AppendNext(ColumnBuilder& builder) {
     throw Error(ErrorCode::kInvalidInput, "an ORC timestamp's fraction is a second or more");
   }
   const int64_t nanos = (packed >> 3) * scale;
-  if (seconds <= -kFarthestSecond || seconds >= kFarthestSecond) return builder.AppendNull();
+  if (seconds <= -kFarthestSecond || seconds >= kFarthestSecond) return builder.AppendMisfit();
   seconds += epoch_;
   // Writers round a time before 1970 towards zero, if its fraction is a millisecond or more.
   if (seconds < 0 && nanos > 999'999) --seconds;
@@ -93,7 +93,7 @@ void OrcTimestamps::AppendNext(ColumnBuilder& builder) {
     seconds += zone_.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(seconds))).offset;
   const int64_t days = FloorDivide(seconds, kSecondsPerDay);
   if (julian_) seconds += (FromJulianDays(days) - days) * kSecondsPerDay;
-  builder.AppendTimestamp(seconds * kMicrosPerSecond + FloorDivide(nanos, 1000));
+  builder.AppendTimestamp(seconds * kMicrosPerSecond + FloorDivide(nanos, 1000), nanos % 1000);
 }
 
 }  // namespace statstore::analyze

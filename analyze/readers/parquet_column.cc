@@ -39,29 +39,31 @@ class WatchedPages final : public parquet::PageReader {
 
 class MissingParquetColumn final : public ParquetColumn {
  public:
+  explicit MissingParquetColumn(ColumnBuilder builder) : builder_(std::move(builder)) {}
+
   ColumnVector Read(size_t rows) override {
-    present_.resize(rows);
-    return {.present = present_};
+    builder_.Clear();
+    for (size_t row = 0; row < rows; ++row) builder_.AppendMissing();
+    return builder_.View();
   }
 
  private:
-  std::vector<uint8_t> present_;
+  ColumnBuilder builder_;
 };
 
 template <typename Physical>
 class TypedParquetColumn final : public ParquetColumn {
  public:
   TypedParquetColumn(const parquet::ColumnDescriptor& column,
-                     std::unique_ptr<parquet::PageReader> pages, const ColumnType& type,
+                     std::unique_ptr<parquet::PageReader> pages, const ColumnBuilder& builder,
                      ParquetCalendar calendar)
       : reader_(std::static_pointer_cast<parquet::TypedColumnReader<Physical>>(
             parquet::ColumnReader::Make(
                 &column, std::make_unique<WatchedPages>(std::move(pages), page_is_coded_)))),
-        type_(type),
         meaning_(column, calendar),
         required_(column.max_definition_level() == 0),
-        as_is_(IsStoredAsIs<Value>(column, meaning_, type)),
-        builder_(type) {}
+        as_is_(IsStoredAsIs<Value>(column, meaning_, builder.type())),
+        builder_(builder) {}
 
   ColumnVector Read(size_t rows) override {
     levels_.resize(rows);
@@ -132,7 +134,8 @@ class TypedParquetColumn final : public ParquetColumn {
   // Returns false if some entries do not fit the table's type, so that their rows are NULL.
   bool ConvertDictionary() {
     if (!dictionary_) {
-      const auto converted = std::make_shared<Dictionary>(ColumnBuilder(type_));
+      const auto converted = std::make_shared<Dictionary>(builder_);
+      converted->builder.Clear();
       const std::span entries(entries_, entry_count_);
       if (as_is_) {
         converted->as_is.Append(entries, true);
@@ -165,7 +168,6 @@ class TypedParquetColumn final : public ParquetColumn {
 
   bool page_is_coded_ = false;
   const std::shared_ptr<parquet::TypedColumnReader<Physical>> reader_;
-  const ColumnType type_;
   const ParquetMeaning meaning_;
   const bool required_;
   const bool as_is_;
@@ -183,13 +185,14 @@ class TypedParquetColumn final : public ParquetColumn {
 }  // namespace
 
 std::unique_ptr<ParquetColumn> ParquetColumn::Open(parquet::RowGroupReader& row_group,
-                                                   std::optional<int> leaf, const ColumnType& type,
+                                                   std::optional<int> leaf,
+                                                   const ColumnBuilder& builder,
                                                    ParquetCalendar calendar) {
-  if (!leaf) return std::make_unique<MissingParquetColumn>();
+  if (!leaf) return std::make_unique<MissingParquetColumn>(builder);
   const parquet::ColumnDescriptor& column = *row_group.metadata()->schema()->Column(*leaf);
   const auto open = [&]<typename Physical>(Physical /*tag*/) -> std::unique_ptr<ParquetColumn> {
     return std::make_unique<TypedParquetColumn<Physical>>(
-        column, row_group.GetColumnPageReader(*leaf), type, calendar);
+        column, row_group.GetColumnPageReader(*leaf), builder, calendar);
   };
   switch (column.physical_type()) {
     case parquet::Type::BOOLEAN:

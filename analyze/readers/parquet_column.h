@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "analyze/readers/batch.h"
+#include "analyze/readers/column_builder.h"
 
 namespace parquet {
 class RowGroupReader;
@@ -20,9 +20,10 @@ struct ParquetCalendar {
 // Reads one column of a row group as cells of the table's type.
 class ParquetColumn {
  public:
-  // Without a `leaf`, which is the file's number for the column, every value is NULL.
+  // Without a `leaf`, which is the file's number for the column, every value is missing.
+  // `builder` is an empty one of the column.
   static std::unique_ptr<ParquetColumn> Open(parquet::RowGroupReader& row_group,
-                                             std::optional<int> leaf, const ColumnType& type,
+                                             std::optional<int> leaf, const ColumnBuilder& builder,
                                              ParquetCalendar calendar);
   virtual ~ParquetColumn() = default;
 

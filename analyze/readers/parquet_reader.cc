@@ -5,11 +5,10 @@
 #include <parquet/metadata.h>
 
 #include <algorithm>
-#include <map>
 
 #include "analyze/readers/arrow_status.h"
+#include "analyze/readers/column_match.h"
 #include "analyze/readers/parquet_column.h"
-#include "common/text.h"
 
 namespace statstore::analyze {
 namespace {
@@ -24,22 +23,16 @@ constexpr int64_t kBufferBytesPerValue = 32;
 std::vector<std::optional<int>> FindLeaves(const SplitRead& read,
                                            const parquet::SchemaDescriptor& schema) {
   const parquet::schema::GroupNode& root = *schema.group_node();
-  std::multimap<std::string, int> places;
-  for (int i = 0; i < root.field_count(); ++i) places.emplace(Lower(root.field(i)->name()), i);
+  std::vector<std::string> names(root.field_count());
+  for (int i = 0; i < root.field_count(); ++i) names[i] = root.field(i)->name();
   std::vector<std::optional<int>> leaves;
-  for (const ScanColumn& column : read.columns) {
-    auto place = static_cast<int>(column.field);
-    if (!read.layout.by_position) {
-      if (places.count(column.name) > 1) {
-        throw Error(ErrorCode::kInvalidInput, "several of its columns are named {}", column.name);
-      }
-      place = places.contains(column.name) ? places.find(column.name)->second : root.field_count();
-    }
-    if (place >= root.field_count()) {
+  for (const std::optional<int>& place : MatchColumns(read, names)) {
+    const ScanColumn& column = read.columns[leaves.size()];
+    if (!place) {
       leaves.emplace_back();
       continue;
     }
-    const parquet::schema::Node& node = *root.field(place);
+    const parquet::schema::Node& node = *root.field(*place);
     if (!node.is_primitive() || node.is_repeated()) {
       throw Error(ErrorCode::kInvalidInput, "column {} is nested in the file, but not in the table",
                   column.name);
@@ -61,22 +54,54 @@ ParquetCalendar CalendarOf(const parquet::FileMetaData& file) {
                           marks->Contains("org.apache.spark.legacyINT96")};
 }
 
+// Hive turns a timestamp back to the zone that it was written in, and Spark does not.
+Doubt DoubtOfWriterZone(const SplitRead& read, const parquet::FileMetaData& file) {
+  const auto& marks = file.key_value_metadata();
+  const std::string zone = marks ? marks->Get("writer.time.zone").ValueOr("UTC") : "UTC";
+  const auto is_time = [](auto& column) { return column.type.kind == ValueKind::kTimestamp; };
+  if (zone.ends_with("UTC") || zone.ends_with("GMT") || zone == "Z" ||
+      std::ranges::none_of(read.columns, is_time)) {
+    return {};
+  }
+  return Doubt::OfOthersThanHive("Hive wrote the timestamps in another time zone than UTC");
+}
+
 int64_t StartOfRowGroup(const parquet::RowGroupMetaData& group) {
   return group.num_columns() == 0 ? 0 : group.ColumnChunk(0)->data_page_offset();
+}
+
+// Within the file, whatever a damaged footer says.
+arrow::io::ReadRange RangeOfChunk(const SplitRead& read,
+                                  const parquet::ColumnChunkMetaData& chunk) {
+  const int64_t size = OrThrow(read.file->GetSize());
+  const int64_t dictionary = chunk.has_dictionary_page() ? chunk.dictionary_page_offset() : 0;
+  const int64_t start =
+      std::clamp<int64_t>(dictionary > 0 ? dictionary : chunk.data_page_offset(), 0, size);
+  return {start, std::clamp<int64_t>(chunk.total_compressed_size(), 0, size - start)};
 }
 
 void ReadBand(const SplitRead& read, parquet::RowGroupReader& group, ParquetCalendar calendar,
               uint64_t first_row, size_t first_column, std::span<const std::optional<int>> leaves) {
   const int64_t rows = group.metadata()->num_rows();
   int64_t memory = kParquetBatchBytes;
+  int64_t first_byte = INT64_MAX;
+  int64_t end_byte = 0;
+  std::vector<arrow::io::ReadRange> chunks;
   for (const std::optional<int>& leaf : leaves) {
     if (!leaf) continue;
     const auto chunk = group.metadata()->ColumnChunk(*leaf);
     memory += std::min(chunk->total_compressed_size(), kParquetReadBytes) +
               std::min(chunk->total_uncompressed_size(), kAssumedPageBytes) +
               kBufferBytesPerValue * static_cast<int64_t>(kBatchRows);
+    const auto [start, length] = chunks.emplace_back(RangeOfChunk(read, *chunk));
+    first_byte = std::min(first_byte, start);
+    end_byte = std::max(end_byte, start + length);
   }
-  const MemoryGate::Reservation reservation(read.memory, memory);
+  // The gaps between the chunks may be fetched too.
+  const int64_t stored_bytes = std::max<int64_t>(0, end_byte - first_byte);
+  const bool ahead = ShouldFetchAhead(read, stored_bytes);
+  const MemoryGate::Reservation reservation(read.memory, memory + (ahead ? stored_bytes : 0));
+  if (ahead) OrThrow(read.file->WillNeed(chunks));
   const int64_t row_bytes = std::max<int64_t>(1, group.metadata()->total_byte_size() / rows);
   const int64_t batch_rows = std::clamp<int64_t>(kParquetBatchBytes / row_bytes, 1, kBatchRows);
 
@@ -87,7 +112,9 @@ void ReadBand(const SplitRead& read, parquet::RowGroupReader& group, ParquetCale
     for (size_t i = 0; i < leaves.size(); ++i) {
       const ScanColumn& column = read.columns[first_column + i];
       try {
-        if (!readers[i]) readers[i] = ParquetColumn::Open(group, leaves[i], column.type, calendar);
+        if (!readers[i]) {
+          readers[i] = ParquetColumn::Open(group, leaves[i], {read, column}, calendar);
+        }
         vectors[i] = readers[i]->Read(size);
       } catch (const std::exception& error) {
         throw Error(ErrorCode::kFailed, "column {}: {}", column.name, error.what());
@@ -95,6 +122,7 @@ void ReadBand(const SplitRead& read, parquet::RowGroupReader& group, ParquetCale
     }
     read.consume({first_row + row, size, first_column, vectors});
   }
+  if (ahead) OrThrow(read.file->WillNeed({}));
 }
 
 }  // namespace
@@ -107,6 +135,7 @@ SplitTotals ReadParquet(const SplitRead& read) {
   const auto file = parquet::ParquetFileReader::Open(read.file, properties);
   const auto metadata = file->metadata();
   const std::vector<std::optional<int>> leaves = FindLeaves(read, *metadata->schema());
+  read.doubt.Add(DoubtOfWriterZone(read, *metadata));
   const int64_t last_byte = OrThrow(read.file->GetSize()) - 1;
 
   SplitTotals totals;

@@ -44,26 +44,28 @@ struct ParquetMeaning {
 inline void AppendStoredBytes(std::string_view bytes, const ParquetMeaning& meaning,
                               ColumnBuilder& out) {
   if (!meaning.scale) {
-    out.AppendText(bytes);
+    out.AppendBytes(bytes);
     return;
   }
   const auto value = Decimal::FromWire(bytes, *meaning.scale);
   if (const auto digits = value ? value->DigitsAt(*meaning.scale) : std::nullopt) {
     out.AppendDecimal(*digits, *meaning.scale);
   } else {
-    out.AppendNull();
+    out.AppendMisfit();
   }
 }
 
-inline void AppendMicros(__int128 wide, const ParquetMeaning& meaning, ColumnBuilder& out) {
+inline void AppendMicros(__int128 wide, const ParquetMeaning& meaning, ColumnBuilder& out,
+                         int64_t nanos = 0) {
   if (wide < INT64_MIN / 2 || wide > INT64_MAX) {
-    out.AppendNull();
+    out.AppendMisfit();
     return;
   }
   constexpr int64_t kMicrosPerDay = kSecondsPerDay * kMicrosPerSecond;
   const auto micros = static_cast<int64_t>(wide);
   const int64_t days = FloorDivide(micros, kMicrosPerDay);
-  out.AppendTimestamp(micros + (meaning.julian ? FromJulianDays(days) - days : 0) * kMicrosPerDay);
+  out.AppendTimestamp(micros + (meaning.julian ? FromJulianDays(days) - days : 0) * kMicrosPerDay,
+                      nanos);
 }
 
 inline std::string_view ViewOfStored(const uint8_t* bytes, size_t size) {
@@ -84,14 +86,14 @@ void AppendStored(const Value& value, const ParquetMeaning& meaning, ColumnBuild
   } else if constexpr (std::is_same_v<Value, parquet::Int96>) {
     const auto nanos = static_cast<int64_t>(uint64_t{value.value[1]} << 32 | value.value[0]);
     const __int128 days = static_cast<int32_t>(value.value[2]) - kJulianDayOfEpoch;
-    AppendMicros(days * kSecondsPerDay * kMicrosPerSecond + FloorDivide(nanos, 1'000), meaning,
-                 out);
+    AppendMicros(days * kSecondsPerDay * kMicrosPerSecond + FloorDivide(nanos, 1'000), meaning, out,
+                 nanos % 1'000);
   } else if (meaning.is_date) {
     out.AppendDate(meaning.julian ? FromJulianDays(value) : value);
   } else if (meaning.scale) {
     out.AppendDecimal(value, *meaning.scale);
   } else if (meaning.time_unit == Unit::NANOS) {
-    out.AppendTimestamp(FloorDivide(value, 1'000));
+    out.AppendTimestamp(FloorDivide(value, 1'000), value % 1'000);
   } else if (meaning.time_unit) {
     AppendMicros(__int128{value} * (meaning.time_unit == Unit::MILLIS ? 1'000 : 1), meaning, out);
   } else if (!meaning.is_unsigned || value >= 0) {

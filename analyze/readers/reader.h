@@ -1,4 +1,4 @@
-// Reads a part of a data file as Hive would.
+// Reads a part of a data file as the table's own engine would.
 #pragma once
 
 #include <cstdint>
@@ -26,10 +26,14 @@ struct SplitRead {
   // Not empty. Its name may tell how it is compressed.
   std::shared_ptr<arrow::io::RandomAccessFile> file;
   std::string name;
+  // Whether each read of the file costs a round trip.
+  bool is_remote = false;
   int64_t begin = 0;
   int64_t end = 0;
   // Large buffers are reserved here first.
   MemoryGate& memory;
+  // Hears of whatever an engine might read differently.
+  Doubt& doubt;
   // Gets a batch without columns when only rows are counted, so that it can end a long read by
   // throwing.
   std::function<void(const Batch&)> consume;
@@ -40,6 +44,11 @@ struct SplitTotals {
   // Hive's rawDataSize.
   int64_t raw_bytes = 0;
 };
+
+// Whether to tell the file of so many bytes ahead of reading them. It then holds them all.
+inline bool ShouldFetchAhead(const SplitRead& read, int64_t bytes) {
+  return read.is_remote && bytes <= read.memory.limit() / 2;
+}
 
 // Whether the file may be read in more than one split.
 bool IsSplittable(const Layout& layout, const std::string& name);

@@ -18,12 +18,10 @@ class RowParser {
   virtual void Parse(std::string_view line, std::span<ColumnBuilder> builders) = 0;
 };
 
-std::unique_ptr<RowParser> MakeDelimitedParser(const Layout& layout,
-                                               std::span<const ScanColumn> columns,
+// `read` must outlive these.
+std::unique_ptr<RowParser> MakeDelimitedParser(const SplitRead& read,
                                                FieldSplitter::NextLine next_line);
-
-std::unique_ptr<RowParser> MakeJsonParser(const Layout& layout,
-                                          std::span<const ScanColumn> columns);
+std::unique_ptr<RowParser> MakeJsonParser(const SplitRead& read);
 
 // Appends a value that is written as Spark's CSV and JSON readers expect it.
 void AppendSparkText(std::string_view text, ColumnBuilder& builder);

@@ -1,5 +1,7 @@
 #include "analyze/readers/text_reader.h"
 
+#include <simdjson.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -21,7 +23,9 @@ constexpr int64_t kTextReaderBytes = 5 * kMaxLineBytes;
 class BodyLines {
  public:
   explicit BodyLines(const SplitRead& read)
-      : lines_(read.file, read.name, read.begin, read.end), held_(read.layout.text.footer_lines) {
+      : doubt_(read.doubt),
+        lines_(read.file, read.name, read.begin, read.end),
+        held_(read.layout.text.footer_lines) {
     if (!read.layout.text.encoding.empty()) decoder_.emplace(read.layout.text.encoding);
   }
 
@@ -29,7 +33,12 @@ class BodyLines {
     const auto line = held_.empty() ? lines_.Next() : NextBeforeFooter();
     if (!line) return std::nullopt;
     bytes_ += std::ssize(*line);
-    return decoder_ ? decoder_->Decode(*line) : line;
+    if (decoder_) return decoder_->Decode(*line);
+    // Engines put one replacement character for different bytes, so distinct values become equal.
+    if (!doubt_.hive_may_differ && !simdjson::validate_utf8(*line)) {
+      doubt_.Add(Doubt::OfAnyEngine(fmt::format("the line at byte {} is not UTF-8", offset())));
+    }
+    return line;
   }
 
   // Of all the lines returned.
@@ -54,6 +63,7 @@ class BodyLines {
     return std::nullopt;
   }
 
+  Doubt& doubt_;
   LineReader lines_;
   std::optional<LineDecoder> decoder_;
   int64_t bytes_ = 0;
@@ -65,9 +75,13 @@ class BodyLines {
 };
 
 bool IsRow(std::string_view line, const Layout& layout) {
-  if (layout.text.dialect != TextOptions::Dialect::kSpark) return true;
+  if (!layout.is_spark_source()) return true;
   if (layout.format == Layout::Format::kCsv) return !SparkSkipsLine(line, layout.text);
   return layout.format == Layout::Format::kText || !TrimControls(line).empty();
+}
+
+bool HiveReadsDifferently(std::string_view line, bool is_row, const Layout& layout) {
+  return layout.text.is_hive_text_too && (!is_row || line.find('"') != std::string_view::npos);
 }
 
 }  // namespace
@@ -77,12 +91,11 @@ SplitTotals ReadText(const SplitRead& read) {
   const MemoryGate::Reservation reservation(read.memory, kTextReaderBytes);
   BodyLines lines(read);
   const auto next_line = [&] { return lines.Next(); };
-  const auto parser = layout.format == Layout::Format::kJson
-                          ? MakeJsonParser(layout, read.columns)
-                          : MakeDelimitedParser(layout, read.columns, next_line);
+  const auto parser = layout.format == Layout::Format::kJson ? MakeJsonParser(read)
+                                                             : MakeDelimitedParser(read, next_line);
   std::vector<ColumnBuilder> builders;
   builders.reserve(read.columns.size());
-  for (const ScanColumn& column : read.columns) builders.emplace_back(column.type);
+  for (const ScanColumn& column : read.columns) builders.emplace_back(read, column);
   std::vector<ColumnVector> vectors(builders.size());
   const size_t max_rows =
       std::clamp<size_t>(kTextBatchCells / (builders.size() + 1), 1, kBatchRows);
@@ -104,11 +117,19 @@ SplitTotals ReadText(const SplitRead& read) {
       const auto line = lines.Next();
       more = line.has_value();
       if (!more) break;
-      if (!IsRow(*line, layout)) continue;
+      const bool is_row = IsRow(*line, layout);
+      if (!read.doubt.hive_may_differ && HiveReadsDifferently(*line, is_row, layout)) {
+        read.doubt.Add(
+            Doubt::OfAnyEngine("there is a quote or a blank line, which Hive reads unlike Spark"));
+      }
+      if (!is_row) continue;
       const int64_t offset = lines.offset();
       if (batch.rows++ == 0) batch.position = offset;
       try {
+        const size_t doubted = read.doubt.reason.size();
         parser->Parse(*line, builders);
+        if (read.doubt.reason.size() != doubted)
+          read.doubt.reason += fmt::format(", in the line at byte {}", offset);
       } catch (const Error& error) {
         throw Error(error.code(), "the line at byte {}: {}", offset, error.what());
       }

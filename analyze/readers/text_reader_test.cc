@@ -15,6 +15,7 @@ Lines ReadInTwoSplits(const std::string& text, int64_t cut, int64_t header_lines
   const Layout layout{.fields = {{}}, .text = {.header_lines = header_lines}};
   const ScanColumn column;
   MemoryGate memory(1);
+  Doubt doubt;
   Lines lines;
   const auto consume = [&](const Batch& batch) {
     for (const std::string_view cell : batch.columns[0].cells.bytes) lines.emplace_back(cell);
@@ -26,6 +27,7 @@ Lines ReadInTwoSplits(const std::string& text, int64_t cut, int64_t header_lines
               .begin = begin,
               .end = end,
               .memory = memory,
+              .doubt = doubt,
               .consume = consume});
   }
   return lines;

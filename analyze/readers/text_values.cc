@@ -171,16 +171,55 @@ std::optional<int64_t> TimestampFromText(std::string_view text, TimeSyntax synta
   const auto days = TakeDate(text, syntax);
   if (!days) return std::nullopt;
   const int64_t midnight = *days * kSecondsPerDay * kMicrosPerSecond;
-  if (text.empty()) return midnight;
+  if (text.empty() && syntax == TimeSyntax::kSpark) return midnight;
   if (!TakeChar(text, ' ') && !TakeChar(text, 'T')) return std::nullopt;
   const size_t colons = std::ranges::count(text.substr(0, 6), ':');
   const auto time = TakeTimeMicros(text);
   if (!time) return std::nullopt;
-  if (text.empty() && (colons > 0 || syntax == TimeSyntax::kSpark)) return midnight + *time;
+  if (text.empty() && (colons == 2 || syntax == TimeSyntax::kSpark)) return midnight + *time;
   if (syntax == TimeSyntax::kHive || colons < 2) return std::nullopt;
   const auto offset = ZoneOffsetSeconds(TrimControls(text));
   if (!offset) return std::nullopt;
   return midnight + *time - *offset * kMicrosPerSecond;
+}
+
+bool IsUsualForm(std::string_view text, ValueKind kind, TimeSyntax syntax) {
+  if (TrimControls(text).size() != text.size()) return false;
+  if (kind != ValueKind::kDate && kind != ValueKind::kTimestamp) return true;
+  constexpr size_t kDateLength = 10;
+  const std::string_view date = text.substr(0, kDateLength);
+  // Java's old calendar has no year 0, and lacks ten days of October 1582.
+  if (date.size() < kDateLength || date[7] != '-' || !IsDigit(date.back()) ||
+      date.starts_with("0000") || date.starts_with("1582-10")) {
+    return false;
+  }
+  const std::string_view time = text.substr(kDateLength);
+  if (time.empty() || kind == ValueKind::kDate) return time.empty();
+  if (time.size() < 6 || time[3] != ':' || !IsDigit(time[5])) return false;
+  if (syntax == TimeSyntax::kSpark) return true;
+  constexpr size_t kUpToSeconds = std::size(" 10:00:00") - 1;
+  constexpr size_t kUpToMicros = std::size(" 10:00:00.000000") - 1;
+  return time[0] == ' ' && time.size() >= kUpToSeconds && time.size() <= kUpToMicros + 3 &&
+         IsDigit(time[kUpToSeconds - 1]) && IsDigit(time.back()) &&
+         time.find_first_not_of('0', kUpToMicros) == std::string_view::npos;
+}
+
+bool MightBeValue(std::string_view text, ValueKind kind) {
+  if (kind == ValueKind::kBoolean) return BooleanFromText(TrimControls(text)).has_value();
+  const bool has_digit = std::ranges::any_of(text, IsDigit);
+  if (kind == ValueKind::kDate || kind == ValueKind::kTimestamp) return has_digit;
+  const size_t length = text.size();
+  text = TrimControls(text);
+  const bool is_padded = text.size() < length;
+  TakeSign(text);
+  // A whole number that was not read is too large.
+  if (std::ranges::all_of(text, IsDigit)) return has_digit && is_padded;
+  if (kind == ValueKind::kFloating && (text.starts_with("0x") || EqualsIgnoreCase(text, "nan") ||
+                                       EqualsIgnoreCase(text.substr(0, 3), "inf"))) {
+    return true;
+  }
+  return text.find_first_not_of("0123456789+-.,eE") == std::string_view::npos &&
+         (has_digit || text == ".");
 }
 
 }  // namespace statstore::analyze

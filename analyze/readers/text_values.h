@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "stats/column_stats.h"
+
 namespace statstore::analyze {
 
 // Without spaces and control characters at either end, as Java trims.
@@ -20,7 +22,7 @@ std::optional<double> FloatingFromText(std::string_view text, int bits);
 std::optional<__int128> DecimalFromText(std::string_view text, int scale);
 
 enum class TimeSyntax {
-  kHive,   // A whole date, and maybe a time.
+  kHive,   // A whole date. A timestamp has its time too, with the seconds.
   kSpark,  // Also a year or a month alone, and an offset from UTC.
 };
 
@@ -28,5 +30,10 @@ enum class TimeSyntax {
 std::optional<int64_t> DateFromText(std::string_view text, TimeSyntax syntax);
 // Microseconds since 1970. Throws kUnsupported for a named zone in Spark's syntax.
 std::optional<int64_t> TimestampFromText(std::string_view text, TimeSyntax syntax);
+
+// For text that one of the above has read: whether every version of the engine reads the same.
+bool IsUsualForm(std::string_view text, ValueKind kind, TimeSyntax syntax);
+// For text that they have not: whether some engine might take it for a value all the same.
+bool MightBeValue(std::string_view text, ValueKind kind);
 
 }  // namespace statstore::analyze

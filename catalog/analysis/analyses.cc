@@ -10,7 +10,9 @@
 #include "catalog/core/schema.h"
 #include "stats/basic_stats.h"
 #include "stats/merge.h"
+#include "stats/synopsis.h"
 #include "storage/constraint_rows.h"
+#include "storage/database_rows.h"
 
 namespace statstore::catalog {
 namespace {
@@ -102,6 +104,14 @@ void AddTarget(wire::AnalysisPlan& plan, const std::string& name,
   target.descriptor = static_cast<int32_t>(plan.descriptors.size()) - 1;
 }
 
+// A table cannot allow what its database or the server forbids.
+bool MaySample(const Metastore& metastore, Connection& db, const DatabaseName& name) {
+  const Parameters parameters =
+      storage::FindDatabase(db, name, storage::RowLock::kNone).value().database.parameters;
+  return metastore.options.sample &&
+         (!parameters.contains(kSampleParameter) || ParameterIsTrue(parameters, kSampleParameter));
+}
+
 struct SizeSums {
   void Add(const Parameters& parameters, const SizeSummary& size) {
     files = AddCounts(files, ReadCount(parameters, kNumFiles));
@@ -120,15 +130,12 @@ struct SizeSums {
 
 bool IsUntouchedSince(const TableRecord& table, const PartitionSummary& partition,
                       int64_t version) {
-  return partition.version <= version && table.provenance.altered_version <= version &&
-         table.provenance.stale_through_version <= version;
+  return partition.version <= version && OldestCurrentAnalysis(table) <= version;
 }
 
 storage::Analyses FindIntactAnalyses(Connection& db, const TableRecord& table,
                                      const std::vector<PartitionSummary>& partitions) {
-  std::vector<int64_t> ids(partitions.size());
-  std::ranges::transform(partitions, ids.begin(), &PartitionSummary::id);
-  storage::Analyses analyses = storage::FindAnalyses(db, table.id, ids);
+  storage::Analyses analyses = storage::FindAnalyses(db, table.id, storage::IdsOf(partitions));
   std::vector<storage::AnalysisRecord> doubtful;
   for (const PartitionSummary& partition : partitions) {
     const auto found = analyses.find(partition.id);
@@ -162,6 +169,7 @@ wire::AnalysisPlan PlanAnalysis(Metastore& metastore, const TableName& name,
     const TableRecord table = RequireTable(db, name);
     wire::AnalysisPlan plan;
     plan.table = table.table;
+    if (!MaySample(metastore, db, name)) plan.table.parameters[kSampleParameter] = "false";
     if (const auto location = DataLocation(table.table)) {
       plan.table.sd.location = location->ToString();
     }

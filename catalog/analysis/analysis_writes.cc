@@ -19,6 +19,8 @@ using storage::AnalysisRecord;
 using storage::PartitionRecord;
 using storage::TableRecord;
 
+constexpr size_t kLongestDoubt = 16 << 10;
+
 bool HasSizesOf(const Parameters& parameters, const wire::AnalysisResult& result) {
   return ReadCount(parameters, kNumFiles) == result.files &&
          ReadCount(parameters, kTotalSize) == result.bytes;
@@ -103,6 +105,8 @@ class AnalysisWriter {
     analysis.bytes = result.bytes;
     analysis.rows = result.rows;
     analysis.raw_bytes = result.raw_bytes;
+    if (analysis.doubt.empty()) analysis.doubt = result.doubt;
+    analysis.hive_may_differ |= result.hive_may_differ;
     std::set<std::string> seen;
     for (const wire::AnalyzedColumn& column : result.columns) {
       const std::string name = Lower(column.name);
@@ -165,14 +169,14 @@ void StoreBatch(TableTransaction& change, int64_t planned_version,
   }
   for (const auto& [target, result] : pending) inaccurate.push_back(target);
   writer.Save();
-  change.UpdatePartitions(targets);
+  change.UpdateStates(targets);
 }
 
 }  // namespace
 
 void CheckSizes(const wire::AnalysisResult& result) {
   if (std::min({result.files, result.bytes, result.rows, result.raw_bytes}) < 0 ||
-      result.synopsis.size() > Synopsis::kMaxBytes) {
+      result.synopsis.size() > Synopsis::kMaxBytes || result.doubt.size() > kLongestDoubt) {
     throw Error(ErrorCode::kInvalidInput, "the result for '{}' is malformed", result.name);
   }
 }

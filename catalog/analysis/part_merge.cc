@@ -43,6 +43,8 @@ void PartMerger::Add(const wire::AnalysisResult& part) {
   merged.unsettled |=
       part.unsettled || (!part.digests.files.empty() && part.digests.files != merged.digests.files);
   merged.partial |= part.partial;
+  if (merged.doubt.empty()) merged.doubt = part.doubt;
+  merged.hive_may_differ |= part.hive_may_differ;
   merged.rows += part.rows;
   merged.raw_bytes = AddCounts(merged.raw_bytes, part.raw_bytes).value();
   if (part.rows == 0) return;

@@ -169,6 +169,8 @@ class RunCommitter {
       result.unsettled |= listed.unsettled || (!result.digests.files.empty() &&
                                                result.digests.files != listed.digests.files);
       result.digests.files = listed.digests.files;
+      if (!listed.doubt.empty()) result.doubt = listed.doubt;
+      result.hive_may_differ |= listed.hive_may_differ;
       result.files = listed.files;
       result.bytes = listed.bytes;
       outcome_.rows = AddCounts(outcome_.rows, result.rows).value();

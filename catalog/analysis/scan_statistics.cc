@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "catalog/analysis/analyses.h"
+#include "catalog/analysis/pruning_doubts.h"
 #include "catalog/analysis/synopsis_reads.h"
+#include "catalog/blocks/block_totals.h"
 #include "catalog/cache/aggregation.h"
 #include "catalog/cache/shared_images.h"
 #include "catalog/core/records.h"
@@ -81,12 +83,11 @@ bool Accepts(const PartitionPredicate& keep, const PartitionSummary& partition) 
 }
 
 // The share of the table that lies in the partitions read: by size if known, else by number.
-double ShareOf(const std::vector<PartitionSummary>& read,
-               const std::vector<PartitionSummary>& all) {
-  if (const auto total = TotalSize(all).bytes; total > 0) {
-    return static_cast<double>(*TotalSize(read).bytes) / static_cast<double>(*total);
+double ShareOf(const SizeTotals& read, const SizeTotals& all) {
+  if (all.bytes > 0 && read.bytes) {
+    return static_cast<double>(*read.bytes) / static_cast<double>(*all.bytes);
   }
-  return static_cast<double>(read.size()) / static_cast<double>(all.size());
+  return static_cast<double>(read.partitions) / static_cast<double>(all.partitions);
 }
 
 int64_t ScaleRows(int64_t rows, double factor) {
@@ -94,61 +95,55 @@ int64_t ScaleRows(int64_t rows, double factor) {
 }
 
 // `scan` arrives with the table's own count, if it has one.
-void ReadPartitionRows(const TableRecord& table, const std::vector<PartitionSummary>& read,
-                       const std::vector<PartitionSummary>& all, ScanStats& scan) {
-  const bool pruned = read.size() < all.size();
+void ReadPartitionRows(const TableRecord& table, const SizeTotals& read, const SizeTotals& all,
+                       ScanStats& scan) {
+  const bool pruned = read.partitions < all.partitions;
   if (scan.rows && !pruned && table.provenance.rows == Source::SPARK) return;
-  std::optional<int64_t> sum = 0;
-  size_t counted = 0;
-  bool stale = false;
-  for (const PartitionSummary& partition : read) {
-    if (!partition.size.rows) continue;
-    sum = AddCounts(sum, partition.size.rows);
-    stale |= partition.rows_version <= table.provenance.stale_through_version;
-    ++counted;
-  }
   // With no partitions at all, the table's count is of files that the catalog does not track.
-  if (all.empty() && scan.rows) return;
-  if (counted == read.size()) {
-    scan.rows = sum;
+  if (all.partitions == 0 && scan.rows) return;
+  if (read.rows()) {
+    const bool stale = read.oldest_count_version <= table.provenance.stale_through_version;
+    scan.rows = read.rows();
     scan.rows_complete = !stale;
-    scan.rows_source =
-        fmt::format("the counts of {} partitions{}", counted, stale ? kStaleNote : "");
+    scan.rows_source = read.counted == 1 ? "the count of 1 partition"
+                                         : fmt::format("the counts of {} partitions", read.counted);
+    if (stale) scan.rows_source += kStaleNote;
   } else if (scan.rows) {
     // The table's count predates the latest change to its partitions unless it is Spark's newest.
     scan.rows_complete &= !pruned && table.provenance.rows == Source::SPARK;
     if (!pruned) return;
     scan.rows = ScaleRows(*scan.rows, ShareOf(read, all));
     scan.rows_source += ", apportioned to the partitions read";
-  } else if (counted > 0) {
-    scan.rows = ScaleRows(*sum, static_cast<double>(read.size()) / static_cast<double>(counted));
+  } else if (read.counted > 0) {
+    scan.rows = ScaleRows(read.counted_rows,
+                          static_cast<double>(read.partitions) / static_cast<double>(read.counted));
     scan.rows_complete = false;
     scan.rows_source =
-        fmt::format("the counts of {} of {} partitions, scaled", counted, read.size());
+        fmt::format("the counts of {} of {} partitions, scaled", read.counted, read.partitions);
   }
 }
 
 // Column statistics come from the partitions or from the table, never from both, as the two may
-// describe different rows.
-void ReadPartitionColumns(TableImage& image, const std::vector<SparkField>& columns,
-                          const SlotSet& read, std::optional<int64_t> table_rows, ScanStats& scan) {
-  const TableRecord& table = image.table();
+// describe different rows. `scan` arrives with the table's own count, if it has one.
+void ReadPartitionColumns(Connection& db, const TableRecord& table,
+                          const std::vector<SparkField>& columns, AggregateColumns aggregate,
+                          ScanStats& scan) {
   const bool pruned = scan.partitions_read < scan.partitions_total;
-  AggregateStats aggregate = Aggregate(image, read, columns, kHiveEngine);
-  auto table_level = ReadTableColumns(image.db(), table, columns);
+  const std::optional<int64_t> table_rows = scan.rows;
+  auto table_level = ReadTableColumns(db, table, columns);
   const bool spark_is_newer =
       SparkTotalsAreCurrent(table) && std::ranges::any_of(table_level, [&](const auto& entry) {
         return SourceOfColumn(table.provenance, entry.first) == Source::SPARK;
       });
   if (pruned && !table_rows) table_level.clear();
-  if (!table_level.empty() && (aggregate.columns.empty() || (spark_is_newer && !pruned))) {
+  if (!table_level.empty() && (aggregate.empty() || (spark_is_newer && !pruned))) {
     scan.columns = std::move(table_level);
     if (pruned) {
       scan.whole_table_rows = table_rows;
       return;
     }
   }
-  for (auto& [name, column] : aggregate.columns) {
+  for (auto& [name, column] : aggregate) {
     if (scan.columns.contains(name) && SourceOfColumn(table.provenance, name) == Source::SPARK) {
       continue;
     }
@@ -162,23 +157,66 @@ void ReadPartitionColumns(TableImage& image, const std::vector<SparkField>& colu
   }
 }
 
-using PartitionChoice = std::function<bool(const PartitionSummary&)>;
-
-void ReadAnalyses(Connection& db, const TableRecord& table,
-                  const std::vector<PartitionSummary>& read, bool with_synopsis, ScanStats& scan) {
-  const std::vector<PartitionSummary> current = CurrentPartitions(db, table, read);
-  scan.partitions_current = std::ssize(current);
-  scan.exact = current.size() == read.size() && (!table.partitioned() || scan.partitions_total > 0);
-  if (scan.exact) {
-    scan.rows = TotalSize(current).rows;
-    scan.rows_complete = true;
+void ReadKeys(const TableRecord& table, const std::vector<KeyTotals>& keys, ScanStats& scan) {
+  for (size_t position = 0; position < keys.size(); ++position) {
+    auto stats = keys[position].Stats(table, position);
+    if (!stats) continue;
+    scan.columns[table.table.partitionKeys[position].name] = {
+        .stats = std::move(*stats),
+        .source = "partition values",
+        .distinct_error = keys[position].counts_all_values() ? 0 : KeyTotals::kDistinctError,
+        .distinct_excludes_null = true};
   }
-  if (with_synopsis) scan.synopsis = MergeSynopses(db, table, current, read.size());
+}
+
+// `doubt_of_pruning` matters only if all that is read is current.
+void ReadAnalyses(CurrentStatistics current, bool all_current, std::string doubt_of_pruning,
+                  ScanStats& scan) {
+  scan.partitions_current = current.analyses.partitions;
+  scan.doubt = std::move(current.analyses.doubt);
+  scan.synopsis = std::move(current.synopsis);
+  if (!all_current) return;
+  scan.rows = current.analyses.rows;
+  scan.rows_complete = true;
+  if (scan.doubt.empty()) scan.doubt = std::move(doubt_of_pruning);
+  scan.exact = scan.doubt.empty();
+}
+
+struct PartitionChoice {
+  // All are chosen without one.
+  std::function<bool(const PartitionSummary&)> accepts;
+  bool with_synopsis = true;
+};
+
+// What is known of the partitions that a scan reads.
+struct Chosen {
+  SizeTotals sizes;
+  std::vector<KeyTotals> keys;
+  AggregateColumns columns;
+  CurrentStatistics current;
+};
+
+Chosen ReadChosen(Metastore& metastore, Connection& db, const TableRecord& table,
+                  const std::vector<SparkField>& columns, const PartitionChoice& choice) {
+  std::vector<PartitionSummary> read;
+  AggregateColumns aggregate;
+  ReadImage(metastore, db, table, [&](TableImage& image) {
+    SlotSet slots;
+    for (const Slot slot : image.AllByName()) {
+      if (!choice.accepts(image.summary(slot))) continue;
+      read.push_back(image.summary(slot));
+      slots.Add(slot);
+    }
+    aggregate = Aggregate(image, slots, columns, kHiveEngine).columns;
+  });
+  PartitionTotals totals(table, read);
+  return {totals.sizes, std::move(totals.keys), std::move(aggregate),
+          choice.with_synopsis ? MergeCurrent(db, table, read)
+                               : CurrentStatistics{FindCurrentAnalyses(db, table, read).totals}};
 }
 
 ScanStats ReadScan(Metastore& metastore, Connection& db, const TableRecord& record,
-                   const std::vector<std::string>& columns, const PartitionChoice& choose,
-                   bool with_synopsis) {
+                   const std::vector<std::string>& columns, const PartitionChoice& choice) {
   std::vector<SparkField> wanted = DataColumns(record.table);
   std::erase_if(wanted, [&](const SparkField& column) {
     return std::ranges::find(columns, Lower(column.name)) == columns.end();
@@ -187,36 +225,25 @@ ScanStats ReadScan(Metastore& metastore, Connection& db, const TableRecord& reco
   ReadTableRows(record, scan);
   if (!record.partitioned()) {
     scan.columns = ReadTableColumns(db, record, wanted);
-    ReadAnalyses(db, record, {WholeTable(record)}, with_synopsis, scan);
+    const CurrentStatistics current = MergeCurrent(db, record, {WholeTable(record)});
+    ReadAnalyses(current, current.analyses.partitions == 1, "", scan);
     return scan;
   }
 
-  std::vector<PartitionSummary> all;
-  std::vector<PartitionSummary> read;
-  ReadImage(metastore, db, record, [&](TableImage& image) {
-    SlotSet slots;
-    for (const Slot slot : image.AllByName()) {
-      if (!choose(all.emplace_back(image.summary(slot)))) continue;
-      read.push_back(all.back());
-      slots.Add(slot);
-    }
-    scan.partitions_total = std::ssize(all);
-    scan.partitions_read = std::ssize(read);
-    ReadPartitionColumns(image, wanted, slots, scan.rows, scan);
-  });
-  ReadPartitionRows(record, read, all, scan);
-  ReadAnalyses(db, record, read, with_synopsis, scan);
-  const PartitionKeys& keys = record.table.partitionKeys;
-  for (size_t position = 0; position < keys.size(); ++position) {
-    KeyTally key(keys[position], position);
-    for (const PartitionSummary& partition : read) key.Count(partition, 1);
-    if (auto stats = key.Stats()) {
-      scan.columns[keys[position].name] = {.stats = std::move(*stats),
-                                           .source = "partition values",
-                                           .distinct_error = 0,
-                                           .distinct_excludes_null = true};
-    }
-  }
+  const BlockNode root = ReadBlockTree(db, record).root;
+  const auto all = ReadTotals(metastore, db, record, root);
+  Chosen read = choice.accepts ? ReadChosen(metastore, db, record, wanted, choice)
+                               : Chosen{all->sizes, all->keys, all->Aggregate(wanted),
+                                        MergeAllCurrent(db, record, root, *all)};
+  scan.partitions_total = all->sizes.partitions;
+  scan.partitions_read = read.sizes.partitions;
+  ReadPartitionColumns(db, record, wanted, std::move(read.columns), scan);
+  ReadPartitionRows(record, read.sizes, all->sizes, scan);
+  ReadAnalyses(
+      read.current,
+      scan.partitions_total > 0 && read.current.analyses.partitions == scan.partitions_read,
+      DoubtOfPruning(record.table, *all, scan.partitions_read == 0), scan);
+  ReadKeys(record, read.keys, scan);
   return scan;
 }
 
@@ -224,11 +251,10 @@ ScanStats ReadScan(Metastore& metastore, Connection& db, const TableRecord& reco
 
 ScanStats ReadScanStats(Metastore& metastore, const TableName& table,
                         const std::vector<std::string>& columns, const PartitionPredicate& keep) {
+  PartitionChoice choice;
+  if (keep) choice = {std::bind_front(Accepts, std::cref(keep)), false};
   return metastore.pool.Read([&](Connection& db) {
-    return ReadScan(
-        metastore, db, RequireTable(db, table), columns,
-        [&](const PartitionSummary& partition) { return !keep || Accepts(keep, partition); },
-        !keep);
+    return ReadScan(metastore, db, RequireTable(db, table), columns, choice);
   });
 }
 
@@ -239,15 +265,25 @@ std::vector<std::string> VisitCurrentSynopses(Metastore& metastore, const TableN
   return metastore.pool.Read([&](Connection& db) {
     restart();
     const TableRecord record = RequireTable(db, table);
-    std::vector<PartitionSummary> read = record.partitioned()
-                                             ? storage::ListPartitionSummaries(db, record.id)
-                                             : std::vector<PartitionSummary>{WholeTable(record)};
-    const bool tracked = !read.empty();
-    std::erase_if(read, [&](const PartitionSummary& one) {
-      return record.partitioned() && !Accepts(keep, one);
+    const std::vector<PartitionSummary> all =
+        record.partitioned() ? storage::ListPartitionSummaries(db, record.id)
+                             : std::vector<PartitionSummary>{WholeTable(record)};
+    std::vector<PartitionSummary> read;
+    std::ranges::copy_if(all, std::back_inserter(read), [&](const PartitionSummary& one) {
+      return !record.partitioned() || Accepts(keep, one);
     });
-    const std::vector<PartitionSummary> current = CurrentPartitions(db, record, read);
-    if (!tracked || current.size() < read.size() || !VisitSynopses(db, record, current, visit)) {
+    auto [current, analyses] = FindCurrentAnalyses(db, record, read);
+    std::string& doubt = analyses.doubt;
+    if (doubt.empty() && record.partitioned()) {
+      const auto totals = ReadTotals(metastore, db, record, ReadBlockTree(db, record).root);
+      doubt = DoubtOfPruning(record.table, *totals, read.empty());
+    }
+    if (!doubt.empty()) {
+      throw Error(ErrorCode::kUnsupported,
+                  "cannot answer from statistics: those of {}.{} are only estimates, as {}",
+                  table.database, table.table, doubt);
+    }
+    if (all.empty() || current.size() < read.size() || !VisitSynopses(db, record, current, visit)) {
       throw Error(
           ErrorCode::kInvalidOperation,
           "cannot answer from statistics: those of {0}.{1} are missing or stale{2}; run: statstore "
@@ -268,14 +304,12 @@ ScanStats DescribeScan(Metastore& metastore, const TableName& table,
                        const std::vector<wire::PartitionTerm>& terms) {
   return metastore.pool.Read([&](Connection& db) {
     const TableRecord record = RequireTable(db, table);
-    const auto names =
-        terms.empty() ? std::vector<std::string>() : NamesMatching(db, record, terms);
-    return ReadScan(
-        metastore, db, record, columns,
-        [&](const PartitionSummary& partition) {
-          return terms.empty() || std::ranges::binary_search(names, partition.name);
-        },
-        true);
+    if (terms.empty()) return ReadScan(metastore, db, record, columns, {});
+    const std::vector<std::string> names = NamesMatching(db, record, terms);
+    const auto is_named = [&](const PartitionSummary& partition) {
+      return std::ranges::binary_search(names, partition.name);
+    };
+    return ReadScan(metastore, db, record, columns, {is_named});
   });
 }
 

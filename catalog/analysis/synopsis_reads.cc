@@ -2,11 +2,9 @@
 
 #include <set>
 
-#include "catalog/analysis/analyses.h"
-#include "catalog/cache/aggregation.h"
-#include "catalog/filter/partition_matcher.h"
+#include "catalog/blocks/block_synopses.h"
+#include "catalog/core/records.h"
 #include "stats/partition_name.h"
-#include "stats/synopsis_merge.h"
 
 namespace statstore::catalog {
 namespace {
@@ -15,80 +13,89 @@ using storage::Connection;
 using storage::PartitionSummary;
 using storage::TableRecord;
 
-// The keys' names, or none if two partitions have equal values under different spellings.
-std::vector<std::string> SeparatingKeys(const TableRecord& table,
-                                        const std::vector<PartitionSummary>& partitions) {
-  const PartitionKeys& keys = table.table.partitionKeys;
-  std::set<std::vector<std::optional<Cell>>> seen;
-  for (const PartitionSummary& partition : partitions) {
-    if (!seen.insert(PartitionCells(keys, partition.name)).second) return {};
-  }
+// So many cost little to merge, and blocks keep somewhat less of them.
+constexpr int64_t kMostMergedSingly = 256;
+
+std::vector<std::string> KeyNames(const TableRecord& table) {
   std::vector<std::string> names;
-  for (const wire::FieldSchema& key : keys) names.push_back(key.name);
+  names.reserve(table.table.partitionKeys.size());
+  for (const wire::FieldSchema& key : table.table.partitionKeys) names.push_back(key.name);
   return names;
 }
 
-}  // namespace
-
-std::vector<PartitionSummary> CurrentPartitions(Connection& db, const TableRecord& table,
-                                                std::vector<PartitionSummary> partitions) {
-  std::vector<int64_t> ids(partitions.size());
-  std::ranges::transform(partitions, ids.begin(), &PartitionSummary::id);
-  const auto versions = storage::FindAnalysisVersions(db, table.id, ids);
-  std::erase_if(partitions, [&](const PartitionSummary& partition) {
-    const auto found = versions.find(partition.id);
-    return found == versions.end() || !IsUntouchedSince(table, partition, found->second);
-  });
-  return partitions;
+// The keys' names, or none if two partitions have equal values under different spellings.
+std::vector<std::string> SeparatingKeys(const TableRecord& table,
+                                        const std::vector<PartitionSummary>& partitions) {
+  std::set<std::vector<std::optional<Cell>>> seen;
+  for (const PartitionSummary& partition : partitions) {
+    if (!seen.insert(PartitionCells(table.table.partitionKeys, partition.name)).second) return {};
+  }
+  return KeyNames(table);
 }
 
-bool VisitSynopses(Connection& db, const TableRecord& table,
-                   const std::vector<PartitionSummary>& current,
-                   const std::function<void(Synopsis&)>& visit) {
-  std::unordered_map<int64_t, const PartitionSummary*> by_id;
-  std::vector<int64_t> ids;
-  for (const PartitionSummary& partition : current) {
-    by_id[ids.emplace_back(partition.id)] = &partition;
-  }
-  const PartitionKeys& keys = table.table.partitionKeys;
-  size_t visited = 0;
-  storage::ScanSynopses(db, table.id, ids, [&](int64_t id, std::string_view bytes) {
-    auto synopsis = Synopsis::Parse(bytes);
-    if (!synopsis || synopsis->rows != by_id.at(id)->size.rows) return;
-    const auto cells = PartitionCells(keys, by_id.at(id)->name);
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (ColumnType::Parse(keys[i].type)) {
-        synopsis->AddConstant({keys[i].name, keys[i].type}, cells[i]);
-      }
-    }
-    visit(*synopsis);
-    ++visited;
-  });
-  return visited == current.size();
-}
-
-std::shared_ptr<const MergedSynopsis> MergeSynopses(Connection& db, const TableRecord& table,
-                                                    const std::vector<PartitionSummary>& current,
-                                                    size_t partitions) {
-  if (current.empty() || static_cast<double>(current.size()) <
-                             MergedSynopsis::kLeastCoverage * static_cast<double>(partitions)) {
-    return nullptr;
-  }
-  const auto merged = std::make_shared<MergedSynopsis>();
-  merged->complete = current.size() == partitions;
-  Synopsis& synopsis = merged->synopsis;
-  SynopsisMerger merger(TotalSize(current).rows.value_or(0), SeparatingKeys(table, current));
-  const bool all_read = VisitSynopses(db, table, current, [&](Synopsis& part) {
-    if (current.size() == 1) {
-      synopsis = std::move(part);
+std::optional<Synopsis> MergeSingly(Connection& db, const TableRecord& table,
+                                    const AnalyzedPartitions& current) {
+  std::optional<Synopsis> only;
+  SynopsisMerger merger(current.totals.rows.value_or(0), SeparatingKeys(table, current.partitions));
+  const bool all_read = VisitSynopses(db, table, current.partitions, [&](Synopsis& part) {
+    if (current.partitions.size() == 1) {
+      only = std::move(part);
     } else {
       merger.Add(std::move(part));
     }
   });
-  if (!all_read) return nullptr;
-  if (current.size() > 1) synopsis = std::move(merger).Finish();
-  merged->bytes = std::ssize(synopsis.SerializeWithinLimit());
-  return merged;
+  return only || !all_read ? std::move(only) : std::move(merger).Finish();
+}
+
+std::optional<Synopsis> MergeFromBlocks(Connection& db, const TableRecord& table,
+                                        const BlockNode& root) {
+  BlockSynopsis partial = ReadBlockSynopsis(db, table, root);
+  if (!partial) return std::nullopt;
+  SynopsisMerger merger(partial->gathered.rows, KeyNames(table));
+  merger.Add(std::move(*partial));
+  return std::move(merger).Finish();
+}
+
+CurrentStatistics WithSynopsis(const AnalysisTotals& current, int64_t partitions,
+                               const std::function<std::optional<Synopsis>()>& merge) {
+  const bool covers = current.partitions > 0 &&
+                      static_cast<double>(current.partitions) >=
+                          MergedSynopsis::kLeastCoverage * static_cast<double>(partitions);
+  std::optional<Synopsis> synopsis = covers ? merge() : std::nullopt;
+  if (!synopsis) return {current};
+  const auto merged = std::make_shared<MergedSynopsis>();
+  merged->synopsis = std::move(*synopsis);
+  merged->bytes = std::ssize(merged->synopsis.SerializeWithinLimit());
+  merged->complete = current.partitions == partitions;
+  return {current, merged};
+}
+
+}  // namespace
+
+AnalyzedPartitions FindCurrentAnalyses(Connection& db, const TableRecord& table,
+                                       const std::vector<PartitionSummary>& partitions) {
+  return KeepAnalyzed(partitions,
+                      storage::FindAnalysisStandings(db, table.id, storage::IdsOf(partitions)),
+                      OldestCurrentAnalysis(table));
+}
+
+CurrentStatistics MergeCurrent(Connection& db, const TableRecord& table,
+                               const std::vector<PartitionSummary>& partitions) {
+  const AnalyzedPartitions current = FindCurrentAnalyses(db, table, partitions);
+  return WithSynopsis(current.totals, std::ssize(partitions),
+                      [&] { return MergeSingly(db, table, current); });
+}
+
+CurrentStatistics MergeAllCurrent(Connection& db, const TableRecord& table, const BlockNode& root,
+                                  const PartitionTotals& all) {
+  const int64_t oldest = OldestCurrentAnalysis(table);
+  if (all.analyses.partitions == 0 || all.analyses.newest_version < oldest) return {};
+  if (all.sizes.partitions <= kMostMergedSingly || all.analyses.oldest_version < oldest ||
+      !std::ranges::all_of(all.keys, &KeyTotals::SpellsValuesOneWay)) {
+    return MergeCurrent(db, table, storage::ListPartitionSummaries(db, table.id));
+  }
+  return WithSynopsis(all.analyses, all.sizes.partitions,
+                      [&] { return MergeFromBlocks(db, table, root); });
 }
 
 }  // namespace statstore::catalog

@@ -1,30 +1,29 @@
 // The synopses of partitions whose analyses are current. Others' are never read.
 #pragma once
 
-#include <functional>
-#include <optional>
+#include <memory>
 #include <vector>
 
+#include "catalog/blocks/analyzed_partitions.h"
+#include "catalog/blocks/block_tree.h"
 #include "stats/scan_stats.h"
-#include "stats/synopsis.h"
-#include "storage/partition_rows.h"
 
 namespace statstore::catalog {
 
-// Those of `partitions` that `analyze` has read and nobody has written to since.
-std::vector<storage::PartitionSummary> CurrentPartitions(
-    storage::Connection& db, const storage::TableRecord& table,
-    std::vector<storage::PartitionSummary> partitions);
+// Those that `analyze` has read, and that nothing has changed since.
+AnalyzedPartitions FindCurrentAnalyses(storage::Connection& db, const storage::TableRecord& table,
+                                       const std::vector<storage::PartitionSummary>& partitions);
 
-// Visits each one's synopsis, with the partition keys as further columns. Returns false if some
-// synopsis cannot be read.
-bool VisitSynopses(storage::Connection& db, const storage::TableRecord& table,
-                   const std::vector<storage::PartitionSummary>& current,
-                   const std::function<void(Synopsis&)>& visit);
+struct CurrentStatistics {
+  AnalysisTotals analyses;
+  // Null unless they hold a good part of the partitions.
+  std::shared_ptr<const MergedSynopsis> synopsis;
+};
 
-// Null unless they hold a good part of the partitions.
-std::shared_ptr<const MergedSynopsis> MergeSynopses(
-    storage::Connection& db, const storage::TableRecord& table,
-    const std::vector<storage::PartitionSummary>& current, size_t partitions);
+CurrentStatistics MergeCurrent(storage::Connection& db, const storage::TableRecord& table,
+                               const std::vector<storage::PartitionSummary>& partitions);
+// Of all partitions, whose tree and totals are given.
+CurrentStatistics MergeAllCurrent(storage::Connection& db, const storage::TableRecord& table,
+                                  const BlockNode& root, const PartitionTotals& all);
 
 }  // namespace statstore::catalog

@@ -2,17 +2,17 @@
 
 #include <set>
 #include <span>
-#include <unordered_map>
 
 namespace statstore::catalog {
 namespace {
 
-// A walk holds the statistics of 1,024 partitions for each of its columns.
+// A walk holds the statistics of 1,024 partitions at a time for each of its columns.
 constexpr size_t kColumnsPerWalk = 12;
-// Beyond this, the parts of a node that is kept are unlikely to be needed again.
-constexpr size_t kMostBlocksWithAllParts = 64;
+// A larger table keeps only the parts of the stretch that was read last.
+constexpr size_t kMostBundlesWithAllParts = 64;
 
-// Adds up the chosen partitions, taking the highest nodes whose partitions are all chosen.
+// Adds up the chosen partitions, taking the highest nodes whose partitions are all chosen. What is
+// missing comes in one stream, and is merged a node of level 1 at a time: a stretch.
 class TreeWalk {
  public:
   struct Sum {
@@ -20,117 +20,156 @@ class TreeWalk {
     ColumnTotals totals;
   };
 
-  TreeWalk(TableImage& image, const SlotSet& chosen, const std::string& engine)
-      : image_(image), chosen_(chosen), engine_(engine) {}
+  TreeWalk(TableImage& image, const SlotSet& chosen, const std::string& engine, std::span<Sum> sums)
+      : image_(image), chosen_(chosen), engine_(engine), sums_(sums) {}
 
-  void AddAll(std::span<Sum> sums) {
+  void AddAll() {
+    image_.ShedSpare();
+    ReadStretches();
     size_t top = 1;
-    while (top + 1 < ColumnTree::kLevels && BlocksUnder(top) < image_.known().blocks()) ++top;
-    for (size_t index = 0; index * BlocksUnder(top) < chosen_.blocks(); ++index) {
-      AddNode(top, index, sums);
+    while (top + 1 < ColumnTree::kLevels && BundlesUnder(top) < image_.known().bundles()) ++top;
+    for (size_t index = 0; index * BundlesUnder(top) < chosen_.bundles(); ++index) {
+      for (Sum& sum : sums_) AddNode(top, index, *sum.tree, sum.totals);
     }
   }
 
  private:
   enum class Coverage { kNone, kSome, kAll };
 
-  static size_t BlocksUnder(size_t level) {
-    return level == 0 ? 1 : ColumnTree::kFanOut * BlocksUnder(level - 1);
+  struct Stretch {
+    size_t index = 0;
+    // Those whose parts must be read.
+    std::vector<Slot> slots;
+  };
+
+  static size_t BundlesUnder(size_t level) {
+    return level == 0 ? 1 : ColumnTree::kFanOut * BundlesUnder(level - 1);
   }
 
   Coverage CoverageOf(size_t level, size_t index) const {
     uint64_t chosen = 0;
     uint64_t others = 0;
-    const size_t end = std::min((index + 1) * BlocksUnder(level), image_.known().blocks());
-    for (size_t block = index * BlocksUnder(level); block < end; ++block) {
-      chosen |= chosen_.Block(block);
-      others |= image_.known().Block(block) & ~chosen_.Block(block);
+    const size_t end = std::min((index + 1) * BundlesUnder(level), image_.known().bundles());
+    for (size_t bundle = index * BundlesUnder(level); bundle < end; ++bundle) {
+      chosen |= chosen_.Bundle(bundle);
+      others |= image_.known().Bundle(bundle) & ~chosen_.Bundle(bundle);
     }
     return chosen == 0 ? Coverage::kNone : others == 0 ? Coverage::kAll : Coverage::kSome;
   }
 
-  void AddNode(size_t level, size_t index, std::span<Sum> sums) {
+  void AddNode(size_t level, size_t index, ColumnTree& tree, ColumnTotals& totals) {
     const Coverage coverage = CoverageOf(level, index);
-    if (coverage == Coverage::kNone) return;
-    if (coverage == Coverage::kSome) {
-      AddChildren(level, index, sums);
-      return;
+    if (coverage == Coverage::kAll) {
+      totals.Merge(WholeNode(level, index, tree));
+    } else if (coverage == Coverage::kSome && level == 1) {
+      totals.Merge(partly_chosen_.at({&tree, index}));
+    } else if (coverage == Coverage::kSome) {
+      AddChildren(level, index, tree, totals);
     }
-    std::vector<Sum> missing;
-    for (const Sum& sum : sums) {
-      if (sum.tree->Node(level, index) == nullptr) {
-        missing.push_back({sum.tree, ColumnTotals(sum.tree->kind())});
+  }
+
+  const ColumnTotals& WholeNode(size_t level, size_t index, ColumnTree& tree) {
+    if (tree.Node(level, index) == nullptr) {
+      ColumnTotals made(tree.kind());
+      AddChildren(level, index, tree, made);
+      tree.KeepNode(level, index, std::move(made));
+    }
+    return *tree.Node(level, index);
+  }
+
+  void AddChildren(size_t level, size_t index, ColumnTree& tree, ColumnTotals& totals) {
+    if (level == 0) return tree.MergeParts(index, chosen_.Bundle(index), totals);
+    for (size_t child = 0; child < ColumnTree::kFanOut; ++child) {
+      AddNode(level - 1, index * ColumnTree::kFanOut + child, tree, totals);
+    }
+  }
+
+  // Its parts must be known.
+  void MergeStretch(size_t index) {
+    const bool whole = CoverageOf(1, index) == Coverage::kAll;
+    for (const Sum& sum : sums_) {
+      ColumnTree& tree = *sum.tree;
+      if (whole) {
+        WholeNode(1, index, tree);
+      } else {
+        AddChildren(1, index, tree,
+                    partly_chosen_.try_emplace({&tree, index}, tree.kind()).first->second);
       }
     }
-    if (!missing.empty()) AddChildren(level, index, missing);
-    for (Sum& made : missing) {
-      made.tree->KeepNode(level, index, std::move(made.totals));
-      if (level == 1 && image_.known().blocks() > kMostBlocksWithAllParts) made.tree->DropParts();
-    }
-    for (Sum& sum : sums) sum.totals.Merge(*sum.tree->Node(level, index));
   }
 
-  void AddChildren(size_t level, size_t index, std::span<Sum> sums) {
-    if (level == 0) {
-      for (Sum& sum : sums) sum.tree->MergeParts(index, chosen_.Block(index), sum.totals);
-      return;
-    }
-    if (level == 1) ReadParts(index, sums);
-    for (size_t child = 0; child < ColumnTree::kFanOut; ++child) {
-      AddNode(level - 1, index * ColumnTree::kFanOut + child, sums);
-    }
-  }
-
-  // All that a node of level 1 needs.
-  void ReadParts(size_t index, std::span<const Sum> sums) {
-    image_.ShedSpare();
-    storage::StatisticsSelection selection{.table_id = image_.table().id,
-                                           .partition_ids = {},
-                                           .engine = engine_,
-                                           .with_fine_sketches = true};
-    std::map<std::string, ColumnTree*> trees;
-    std::unordered_map<int64_t, Slot> slots;
-    for (size_t block = index * ColumnTree::kFanOut; block < (index + 1) * ColumnTree::kFanOut;
-         ++block) {
-      const bool whole = CoverageOf(0, block) == Coverage::kAll;
+  // Adds the trees that lack something to `lacking`.
+  Stretch PlanStretch(size_t index, std::map<std::string, ColumnTree*>& lacking) const {
+    Stretch stretch{index};
+    const bool whole = CoverageOf(1, index) == Coverage::kAll;
+    for (size_t bundle = index * ColumnTree::kFanOut; bundle < (index + 1) * ColumnTree::kFanOut;
+         ++bundle) {
+      const bool whole_bundle = CoverageOf(0, bundle) == Coverage::kAll;
       uint64_t unread = 0;
-      for (const Sum& sum : sums) {
-        const uint64_t own = whole && sum.tree->Node(0, block) != nullptr
-                                 ? 0
-                                 : chosen_.Block(block) & ~sum.tree->KnownParts(block);
-        if (own != 0) trees.emplace(sum.tree->column(), sum.tree);
+      for (const Sum& sum : sums_) {
+        const ColumnTree& tree = *sum.tree;
+        if ((whole && tree.Node(1, index) != nullptr) ||
+            (whole_bundle && tree.Node(0, bundle) != nullptr))
+          continue;
+        const uint64_t own = chosen_.Bundle(bundle) & ~tree.KnownParts(bundle);
+        if (own != 0) lacking.emplace(tree.column(), sum.tree);
         unread |= own;
       }
-      SlotSet::ForEachIn(block, unread, [&](Slot slot) {
-        slots[selection.partition_ids.emplace_back(image_.summary(slot).id)] = slot;
-      });
+      SlotSet::ForEachIn(bundle, unread, [&](Slot slot) { stretch.slots.push_back(slot); });
     }
-    if (slots.empty()) return;
-    std::vector<std::string>& columns = selection.columns.emplace();
-    for (const auto& [column, tree] : trees) columns.push_back(column);
-    storage::Connection& db = image_.db();
-    for (const auto& [column, tree] : trees) {
-      for (const auto& [id, slot] : slots) tree->SetPart(slot, nullptr, std::nullopt);
-    }
-    try {
-      storage::ScanStatistics(db, selection, [&](const storage::StatisticsRecord& record) {
-        ColumnTree& tree = *trees.at(record.column);
-        const Slot slot = slots.at(record.partition_id);
-        if (record.stats.kind == tree.kind()) {
-          tree.SetPart(slot, &record, image_.summary(slot).size.rows);
-        }
-      });
-    } catch (...) {
-      for (const auto& [column, tree] : trees) {
-        for (const auto& [id, slot] : slots) tree->Forget(slot);
+    return stretch;
+  }
+
+  void ReadStretches() {
+    std::map<std::string, ColumnTree*> trees;
+    std::vector<Stretch> stretches;
+    storage::StatisticsSelection selection{
+        image_.table().id, {}, std::vector<std::string>(), engine_, true};
+    for (size_t index = 0; index * ColumnTree::kFanOut < chosen_.bundles(); ++index) {
+      if (CoverageOf(1, index) == Coverage::kNone) continue;
+      Stretch stretch = PlanStretch(index, trees);
+      if (stretch.slots.empty()) {
+        MergeStretch(index);
+        continue;
       }
-      throw;
+      for (const Slot slot : stretch.slots)
+        selection.partition_ids.push_back(image_.summary(slot).id);
+      stretches.push_back(std::move(stretch));
     }
+    if (stretches.empty()) return;
+    for (const auto& [column, tree] : trees) selection.columns->push_back(column);
+
+    // A slot's parts count as known only once all its records have come.
+    auto stretch = stretches.begin();
+    auto slot = stretch->slots.begin();
+    std::map<std::string, storage::StatisticsRecord> records;
+    const auto finish_slot = [&] {
+      for (const auto& [column, tree] : trees) {
+        const auto record = records.find(column);
+        const bool fits = record != records.end() && record->second.stats.kind == tree->kind();
+        tree->SetPart(*slot, fits ? &record->second : nullptr, image_.summary(*slot).size.rows);
+      }
+      records.clear();
+      if (++slot != stretch->slots.end()) return;
+      MergeStretch(stretch->index);
+      if (++stretch == stretches.end()) return;
+      slot = stretch->slots.begin();
+      if (image_.known().bundles() <= kMostBundlesWithAllParts) return;
+      for (const Sum& sum : sums_) sum.tree->DropPartsBefore(stretch->index * ColumnTree::kFanOut);
+    };
+    storage::ScanStatistics(image_.db(), selection, [&](storage::StatisticsRecord& record) {
+      while (image_.summary(*slot).id != record.partition_id) finish_slot();
+      records[record.column] = std::move(record);
+    });
+    while (stretch != stretches.end()) finish_slot();
   }
 
   TableImage& image_;
   const SlotSet& chosen_;
   const std::string& engine_;
+  const std::span<Sum> sums_;
+  // By tree and stretch.
+  std::map<std::pair<const ColumnTree*, size_t>, ColumnTotals> partly_chosen_;
 };
 
 }  // namespace
@@ -149,8 +188,9 @@ AggregateStats Aggregate(TableImage& image, const SlotSet& partitions,
   const auto count = static_cast<int64_t>(partitions.Count());
   if (sums.empty() || count == 0) return aggregate;
   for (size_t first = 0; first < sums.size(); first += kColumnsPerWalk) {
-    TreeWalk(image, partitions, engine)
-        .AddAll(std::span(sums).subspan(first, std::min(kColumnsPerWalk, sums.size() - first)));
+    TreeWalk(image, partitions, engine,
+             std::span(sums).subspan(first, std::min(kColumnsPerWalk, sums.size() - first)))
+        .AddAll();
   }
 
   std::optional<int64_t> rows = 0;
@@ -161,23 +201,10 @@ AggregateStats Aggregate(TableImage& image, const SlotSet& partitions,
   SlotSet with_all = sums.size() == names.size() ? partitions : SlotSet();
   for (const auto& [tree, totals] : sums) {
     with_all.Intersect(tree->with_statistics());
-    const int64_t parts = totals.merger.parts();
-    if (parts == 0) continue;
-    const double scale =
-        parts < count && rows && totals.rows_covered > 0
-            ? static_cast<double>(*rows) / static_cast<double>(*totals.rows_covered)
-            : static_cast<double>(count) / static_cast<double>(parts);
-    aggregate.columns[tree->column()] = {totals.merger.Finish(scale), *totals.type, parts == count,
-                                         totals.largest_distinct, totals.oldest_version};
+    if (totals.merger.parts() > 0) aggregate.columns[tree->column()] = totals.Finish(count, rows);
   }
   aggregate.complete_partitions = static_cast<int64_t>(with_all.Count());
   return aggregate;
-}
-
-SizeSummary TotalSize(const std::vector<storage::PartitionSummary>& partitions) {
-  SizeTally tally;
-  for (const storage::PartitionSummary& partition : partitions) tally.Count(partition, 1);
-  return tally.Total();
 }
 
 }  // namespace statstore::catalog

@@ -1,42 +1,21 @@
-// One column's statistics over a table's partitions, merged block by block and in levels above
+// One column's statistics over a table's partitions, merged bundle by bundle and in levels above
 // those. A change to one partition voids one node on each level.
 #pragma once
 
 #include <array>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "catalog/blocks/column_totals.h"
 #include "catalog/cache/slots.h"
-#include "stats/merge.h"
-#include "storage/statistics_rows.h"
 
 namespace statstore::catalog {
 
-struct ColumnTotals {
-  explicit ColumnTotals(ValueKind kind) : merger(kind) {}
-  // Of one partition, which has `rows` rows.
-  // `type` must outlive it.
-  ColumnTotals(const storage::StatisticsRecord& record, const std::string* type,
-               std::optional<int64_t> rows);
-
-  void Merge(const ColumnTotals& other);
-  size_t ApproximateBytes() const { return sizeof(ColumnTotals) + merger.HeapBytes(); }
-
-  std::optional<int64_t> rows_covered = 0;
-  std::optional<int64_t> largest_distinct;
-  int64_t oldest_version = INT64_MAX;
-  int64_t newest_version = 0;
-  // As the newest statistics spell it.
-  const std::string* type = nullptr;
-  StatsMerger merger;
-};
-
 class ColumnTree {
  public:
-  // A node of level 0 is a block of slots, and each one above has this many children.
+  // A node of level 0 is a bundle of slots, and each one above has this many children.
   static constexpr size_t kFanOut = 16;
   static constexpr size_t kLevels = 4;
 
@@ -54,25 +33,33 @@ class ColumnTree {
   void KeepNode(size_t level, size_t index, ColumnTotals totals);
 
   // A part is one partition's statistics, or the knowledge that it has none.
-  uint64_t KnownParts(size_t block) const { return known_parts_.Block(block); }
+  uint64_t KnownParts(size_t bundle) const { return known_parts_.Bundle(bundle); }
   // `record` is null for none.
   void SetPart(Slot slot, const storage::StatisticsRecord* record, std::optional<int64_t> rows);
   // The parts must be known.
-  void MergeParts(size_t block, uint64_t bits, ColumnTotals& totals) const;
-  void DropParts();
+  void MergeParts(size_t bundle, uint64_t bits, ColumnTotals& totals);
+  void DropPartsBefore(size_t bundle = SIZE_MAX);
   void DropLowestNodes();
 
   void Forget(Slot slot);
 
  private:
-  static constexpr size_t kBlockSize = SlotSet::kBlockSize;
+  static constexpr size_t kBundleSize = SlotSet::kBundleSize;
+  // Each choice from a group of parts is merged once, so that a scattered choice of many parts
+  // takes a quarter of the merges.
+  static constexpr size_t kGroupSize = 4;
+  static constexpr size_t kChoices = size_t{1} << kGroupSize;
+  // By a bit for each part. One with a single bit is the part itself.
+  using Group = std::array<std::unique_ptr<const ColumnTotals>, kChoices>;
+
+  const ColumnTotals& Choose(Group& group, size_t choice);
+  void ForgetPart(Slot slot);
 
   const std::string column_;
   const ValueKind kind_;
   std::array<std::vector<std::unique_ptr<const ColumnTotals>>, kLevels> nodes_;
-  // By block.
-  std::vector<std::vector<ColumnTotals>> parts_;
-  std::set<std::string> types_;
+  // By bundle.
+  std::vector<std::vector<Group>> groups_;
   SlotSet known_parts_;
   SlotSet with_statistics_;
   std::array<size_t, kLevels> node_bytes_{};

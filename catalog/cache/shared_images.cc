@@ -114,7 +114,9 @@ void ReadImage(Metastore& metastore, Connection& db, const TableRecord& table,
                const ImageBody& body) {
   ImageLease lease(metastore, table.id, IfBusy::kWait);
   const auto held = lease.version();
-  lease.Run(db, table, !held || held->version <= table.version, body);
+  const bool is_ahead =
+      held && held->incarnation == table.incarnation && held->version > table.version;
+  lease.Run(db, table, !is_ahead, body);
 }
 
 }  // namespace statstore::catalog

@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "catalog/core/partition_selection.h"
+#include "stats/partition_name.h"
 #include "storage/change_log.h"
 
 namespace statstore::catalog {
@@ -16,7 +17,6 @@ constexpr size_t kBytesPerForm = 512;
 // With its places in the maps.
 constexpr size_t kBytesPerSlot = sizeof(PartitionSummary) + 80;
 constexpr size_t kBytesPerTableElement = 256;
-constexpr int64_t kSummariesPerPage = 50'000;
 constexpr int64_t kMostIndexedPartitions = 20'000;
 // Unused slots are given back by starting anew once they outnumber the others by this many.
 constexpr size_t kMostUnusedSlots = 1'024;
@@ -45,6 +45,7 @@ storage::Connection& TableImage::db() const {
 }
 
 bool TableImage::CatchUp(const storage::TableRecord& table) {
+  if (table.incarnation != table_.incarnation) return false;
   if (table.version == table_.version) return true;
   if (summaries_.size() > 2 * by_id_.size() + kMostUnusedSlots) return false;
   auto changed = storage::FindChanges(db(), table.id, table_.version, table.version);
@@ -56,7 +57,6 @@ bool TableImage::CatchUp(const storage::TableRecord& table) {
   if (table_level) Forget(kTableSlot);
   if (table.table != table_.table || table.provenance != table_.provenance) renderings_.clear();
   if (table.table.partitionKeys != table_.table.partitionKeys) {
-    keys_.clear();
     index_.reset();
     filters_ = 0;
   }
@@ -67,10 +67,8 @@ bool TableImage::CatchUp(const storage::TableRecord& table) {
     const auto old = by_id_.find(now.id);
     if (old == by_id_.end() || summaries_[old->second].name != now.name) return false;
     stays[std::ranges::lower_bound(*changed, now.id) - changed->begin()] = true;
-    Tally(old->second, -1);
     // The name is equal and stays in place, where `by_name_` points.
     summaries_[old->second] = now;
-    Tally(old->second, 1);
     return true;
   });
   for (size_t i = 0; i < changed->size(); ++i) {
@@ -79,7 +77,6 @@ bool TableImage::CatchUp(const storage::TableRecord& table) {
     const Slot slot = old->second;
     Forget(slot);
     if (stays[i]) continue;
-    Tally(slot, -1);
     if (index_) index_->Count(slot, summaries_[slot].name, -1);
     known_.Remove(slot);
     by_name_.erase(summaries_[slot].name);
@@ -97,13 +94,7 @@ void TableImage::Add(PartitionSummary summary) {
   by_name_[summaries_.emplace_back(std::move(summary)).name] = slot;
   known_.Add(slot);
   if (index_) index_->Count(slot, summaries_[slot].name, 1);
-  Tally(slot, 1);
   for (auto& [name, tree] : trees_) tree.Forget(slot);
-}
-
-void TableImage::Tally(Slot slot, int sign) {
-  sizes_.Count(summaries_[slot], sign);
-  for (KeyTally& key : keys_) key.Count(summaries_[slot], sign);
 }
 
 void TableImage::Forget(Slot slot) {
@@ -161,13 +152,10 @@ std::vector<std::string> TableImage::MatchingNames(const Filter& filter,
 }
 
 void TableImage::Complete() {
-  for (std::string after; !complete_;) {
-    std::vector<PartitionSummary> page =
-        storage::ListPartitionSummaries(db(), table_.id, kSummariesPerPage, after);
-    if (!page.empty()) after = page.back().name;
-    for (PartitionSummary& summary : page) Add(std::move(summary));
-    complete_ = std::ssize(page) < kSummariesPerPage;
-  }
+  if (complete_) return;
+  storage::ScanPartitionSummaries(db(), table_.id,
+                                  [&](PartitionSummary& summary) { Add(std::move(summary)); });
+  complete_ = true;
 }
 
 const std::vector<Slot>& TableImage::AllByName() {
@@ -182,21 +170,6 @@ const std::vector<Slot>& TableImage::AllByName() {
   std::stable_sort(order_.begin() + sorted, order_.end(), by_name);
   std::inplace_merge(order_.begin(), order_.begin() + sorted, order_.end(), by_name);
   return order_;
-}
-
-const SizeTally& TableImage::Sizes() {
-  Complete();
-  return sizes_;
-}
-
-const std::vector<KeyTally>& TableImage::Keys() {
-  Complete();
-  for (size_t position = keys_.size(); position < table_.table.partitionKeys.size(); ++position) {
-    KeyTally key(table_.table.partitionKeys[position], position);
-    known_.ForEach([&](Slot slot) { key.Count(summaries_[slot], 1); });
-    keys_.push_back(std::move(key));
-  }
-  return keys_;
 }
 
 ColumnTree& TableImage::Tree(const std::string& engine, const std::string& column, ValueKind kind) {
@@ -215,7 +188,7 @@ size_t TableImage::SpareBytes() const {
 void TableImage::ShedSpare() {
   if (SpareBytes() > spare_bytes_) {
     renderings_.clear();
-    for (auto& [name, tree] : trees_) tree.DropParts();
+    for (auto& [name, tree] : trees_) tree.DropPartsBefore();
   }
   size_t lowest_bytes = 0;
   for (const auto& [name, tree] : trees_) lowest_bytes += tree.node_bytes(0);
@@ -228,7 +201,6 @@ size_t TableImage::ApproximateBytes() const {
       sizeof(TableImage) + SpareBytes() + summaries_.size() * kBytesPerSlot + name_bytes_ +
       (table_.table.sd.cols.size() + table_.table.parameters.size()) * kBytesPerTableElement;
   if (index_) bytes += index_->ApproximateBytes();
-  for (const KeyTally& key : keys_) bytes += key.ApproximateBytes();
   for (const auto& [name, tree] : trees_) {
     bytes += kBytesPerForm + std::get<0>(name).size();
     for (size_t level = 0; level < ColumnTree::kLevels; ++level) bytes += tree.node_bytes(level);

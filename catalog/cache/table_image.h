@@ -10,7 +10,7 @@
 
 #include "catalog/cache/column_tree.h"
 #include "catalog/cache/key_index.h"
-#include "catalog/cache/partition_tally.h"
+#include "storage/partition_rows.h"
 
 namespace statstore::catalog {
 
@@ -56,10 +56,8 @@ class TableImage {
   std::vector<Slot> Find(const std::vector<std::string>& names);
   // Sorted.
   std::vector<std::string> MatchingNames(const Filter& filter, StringDefault string_default);
-  // These three make it complete.
+  // Reads all that it lacks.
   const std::vector<Slot>& AllByName();
-  const SizeTally& Sizes();
-  const std::vector<KeyTally>& Keys();
 
   Renderings& Rendered(const std::string& form) { return renderings_[form]; }
   ColumnTree& Tree(const std::string& engine, const std::string& column, ValueKind kind);
@@ -71,7 +69,6 @@ class TableImage {
  private:
   void Complete();
   void Add(storage::PartitionSummary summary);
-  void Tally(Slot slot, int sign);
   void Forget(Slot slot);
   size_t SpareBytes() const;
 
@@ -90,9 +87,6 @@ class TableImage {
   std::vector<Slot> order_;
   Slot ordered_slots_ = 0;
 
-  SizeTally sizes_;
-  // Empty until they are asked for.
-  std::vector<KeyTally> keys_;
   int64_t filters_ = 0;
   std::optional<PartitionKeyIndex> index_;
   std::map<std::string, Renderings> renderings_;

@@ -15,6 +15,8 @@ namespace statstore::catalog {
 struct Options {
   // Serve Spark's statistics in Hive's form, and Hive's in Spark's.
   bool bridge = true;
+  // Let `analyze` store values of users' rows, where the database and the table allow it.
+  bool sample = true;
   // How long a lock lives without a heartbeat.
   std::chrono::seconds lock_timeout{300};
   size_t cache_bytes = size_t{64} << 20;
@@ -23,6 +25,7 @@ struct Options {
   size_t max_partitions = 250'000;
 };
 
+struct CachedTotals;
 struct SharedImage;
 
 struct Metastore {
@@ -31,6 +34,7 @@ struct Metastore {
         warehouse(warehouse),
         options(options),
         cache(options.cache_bytes),
+        blocks(options.cache_bytes / 2),
         images(options.partition_cache_bytes) {}
 
   storage::Pool& pool;
@@ -38,6 +42,8 @@ struct Metastore {
   const Options options;
   // Tables as they are served.
   VersionedCache<wire::Table> cache;
+  // See blocks/block_totals.cc.
+  LruCache<std::string, const CachedTotals> blocks;
   // By table id. See cache/shared_images.h.
   LruCache<int64_t, SharedImage> images;
 };

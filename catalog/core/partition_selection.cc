@@ -131,19 +131,28 @@ void ThrowNoSuchPartition(std::string_view name) {
               fmt::join(PartitionValuesOf(name), ", "));
 }
 
+void VisitPartitions(Connection& db, const TableRecord& table, const Names& names, bool must_exist,
+                     const std::function<void(storage::PartitionRecord&)>& visit) {
+  const int64_t stale_through = table.provenance.stale_through_version;
+  size_t visited = 0;
+  storage::ScanPartitions(db, table, names, [&](storage::PartitionRecord& record) {
+    if (must_exist && record.name != names[visited]) ThrowNoSuchPartition(names[visited]);
+    ++visited;
+    if (stale_through > 0) Advance(table, record, event::Loaded{stale_through});
+    visit(record);
+  });
+  if (must_exist && visited < names.size()) ThrowNoSuchPartition(names[visited]);
+}
+
 std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastore, Connection& db,
                                                        const TableRecord& table,
                                                        const PartitionQuery& query) {
   const Names names = NamesWithinLimit(metastore, db, table, query);
-  std::vector<storage::PartitionRecord> records = storage::FindPartitions(db, table, names);
-  for (size_t i = 0; query.must_exist && i < names.size(); ++i) {
-    if (i == records.size() || records[i].name != names[i]) ThrowNoSuchPartition(names[i]);
-  }
+  std::vector<storage::PartitionRecord> records;
+  records.reserve(names.size());
+  VisitPartitions(db, table, names, query.must_exist,
+                  [&](storage::PartitionRecord& record) { records.push_back(std::move(record)); });
   CutTo(records, query.limit);
-  if (const int64_t stale_through = table.provenance.stale_through_version; stale_through > 0) {
-    for (storage::PartitionRecord& record : records)
-      Advance(table, record, event::Loaded{stale_through});
-  }
   return records;
 }
 

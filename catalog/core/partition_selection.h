@@ -38,6 +38,11 @@ std::vector<storage::PartitionRecord> SelectPartitions(const Metastore& metastor
                                                        const storage::TableRecord& table,
                                                        const PartitionQuery& query);
 
+// The same one at a time, for sorted `names`. `visit` must not use the connection.
+void VisitPartitions(storage::Connection& db, const storage::TableRecord& table,
+                     const std::vector<std::string>& names, bool must_exist,
+                     const std::function<void(storage::PartitionRecord&)>& visit);
+
 // Only their names, sorted.
 std::vector<std::string> SelectNames(storage::Connection& db, const storage::TableRecord& table,
                                      const PartitionQuery& query);

@@ -20,6 +20,11 @@ bool IsBridged(const Metastore& metastore, const wire::Table& table);
 // False once partitions have been added, dropped or counted since Spark analyzed the table.
 bool SparkTotalsAreCurrent(const storage::TableRecord& table);
 
+// An analysis that an earlier version of the table wrote may describe other data.
+inline int64_t OldestCurrentAnalysis(const storage::TableRecord& table) {
+  return std::max(table.provenance.altered_version, table.provenance.stale_through_version);
+}
+
 // The share that is served as the partition's row count, if any is.
 std::optional<int64_t> ServedShare(const Metastore& metastore, const storage::TableRecord& table,
                                    const storage::PartitionSummary& partition);

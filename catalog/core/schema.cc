@@ -177,10 +177,13 @@ std::vector<SparkField> AllColumns(const wire::Table& table) {
   });
   std::ranges::move(FieldsOf(table.partitionKeys), std::back_inserter(fields));
 
-  Parameters spellings;
-  for (const SparkField& field : declared) spellings[Lower(field.name)] = field.name;
+  std::map<std::string, const SparkField*> by_name;
+  for (const SparkField& field : declared) by_name[Lower(field.name)] = &field;
   for (SparkField& field : fields) {
-    if (const auto spelling = FindParameter(spellings, field.name)) field.name = *spelling;
+    const auto found = by_name.find(field.name);
+    if (found == by_name.end()) continue;
+    field.name = found->second->name;
+    field.metadata = found->second->metadata;
   }
   return fields;
 }

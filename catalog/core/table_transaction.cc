@@ -8,6 +8,7 @@
 #include "catalog/core/schema.h"
 #include "catalog/filter/partition_matcher.h"
 #include "catalog/state/shares.h"
+#include "storage/block_rows.h"
 #include "storage/change_log.h"
 #include "storage/partition_index.h"
 
@@ -81,21 +82,22 @@ void TableTransaction::Drop() {
 }
 
 void TableTransaction::Apply(event::Any event, const std::optional<Location>& files) {
-  if (auto next = Follow(Advance(table_, std::move(event)), storage::kTableLevel, files))
-    Apply(std::move(*next));
+  for (auto& next : Follow(Advance(table_, std::move(event)), storage::kTableLevel, files)) {
+    Apply(std::move(next));
+  }
 }
 
 void TableTransaction::Apply(PartitionRecord& partition, event::Any event,
                              const std::optional<Location>& files) {
   if (!table_.partitioned()) return Apply(std::move(event), files);
-  if (auto next = Follow(Advance(table_, partition, std::move(event)), partition.id, files)) {
-    Apply(partition, std::move(*next));
+  for (auto& next : Follow(Advance(table_, partition, std::move(event)), partition.id, files)) {
+    Apply(partition, std::move(next));
   }
 }
 
-std::optional<event::Any> TableTransaction::Follow(const Consequences& consequences,
-                                                   int64_t partition_id,
-                                                   const std::optional<Location>& files) {
+std::vector<event::Any> TableTransaction::Follow(const Consequences& consequences,
+                                                 int64_t partition_id,
+                                                 const std::optional<Location>& files) {
   for (const VoidStatistics& statistics : consequences.to_delete)
     void_statistics_[statistics].push_back(partition_id);
   if (consequences.analysis_is_void) void_analyses_.push_back(partition_id);
@@ -103,8 +105,25 @@ std::optional<event::Any> TableTransaction::Follow(const Consequences& consequen
   if (consequences.to_divide) DivideIntoShares(*consequences.to_divide);
   const auto totals =
       consequences.to_measure ? TryMeasure(metastore_.warehouse, files) : std::nullopt;
-  if (!totals) return std::nullopt;
-  return event::FilesMeasured{consequences.to_measure->was_claimed_empty, totals->bytes};
+  std::vector<event::Any> next;
+  if (totals)
+    next.emplace_back(
+        event::FilesMeasured{consequences.to_measure->was_claimed_empty, totals->bytes});
+  if (!consequences.to_verify.empty())
+    next.emplace_back(Verify(partition_id, consequences.to_verify));
+  return next;
+}
+
+event::FlagsUnfounded TableTransaction::Verify(int64_t partition_id,
+                                               const std::vector<std::string>& columns) {
+  event::FlagsUnfounded unfounded{columns};
+  storage::ScanStatistics(db_, {table_.id, {partition_id}, columns, kHiveEngine},
+                          [&](const storage::StatisticsRecord& record) {
+                            if (record.version > table_.provenance.stale_through_version &&
+                                IsAnswerable(record.stats, std::nullopt))
+                              std::erase(unfounded.columns, record.column);
+                          });
+  return unfounded;
 }
 
 void TableTransaction::DivideIntoShares(int64_t total) {
@@ -123,6 +142,7 @@ void TableTransaction::DivideIntoShares(int64_t total) {
 void TableTransaction::InsertPartitions(Partitions& partitions) {
   if (partitions.empty()) return;
   storage::InsertPartitions(db_, table_.id, partitions);
+  reshaped_ = true;
   storage::AddToIndex(db_, table_.id, IndexEntries(table_, partitions));
   for (const PartitionRecord& partition : partitions) changed_.push_back(partition.id);
 }
@@ -130,6 +150,12 @@ void TableTransaction::InsertPartitions(Partitions& partitions) {
 void TableTransaction::UpdatePartitions(const Partitions& partitions) {
   if (!table_.partitioned()) return;
   storage::UpdatePartitions(db_, table_.id, partitions);
+  for (const PartitionRecord& partition : partitions) changed_.push_back(partition.id);
+}
+
+void TableTransaction::UpdateStates(std::span<const PartitionRecord> partitions) {
+  if (!table_.partitioned()) return;
+  storage::UpdatePartitionStates(db_, table_.id, partitions);
   for (const PartitionRecord& partition : partitions) changed_.push_back(partition.id);
 }
 
@@ -145,6 +171,7 @@ void TableTransaction::DeletePartitions(const Partitions& partitions) {
   std::ranges::transform(partitions, ids.begin(), &PartitionRecord::id);
   storage::RemoveFromIndex(db_, table_.id, IndexEntries(table_, partitions));
   storage::DeletePartitions(db_, table_.id, ids);
+  reshaped_ = true;
   std::ranges::copy(ids, std::back_inserter(changed_));
   Apply(event::PartitionsWritten());
 }
@@ -189,28 +216,41 @@ void TableTransaction::PutAnalyses(const std::vector<storage::AnalysisRecord>& r
                                    const std::vector<std::optional<std::string_view>>& synopses) {
   assert(records.size() == synopses.size());
   storage::PutAnalyses(db_, table_.id, records, synopses);
+  for (const storage::AnalysisRecord& record : records) changed_.push_back(record.partition_id);
 }
 
 void TableTransaction::Finish() {
-  if (dropped_) return;
+  if (dropped_) return NoteUnmerged({storage::kAllPartitions});
   for (auto& [statistics, ids] : void_statistics_) {
     DeleteStatistics({table_.id, std::move(ids), statistics.columns, statistics.engine});
   }
   storage::DeleteAnalyses(db_, table_.id, void_analyses_);
-  if (!std::ranges::equal(committed_.table.partitionKeys, table_.table.partitionKeys, {},
-                          &wire::FieldSchema::type, &wire::FieldSchema::type)) {
+  std::ranges::copy(void_analyses_, std::back_inserter(changed_));
+  const auto name_and_type = [](const wire::FieldSchema& key) {
+    return std::tie(key.name, key.type);
+  };
+  const bool same_keys = std::ranges::equal(
+      committed_.table.partitionKeys, table_.table.partitionKeys, {}, name_and_type, name_and_type);
+  if (!same_keys) {
     storage::ClearIndex(db_, table_.id);
     storage::AddToIndex(db_, table_.id,
                         IndexEntries(table_, storage::ListPartitionSummaries(db_, table_.id)));
   }
   if (table_.provenance != committed_.provenance || table_.table != committed_.table ||
       table_.location_key != committed_.location_key) {
-    storage::UpdateTable(db_, table_, CurrentSize(table_.table.parameters, table_.provenance),
+    storage::UpdateTable(db_, table_,
+                         SparkTotalsAreCurrent(table_) ? WholeTable(table_).size : SizeSummary(),
                          SpelledKey(table_.table));
   }
   std::ranges::sort(changed_);
   changed_.erase(std::ranges::unique(changed_).begin(), changed_.end());
   storage::NoteChanges(db_, table_, changed_);
+  std::erase(changed_, storage::kTableLevel);
+  NoteUnmerged(same_keys ? changed_ : std::vector{storage::kAllPartitions});
+}
+
+void TableTransaction::NoteUnmerged(const std::vector<int64_t>& partition_ids) {
+  if (committed_.partitioned()) storage::NoteUnmerged(db_, table_, partition_ids, reshaped_);
 }
 
 std::optional<event::FileTotals> TryMeasure(Warehouse& warehouse,

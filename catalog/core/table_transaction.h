@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "catalog/core/records.h"
@@ -12,7 +13,8 @@ namespace statstore::catalog {
 
 // The only way to change a table, its partitions or their statistics. It locks the table and raises
 // its version. When the body returns, it writes what follows from the change, once: the table's own
-// row if that differs, the deletion of void statistics, and the list of changed partitions.
+// row if that differs, the deletion of void statistics, and the list of changed partitions, which
+// keeps caches and blocks true.
 //
 // A body may run again after a deadlock, so it must have no effect that it cannot repeat.
 class TableTransaction {
@@ -51,6 +53,8 @@ class TableTransaction {
   // Sets the records' ids. The names must be free.
   void InsertPartitions(Partitions& partitions);
   void UpdatePartitions(const Partitions& partitions);
+  // Quicker, for partitions that only Apply has changed.
+  void UpdateStates(std::span<const storage::PartitionRecord> partitions);
   // To be followed by UpdatePartitions.
   void RenamePartition(storage::PartitionRecord& partition, std::string name);
   void DeletePartitions(const Partitions& partitions);
@@ -68,17 +72,21 @@ class TableTransaction {
  private:
   TableTransaction(Metastore& metastore, storage::Connection& db, storage::TableRecord table);
 
-  // Returns the event that must come next, if any.
-  std::optional<event::Any> Follow(const Consequences& consequences, int64_t partition_id,
-                                   const std::optional<Location>& files);
+  // Returns the events that must come next.
+  std::vector<event::Any> Follow(const Consequences& consequences, int64_t partition_id,
+                                 const std::optional<Location>& files);
+  event::FlagsUnfounded Verify(int64_t partition_id, const std::vector<std::string>& columns);
   void DivideIntoShares(int64_t total);
   void Finish();
+  void NoteUnmerged(const std::vector<int64_t>& partition_ids);
 
   Metastore& metastore_;
   storage::Connection& db_;
   storage::TableRecord committed_;
   storage::TableRecord table_;
   bool dropped_ = false;
+  // Whether partitions were added or dropped.
+  bool reshaped_ = false;
   // All by partition id, or kTableLevel.
   std::vector<int64_t> changed_;
   std::vector<int64_t> void_analyses_;

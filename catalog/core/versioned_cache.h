@@ -21,8 +21,8 @@ class VersionedCache {
 
   std::shared_ptr<const Value> Find(const storage::TableVersion& version) {
     const auto entry = entries_.Find(version.id);
-    if (entry && entry->version != version.version) ++outdated_;
-    return entry && entry->version == version.version ? entry->value : nullptr;
+    if (entry && entry->version != version) ++outdated_;
+    return entry && entry->version == version ? entry->value : nullptr;
   }
 
   CacheUsage CurrentUsage() {
@@ -34,28 +34,11 @@ class VersionedCache {
   }
 
   void Put(const storage::TableVersion& version, std::shared_ptr<const Value> value, size_t bytes) {
-    entries_.Put(version.id, std::make_shared<Entry>(Entry{version.version, std::move(value)}),
-                 bytes);
+    entries_.Put(version.id, std::make_shared<Entry>(Entry{version, std::move(value)}), bytes);
   }
 
-  // On a miss, calls `compute` for the value and its size. Callers who all miss an entry take
-  // turns, so that they do the work once. No mutex is held meanwhile.
-  template <typename Compute>
-  std::shared_ptr<const Value> FindOrCompute(const storage::TableVersion& version,
-                                             const Compute& compute) {
-    const Turn turn(*this, version.id);
-    if (auto found = Find(version)) return found;
-    const auto [value, bytes] = compute();
-    Put(version, value, bytes);
-    return value;
-  }
-
- private:
-  struct Entry {
-    int64_t version;
-    std::shared_ptr<const Value> value;
-  };
-
+  // Callers who all miss an entry take turns, so that they do the work once. No mutex is held
+  // meanwhile.
   class Turn {
    public:
     Turn(VersionedCache& cache, int64_t table_id) : cache_(cache), table_id_(table_id) {
@@ -74,6 +57,23 @@ class VersionedCache {
     const RankedHold hold_{LockRank::kCacheFill};
     VersionedCache& cache_;
     const int64_t table_id_;
+  };
+
+  // On a miss, calls `compute` in its turn for the value and its size.
+  template <typename Compute>
+  std::shared_ptr<const Value> FindOrCompute(const storage::TableVersion& version,
+                                             const Compute& compute) {
+    const Turn turn(*this, version.id);
+    if (auto found = Find(version)) return found;
+    const auto [value, bytes] = compute();
+    Put(version, value, bytes);
+    return value;
+  }
+
+ private:
+  struct Entry {
+    storage::TableVersion version;
+    std::shared_ptr<const Value> value;
   };
 
   LruCache<int64_t, const Entry> entries_;

@@ -129,9 +129,8 @@ void FileChanges::Move(const Location& from, const Location& to, const storage::
     throw MoveNotInJournal{from.ToString(), to.ToString()};
   }
   storage::MarkMoveCommitted(db_, move_->token);
-  if (warehouse_.Move({from, to, move_->token}) == Warehouse::Moved::kByCopy) {
-    deletions_.emplace(from.Key(), Deletion{from, false});
-  }
+  DirectoryMove move{from, to, move_->token};
+  if (warehouse_.Move(move) == Warehouse::Moved::kByCopy) copied_ = std::move(move);
 }
 
 void FileChanges::RequireUnused(const std::vector<Location>& directories,
@@ -181,11 +180,13 @@ void FileChanges::PlanDeletions(std::vector<Location> directories, const storage
 
 void FileChanges::Undo() {
   deletions_.clear();
+  copied_.reset();
   if (const auto move = std::exchange(move_, std::nullopt)) {
     TryOrLog("A move stays in the journal", [&] { SettleMove(db_, warehouse_, *move); });
   }
   for (const Location& directory : std::views::reverse(created_)) {
-    TryOrLog("Left a new directory", [&] { warehouse_.DeleteIfEmpty(directory); });
+    TryOrLog("Left a new directory",
+             [&] { warehouse_.DeleteIfEmpty(directory, Warehouse::Writers::kMayArrive); });
   }
   created_.clear();
 }
@@ -195,10 +196,11 @@ void FileChanges::Finish() {
     move_->committed = true;
     TryOrLog("A move stays in the journal", [&] { SettleMove(db_, warehouse_, *move_); });
   }
+  if (copied_) TryOrLog("Left a directory", [&] { warehouse_.DeleteOriginals(*copied_); });
   for (const Deletion& deletion : std::views::values(deletions_)) {
     TryOrLog("Left a directory", [&] {
       if (deletion.only_if_empty) {
-        warehouse_.DeleteIfEmpty(deletion.directory);
+        warehouse_.DeleteIfEmpty(deletion.directory, Warehouse::Writers::kMayArrive);
       } else {
         warehouse_.Delete(deletion.directory);
       }

@@ -85,6 +85,8 @@ class FileChanges {
   std::vector<Location> created_;
   // Its row is in the journal.
   std::optional<storage::MoveRecord> move_;
+  // The same, once an object store has made it by copying.
+  std::optional<DirectoryMove> copied_;
   // By key, deepest first.
   std::map<std::string, Deletion, std::greater<>> deletions_;
   // File systems that failed once, and are not waited for again.

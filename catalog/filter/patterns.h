@@ -18,6 +18,8 @@ class Regex {
   // Throws kInvalidInput for a malformed expression.
   explicit Regex(const std::string& expression);
   bool Matches(std::string_view text) const;
+  // The size of its program, to which the time of compiling it is proportional.
+  int64_t steps() const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;
@@ -31,6 +33,8 @@ class NamePattern {
   bool Matches(std::string_view name) const;
 
  private:
+  void Compile(std::string_view pattern);
+
   std::vector<Regex> alternatives_;
 };
 

@@ -82,7 +82,9 @@ void RemoveDatabase(Metastore& metastore, Connection& db, FileChanges& files,
   for (const storage::TableListing& table : tables) {
     if (table.type != kManagedTable) continue;
     TableTransaction::Run(metastore, db, {name, table.name}, [&](TableTransaction& change) {
-      std::ranges::move(ManagedDirectories(change), std::back_inserter(managed));
+      if (delete_data == DeleteData::kYes) {
+        std::ranges::move(ManagedDirectories(change), std::back_inserter(managed));
+      }
       change.Drop();
     });
   }

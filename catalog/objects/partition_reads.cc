@@ -16,8 +16,19 @@ using Names = std::vector<std::string>;
 
 // Longer lists would push everything else out of the cache, and keep other calls from the image.
 constexpr size_t kMostKeptPartitions = 20'000;
-// What is decoded at a time. It should fit the processor's cache.
-constexpr size_t kPartitionsPerPage = 256;
+
+// `columns` are the table's DataColumns.
+wire::Partition& Serve(const Metastore& metastore, const TableRecord& table,
+                       const std::vector<SparkField>& columns, storage::PartitionRecord& record) {
+  if (record.size.rows) {
+    record.partition.parameters = ServedParameters(metastore, table, columns, record);
+  }
+  if (const auto share = ServedShare(metastore, table, record)) {
+    LayShareOver(record.partition.parameters, *share);
+  }
+  return record.partition;
+}
+
 // By name. Nothing if there are too many to keep.
 std::optional<std::vector<Slot>> ChooseSlots(TableImage& image, const PartitionQuery& query) {
   const size_t limit = query.limit.value_or(SIZE_MAX);
@@ -44,22 +55,16 @@ std::optional<std::vector<Slot>> ChooseSlots(TableImage& image, const PartitionQ
   return slots;
 }
 
-RenderedList RenderInPages(Metastore& metastore, const TableName& name, const PartitionQuery& query,
-                           const Renderer<wire::Partition>& renderer) {
+RenderedList RenderUnkept(Metastore& metastore, const TableName& name, const PartitionQuery& query,
+                          const Renderer<wire::Partition>& renderer) {
   return metastore.pool.Read([&](storage::Connection& db) {
     const storage::TableRecord table = RequireTable(db, name);
     const std::vector<std::string> names = NamesWithinLimit(metastore, db, table, query);
     RenderedList list;
-    ForEachPage(names, kPartitionsPerPage, [&](std::span<const std::string> page) {
-      const PartitionQuery part{.names = std::vector(page.begin(), page.end()),
-                                .must_exist = query.must_exist};
-      for (wire::Partition& partition :
-           ServePartitions(metastore, table, SelectPartitions(metastore, db, table, part))) {
-        if (list.count == query.limit) return;
-        list.bytes += renderer.render(partition);
-        ++list.count;
-      }
-      CheckReplySize(list.bytes);
+    const std::vector<SparkField> columns = DataColumns(table.table);
+    VisitPartitions(db, table, names, query.must_exist, [&](storage::PartitionRecord& record) {
+      if (list.count == query.limit) return;
+      list.Add(renderer.render(Serve(metastore, table, columns, record)), names.size());
     });
     return list;
   });
@@ -96,13 +101,7 @@ std::vector<wire::Partition> ServePartitions(const Metastore& metastore, const T
   std::vector<wire::Partition> served;
   served.reserve(partitions.size());
   for (storage::PartitionRecord& record : partitions) {
-    if (record.size.rows) {
-      record.partition.parameters = ServedParameters(metastore, table, columns, record);
-    }
-    if (const auto share = ServedShare(metastore, table, record)) {
-      LayShareOver(record.partition.parameters, *share);
-    }
-    served.push_back(std::move(record.partition));
+    served.push_back(std::move(Serve(metastore, table, columns, record)));
   }
   return served;
 }
@@ -158,22 +157,26 @@ RenderedList RenderPartitions(Metastore& metastore, const TableName& table,
     CheckPartitionLimit(metastore, image.table(), slots->size());
     TableImage::Renderings& kept = image.Rendered("partitions " + renderer.form);
     std::vector<Slot> unread;
-    std::ranges::copy_if(*slots, std::back_inserter(unread),
-                         [&](Slot slot) { return kept.Find(slot) == nullptr; });
-    ForEachPage(unread, kPartitionsPerPage, [&](std::span<const Slot> page) {
-      PartitionQuery named{.names = std::vector<std::string>(), .must_exist = true};
-      for (const Slot slot : page) named.names->push_back(image.summary(slot).name);
-      auto served = ServePartitions(metastore, image.table(),
-                                    SelectPartitions(metastore, image.db(), image.table(), named));
-      for (size_t i = 0; i < page.size(); ++i) kept.Put(page[i], renderer.render(served[i]));
-    });
+    Names names;
+    for (const Slot slot : *slots) {
+      if (kept.Find(slot) == nullptr)
+        names.push_back(image.summary(unread.emplace_back(slot)).name);
+    }
+    if (!unread.empty()) {
+      const std::vector<SparkField> columns = DataColumns(image.table().table);
+      auto next = unread.begin();
+      VisitPartitions(
+          image.db(), image.table(), names, true, [&](storage::PartitionRecord& record) {
+            kept.Put(*next++, renderer.render(Serve(metastore, image.table(), columns, record)));
+          });
+    }
     list = {.count = slots->size()};
     size_t size = 0;
     for (const Slot slot : *slots) size += kept.Find(slot)->size();
     list->bytes.reserve(size);
     for (const Slot slot : *slots) list->bytes += *kept.Find(slot);
   });
-  return list ? std::move(*list) : RenderInPages(metastore, table, query, renderer);
+  return list ? std::move(*list) : RenderUnkept(metastore, table, query, renderer);
 }
 
 }  // namespace statstore::catalog

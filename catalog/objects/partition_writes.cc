@@ -8,6 +8,7 @@
 #include "catalog/core/schema.h"
 #include "catalog/files/file_changes.h"
 #include "catalog/objects/partition_reads.h"
+#include "catalog/objects/reading_changes.h"
 #include "catalog/objects/size_rules.h"
 #include "common/calendar.h"
 
@@ -102,7 +103,7 @@ void EditPartition(TableTransaction& change, const std::vector<SparkField>& colu
                    const std::optional<Location>& moved_to = std::nullopt) {
   Metastore& metastore = change.metastore();
   const TableRecord& table = change.table();
-  const std::vector<wire::FieldSchema> old_columns = record.partition.sd.cols;
+  const wire::StorageDescriptor old = record.partition.sd;
   const std::optional<std::string> old_key = record.location_key;
   Adopt(record, sent);
   if (moved_to) {
@@ -122,7 +123,10 @@ void EditPartition(TableTransaction& change, const std::vector<SparkField>& colu
   write.served = ServedParameters(metastore, table, columns, record);
   write.share_was_served = ServedShare(metastore, table, record).has_value();
   change.Apply(record, std::move(write), location);
-  FollowColumns(change, record, old_columns);
+  if ((other_files || ReadDifferently(old, record.partition.sd)) && !IsCountedByTask(context)) {
+    change.Apply(record, event::Altered{.other_rows = true});
+  }
+  FollowColumns(change, record, old.cols);
 }
 
 }  // namespace
@@ -275,7 +279,9 @@ void FollowColumns(TableTransaction& change, PartitionRecord& record,
                    const std::vector<wire::FieldSchema>& old_columns) {
   const std::vector<wire::FieldSchema>& columns = record.partition.sd.cols;
   if (columns == old_columns) return;
-  change.Apply(record, event::Altered{ChangedColumns(FieldsOf(old_columns), FieldsOf(columns))});
+  change.Apply(record, event::Altered{.changed_columns =
+                                          ChangedColumns(FieldsOf(old_columns), FieldsOf(columns)),
+                                      .moved_columns = MovedColumns(old_columns, columns)});
 }
 
 }  // namespace statstore::catalog

@@ -19,6 +19,10 @@ bool OptsOut(const Parameters& parameters, const Parameters& context) {
 
 }  // namespace
 
+bool IsCountedByTask(const Parameters& context) {
+  return FindParameter(context, kStatsGenerated) == "TASK";
+}
+
 SizeRule RuleForNewObject(const Parameters& parameters, const Parameters& context,
                           bool directory_existed) {
   return directory_existed && !HasSizes(parameters) && !OptsOut(parameters, context)
@@ -48,7 +52,7 @@ event::ParametersWritten WriteOf(Warehouse& warehouse, bool bridged, Parameters 
   const bool lists = rule == SizeRule::kMeasure;
   return {.sent = std::move(sent),
           .bridged = bridged,
-          .by_task = FindParameter(context, kStatsGenerated) == "TASK",
+          .by_task = IsCountedByTask(context),
           .doubts_flag = rule != SizeRule::kKeep,
           .was_listed = lists,
           .listing = lists ? TryMeasure(warehouse, directory) : std::nullopt};

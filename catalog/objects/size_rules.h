@@ -27,4 +27,7 @@ event::ParametersWritten WriteOf(Warehouse& warehouse, bool bridged, Parameters 
                                  const Parameters& context, SizeRule rule,
                                  const std::optional<Location>& directory);
 
+// Whether the call says that the task which wrote the files also counted their rows.
+bool IsCountedByTask(const Parameters& context);
+
 }  // namespace statstore::catalog

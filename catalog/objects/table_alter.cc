@@ -7,6 +7,7 @@
 #include "catalog/objects/constraints.h"
 #include "catalog/objects/databases.h"
 #include "catalog/objects/partition_writes.h"
+#include "catalog/objects/reading_changes.h"
 #include "catalog/objects/size_rules.h"
 #include "catalog/objects/table_writes.h"
 #include "catalog/statistics/served_table.h"
@@ -114,6 +115,30 @@ void CascadeColumns(TableTransaction& change) {
   });
 }
 
+// A partition has a location and columns of its own, but takes the options that it lacks from its
+// table. It is read by place, so it must not be left with its columns in the old order.
+bool ReadsDifferently(const wire::Table& old, const wire::Table& changed,
+                      const Parameters& context) {
+  if (ReadDifferently(old.parameters, changed.parameters) || ReadDifferently(old.sd, changed.sd)) {
+    return true;
+  }
+  if (old.partitionKeys.empty()) return old.sd.location != changed.sd.location;
+  return !ParameterIsTrue(context, kCascadeKey) &&
+         !MovedColumns(old.sd.cols, changed.sd.cols).empty();
+}
+
+// After an INSERT, Spark writes the table back without its statistics. If the INSERT added a
+// partition, no totals are served by then, so that the alter changes nothing at all.
+bool OnlyTouches(const wire::Table& old, const wire::Table& changed) {
+  Parameters parameters = changed.parameters;
+  parameters[kDdlTime] = FindParameter(old.parameters, kDdlTime).value_or("");
+  return !old.partitionKeys.empty() && !parameters.contains(kSparkNumRows) &&
+         parameters == old.parameters && changed.tableName == old.tableName &&
+         changed.dbName == old.dbName && changed.sd.cols == old.sd.cols &&
+         changed.owner == old.owner && changed.sd.bucketCols == old.sd.bucketCols &&
+         changed.sd.location == old.sd.location;
+}
+
 // Stores the table's new definition and parameters.
 void Replace(TableTransaction& change, wire::Table table, int64_t database_id,
              const Parameters& context, bool only_renamed) {
@@ -163,14 +188,19 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
     }
 
     // A rename changes no file, so sizes and the accuracy flag hold as they are.
-    const bool only_renamed = new_name != name && table.sd.location == old.table.sd.location;
+    const bool reads_differently = ReadsDifferently(old.table, table, context);
+    const bool only_renamed =
+        new_name != name && table.sd.location == old.table.sd.location && !reads_differently;
     const int64_t database_id =
         new_name != name ? Rename(change, files, new_name, table) : old.database_id;
     const bool same_columns = table.sd.cols == old.table.sd.cols;
     event::Altered altered{
         .changed_columns = ChangedColumns(DataColumns(old.table), DataColumns(table)),
         .renamed = new_name != name,
-        .same_data = only_renamed && same_columns};
+        .same_data = only_renamed && same_columns,
+        .moved_columns = MovedColumns(old.table.sd.cols, table.sd.cols),
+        .other_rows =
+            (reads_differently && !IsCountedByTask(context)) || OnlyTouches(old.table, table)};
     const bool is_commit = FindParameter(table.parameters, kMetadataLocation) !=
                            FindParameter(old.table.parameters, kMetadataLocation);
     Replace(change, std::move(table), database_id, context, only_renamed);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "catalog/cache/shared_images.h"
 #include "catalog/core/names.h"
 #include "catalog/filter/filter.h"
 #include "catalog/filter/patterns.h"
@@ -70,22 +69,6 @@ TablePredicate CompileTableFilter(const Filter& filter) {
 }
 
 }  // namespace
-
-std::shared_ptr<const wire::Table> FindTable(Metastore& metastore, const TableName& name) {
-  const auto version =
-      metastore.pool.ReadOnce([&](Connection& db) { return storage::FindTableVersion(db, name); });
-  if (!version) return nullptr;
-  std::shared_ptr<const wire::Table> served = metastore.cache.Find(*version);
-  try {
-    if (!served) {
-      ReadImage(metastore, name, IfBusy::kWait,
-                [&](TableImage& image) { served = ServeTable(metastore, image); });
-    }
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kNotFound) throw;
-  }
-  return served;
-}
 
 std::shared_ptr<const wire::Table> GetTable(Metastore& metastore, const TableName& name) {
   auto table = FindTable(metastore, name);

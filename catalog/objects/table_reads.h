@@ -9,8 +9,6 @@
 
 namespace statstore::catalog {
 
-// Null if there is no such table.
-std::shared_ptr<const wire::Table> FindTable(Metastore& metastore, const TableName& name);
 std::shared_ptr<const wire::Table> GetTable(Metastore& metastore, const TableName& name);
 
 // The lists here are sorted by name. Unknown tables are skipped. Throws kNotFound for an unknown

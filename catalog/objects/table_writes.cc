@@ -58,7 +58,7 @@ struct Truncation {
 
   void Apply(TableTransaction& change, const event::Any& event) {
     for (PartitionRecord& target : targets) change.Apply(target, event);
-    change.UpdatePartitions(targets);
+    change.UpdateStates(targets);
   }
 };
 
@@ -173,9 +173,10 @@ std::vector<Location> ManagedDirectories(const TableTransaction& change) {
 
 void DropTable(Metastore& metastore, const TableName& name, DeleteData delete_data) {
   FileChanges::Transact(metastore, name, [&](TableTransaction& change, FileChanges& files) {
-    const std::vector<Location> directories = ManagedDirectories(change);
+    std::vector<Location> directories;
+    if (delete_data == DeleteData::kYes) directories = ManagedDirectories(change);
     change.Drop();
-    if (delete_data == DeleteData::kYes) files.DeleteLater(directories);
+    files.DeleteLater(directories);
   });
 }
 

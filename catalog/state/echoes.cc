@@ -174,6 +174,9 @@ bool IsEcho(ColumnStats sent, ColumnStats translated) {
     stats->histogram.reset();
     stats->kll_sketch.clear();
   }
+  // Trino is served a distinct count that includes NULL.
+  if (sent.nulls > 0 && sent.distinct > 0 && *sent.distinct - 1 == translated.distinct)
+    --*sent.distinct;
   return sent == translated;
 }
 

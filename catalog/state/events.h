@@ -42,6 +42,11 @@ struct ParametersWritten {
   std::optional<FileTotals> listing;
 };
 
+// A write flagged these columns, and the server found no statistics that Hive can answer from.
+struct FlagsUnfounded {
+  std::vector<std::string> columns;
+};
+
 // The server listed the files because a transition asked it to.
 struct FilesMeasured {
   bool was_claimed_empty = false;
@@ -115,6 +120,10 @@ struct Altered {
   // Of a table: it has a new name, and its files and the way they are read are as before.
   bool renamed = false;
   bool same_data = false;
+  // Those that are at another place, and so may be read from other fields of the files.
+  std::vector<std::string> moved_columns;
+  // It has another location, format or files, and nobody has counted the rows that those give.
+  bool other_rows = false;
 };
 
 // An Iceberg table has a new metadata file, and so perhaps other rows.
@@ -138,8 +147,9 @@ struct PartitionsWritten {
   std::vector<std::string> columns;
 };
 
-using Any = std::variant<Loaded, ParametersWritten, FilesMeasured, TotalDivided, RowsConfirmed,
-                         ColumnsWritten, ColumnsDeleted, Analyzed, Listed, Truncating, Emptied,
-                         Altered, SnapshotCommitted, Imported, ImportedAgain, PartitionsWritten>;
+using Any =
+    std::variant<Loaded, ParametersWritten, FlagsUnfounded, FilesMeasured, TotalDivided,
+                 RowsConfirmed, ColumnsWritten, ColumnsDeleted, Analyzed, Listed, Truncating,
+                 Emptied, Altered, SnapshotCommitted, Imported, ImportedAgain, PartitionsWritten>;
 
 }  // namespace statstore::catalog::event

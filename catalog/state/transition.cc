@@ -30,15 +30,18 @@ class Stepper {
   }
 
   void operator()(event::ParametersWritten& write) {
-    if (is_partition()) return WritePartition(write);
-    const Reconciliation result = TakeParameters(write);
-    if (!write.served) return;
-    if (result.data_changed) provenance_.stale_through_version = occasion_.version;
-    if (occasion_.owner == Owner::kPartitionedTable && provenance_.rows == Source::SPARK &&
-        (result.rows_written || result.spark_columns_written)) {
-      then_.to_divide = ReadCount(parameters_, kSparkNumRows);
-    }
-    ForgetColumns(result.outdated_columns, kHiveEngine);
+    const Accuracy before = Accuracy::Read(parameters_);
+    const bool is_new = !write.served;
+    is_partition() ? WritePartition(write) : WriteTable(write);
+    // Hive flags the columns of an empty table, and later merges statistics into them.
+    if (ReadCount(parameters_, kNumRows) == 0) return;
+    std::ranges::set_difference(Accuracy::Read(parameters_).columns, before.columns,
+                                std::back_inserter(then_.to_verify));
+    if (is_new) ClearColumnFlags(parameters_, std::exchange(then_.to_verify, {}));
+  }
+
+  void operator()(const event::FlagsUnfounded& unfounded) {
+    ClearColumnFlags(parameters_, unfounded.columns);
   }
 
   void operator()(const event::FilesMeasured& measured) {
@@ -109,7 +112,7 @@ class Stepper {
     provenance_.rows = Source::HIVE;
     provenance_.bytes_without_rows = analysis.rows == 0 ? analysis.bytes : 0;
     for (const auto& [name, answerable] : analysis.columns) SetColumn(accuracy, name, answerable);
-    WriteFlags(analyzed.settled ? accuracy : Accuracy());
+    WriteFlags(analyzed.settled && !analysis.hive_may_differ ? accuracy : Accuracy());
     if (analyzed.settled) NoteCount();
     TellTable();
   }
@@ -148,7 +151,12 @@ class Stepper {
 
   void operator()(const event::Altered& altered) {
     ForgetColumns(altered.changed_columns, std::nullopt);
+    ClearColumnFlags(parameters_, altered.moved_columns);
+    if (altered.other_rows) ClearFlags();
     if (is_partition()) return;
+    if (altered.other_rows && occasion_.owner == Owner::kPartitionedTable) {
+      provenance_.stale_through_version = occasion_.version;
+    }
     // Under another name, the table is no longer the one that an import made.
     if (altered.renamed) provenance_.import_digest.clear();
     if (!altered.same_data) provenance_.altered_version = occasion_.version;
@@ -164,7 +172,10 @@ class Stepper {
   // are flagged accurate, and Spark's elsewhere.
   void operator()(event::Imported& imported) {
     const Accuracy claimed = Accuracy::Read(imported.parameters);
-    state_ = {};
+    // The table's partitions that are not imported again stay as stale as they were.
+    const stored::Provenance old = std::exchange(state_, {}).provenance;
+    provenance_.stale_through_version = old.stale_through_version;
+    provenance_.last_shared_partition = old.last_shared_partition;
     event::ParametersWritten write{.sent = std::move(imported.parameters),
                                    .bridged = imported.bridged};
     TakeParameters(write);
@@ -172,11 +183,14 @@ class Stepper {
     const std::optional<int64_t> rows = CurrentSize(parameters_, provenance_).rows;
     Accuracy accuracy = Accuracy::Read(parameters_);
     const std::set<std::string> taken = accuracy.columns;
+    if (ReadCount(parameters_, kNumRows) != 0) accuracy.columns.clear();
     for (const auto& [name, stats] : imported.columns) {
       if (FindContradiction(*stats, rows)) {
         accuracy.columns.erase(name);
       } else if (accuracy.basic && claimed.columns.contains(name)) {
         SetColumn(accuracy, name, true);
+      } else if (taken.contains(name)) {
+        accuracy.columns.insert(name);
       }
     }
     if (accuracy.columns != taken) WriteFlags(accuracy);
@@ -253,6 +267,17 @@ class Stepper {
       provenance_.columns.erase(column);
       provenance_.spark_written_at.erase(column);
     }
+  }
+
+  void WriteTable(event::ParametersWritten& write) {
+    const Reconciliation result = TakeParameters(write);
+    if (!write.served) return;
+    if (result.data_changed) provenance_.stale_through_version = occasion_.version;
+    if (occasion_.owner == Owner::kPartitionedTable && provenance_.rows == Source::SPARK &&
+        (result.rows_written || result.spark_columns_written)) {
+      then_.to_divide = ReadCount(parameters_, kSparkNumRows);
+    }
+    ForgetColumns(result.outdated_columns, kHiveEngine);
   }
 
   // A share that comes back unchanged gives way to the partition's own count. Anything else ends

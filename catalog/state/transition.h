@@ -27,6 +27,8 @@ struct Consequences {
   std::vector<VoidStatistics> to_delete;
   // The analysis must be deleted, as its synopsis holds rows that the table no longer does.
   bool analysis_is_void = false;
+  // Columns that a client has newly flagged. FlagsUnfounded follows for those without statistics.
+  std::vector<std::string> to_verify;
   // The next event, to be completed with the size of the files.
   std::optional<event::FilesMeasured> to_measure;
   // Spark's count of a partitioned table, to be divided into shares.

@@ -64,6 +64,10 @@ class ModelWarehouse {
          {"analyze", &ModelWarehouse::Analyze},
          {"analyze races a writer", &ModelWarehouse::AnalyzeDuringWrite},
          {"analyze lists new files", &ModelWarehouse::ListNewFiles},
+         {"analyze doubts what it read", &ModelWarehouse::AnalyzeWithDoubt},
+         {"a client flags a column", &ModelWarehouse::FlagColumnWithoutStatistics},
+         {"the location changes", &ModelWarehouse::MoveToOtherFiles},
+         {"a snapshot is committed", &ModelWarehouse::CommitSnapshot},
          {"truncate", &ModelWarehouse::Truncate},
          {"import", &ModelWarehouse::Import}});
     const auto& [name, action] = kActions.at(Pick(kActions.size()));
@@ -115,6 +119,8 @@ class ModelWarehouse {
     }
     if (then.for_table) Apply(table_, *then.for_table);
     if (then.to_divide) Divide(*then.to_divide);
+    std::erase_if(then.to_verify, [&](const auto& name) { return object.stored.contains(name); });
+    if (!then.to_verify.empty()) Apply(object, event::FlagsUnfounded{then.to_verify});
     if (then.to_measure && owner != kPartitionedTable) {
       Apply(object, event::FilesMeasured{then.to_measure->was_claimed_empty, object.Files().bytes});
     }
@@ -290,6 +296,33 @@ class ModelWarehouse {
     const ModelObject scanned = object;
     HiveInserts(object);
     Publish(object, scanned, {.settled = false, .same_files = true});
+  }
+
+  void AnalyzeWithDoubt(ModelObject& object) {
+    stored::Analysis analysis;
+    analysis.rows = object.rows + 1;
+    analysis.hive_may_differ = true;
+    Apply(object, event::Analyzed{.analysis = &analysis, .settled = true, .same_files = true});
+  }
+
+  void FlagColumnWithoutStatistics(ModelObject& object) {
+    const std::string column = PickColumn();
+    if (object.stored.contains(column) || SizeOf(object).rows != object.rows) return;
+    Alter(object, {}, [&](Parameters& sent) {
+      Accuracy accuracy = Accuracy::Read(sent);
+      accuracy.columns.insert(column);
+      accuracy.Write(sent);
+    });
+  }
+
+  void MoveToOtherFiles(ModelObject& object) {
+    Grow(object);
+    Apply(object, event::Altered{.other_rows = true});
+  }
+
+  void CommitSnapshot(ModelObject& object) {
+    Grow(object);
+    Apply(object, event::SnapshotCommitted());
   }
 
   void ListNewFiles(ModelObject& object) {

@@ -9,8 +9,8 @@ namespace {
 
 using Renderings = TableImage::Renderings;
 
-// The partitions whose statistics are kept before the image may shed any.
-constexpr size_t kStatisticsPerPage = 2'000;
+// The statistics of more partitions than this pass through, and are not kept.
+constexpr size_t kMostKeptStatistics = 10'000;
 
 // Each wanted column's renderings, which are empty strings where there are no statistics.
 std::vector<Renderings*> RenderColumns(const Metastore& metastore, TableImage& image,
@@ -85,23 +85,32 @@ RenderedList RenderPartitionStatistics(Metastore& metastore, const StatsQuery& q
     std::vector<Slot> slots = image.Find(partition_names);
     std::ranges::sort(slots);
     slots.erase(std::ranges::unique(slots).begin(), slots.end());
+    std::string entry;
+    if (slots.size() > kMostKeptStatistics) {
+      std::vector<storage::PartitionSummary> owners;
+      owners.reserve(slots.size());
+      for (const Slot slot : slots) owners.push_back(image.summary(slot));
+      const auto render = [&](size_t owner, std::vector<NamedStats> columns) {
+        if (columns.empty()) return;
+        entry.clear();
+        begin(owners[owner].name, columns.size(), entry);
+        for (NamedStats& column : columns) entry += renderer.render(column);
+        list.Add(entry, owners.size());
+      };
+      return VisitServedStatistics(metastore, image.db(), image.table(), query, owners, render);
+    }
+    image.ShedSpare();
+    const std::vector<Renderings*> columns =
+        RenderColumns(metastore, image, query, slots, renderer);
     std::vector<const std::string*> pieces;
-    ForEachPage(slots, kStatisticsPerPage, [&](std::span<const Slot> page) {
-      image.ShedSpare();
-      const std::vector<Renderings*> columns =
-          RenderColumns(metastore, image, query, page, renderer);
-      for (const Slot slot : page) {
-        GatherColumns(columns, slot, pieces);
-        if (pieces.empty()) continue;
-        begin(image.summary(slot).name, pieces.size(), list.bytes);
-        for (const std::string* piece : pieces) list.bytes += *piece;
-        // Partitions are much alike.
-        if (++list.count == 1) {
-          list.bytes.reserve(std::min(kMostReplyBytes, list.bytes.size() * slots.size() * 9 / 8));
-        }
-      }
-      CheckReplySize(list.bytes);
-    });
+    for (const Slot slot : slots) {
+      GatherColumns(columns, slot, pieces);
+      if (pieces.empty()) continue;
+      entry.clear();
+      begin(image.summary(slot).name, pieces.size(), entry);
+      for (const std::string* piece : pieces) entry += *piece;
+      list.Add(entry, slots.size());
+    }
   });
   return list;
 }

@@ -1,7 +1,6 @@
 #include "catalog/statistics/served_table.h"
 
-#include "catalog/cache/aggregation.h"
-#include "catalog/cache/shared_images.h"
+#include "catalog/blocks/block_totals.h"
 #include "catalog/core/schema.h"
 #include "catalog/state/bridge.h"
 #include "storage/definition.h"
@@ -12,7 +11,6 @@ namespace {
 using storage::Connection;
 using storage::TableRecord;
 
-constexpr int64_t kPartitionsToProbe = 32;
 constexpr size_t kBytesPerElement = 128;
 
 HiveFacts OwnFacts(Connection& db, const TableRecord& table) {
@@ -27,28 +25,20 @@ HiveFacts OwnFacts(Connection& db, const TableRecord& table) {
 }
 
 // Only what every partition has, and has had written since the data was last known to change.
-HiveFacts PartitionTotals(TableImage& image) {
-  const TableRecord& table = image.table();
+HiveFacts FactsOfPartitions(Metastore& metastore, Connection& db, const TableRecord& table) {
   const int64_t stale_through = table.provenance.stale_through_version;
-  if (!image.complete()) {
-    // Most tables without totals show it at once.
-    SizeTally first;
-    for (const auto& partition :
-         storage::ListPartitionSummaries(image.db(), table.id, kPartitionsToProbe)) {
-      first.Count(partition, 1);
-    }
-    if (!first.AllHaveRowsAfter(stale_through)) return {};
-  }
-  if (!image.Sizes().AllHaveRowsAfter(stale_through)) return {};
-  HiveFacts facts{.size = image.Sizes().Total()};
-  for (auto& [name, column] :
-       Aggregate(image, image.known(), DataColumns(table.table), kHiveEngine).columns) {
+  const auto totals = ReadTotals(metastore, db, table, ReadBlockTree(db, table).root);
+  const SizeTotals& sizes = totals->sizes;
+  if (sizes.partitions == 0 || !sizes.rows() || sizes.oldest_count_version <= stale_through)
+    return {};
+  HiveFacts facts{.size = {sizes.rows(), sizes.bytes}};
+  for (auto& [name, column] : totals->Aggregate(DataColumns(table.table))) {
     if (column.complete && column.oldest_version > stale_through) {
       facts.columns[name] = std::move(column.stats);
     }
   }
-  for (size_t position = 0; position < image.Keys().size(); ++position) {
-    if (auto stats = image.Keys()[position].Stats()) {
+  for (size_t position = 0; position < totals->keys.size(); ++position) {
+    if (auto stats = totals->keys[position].Stats(table, position)) {
       facts.columns[table.table.partitionKeys[position].name] = std::move(*stats);
     }
   }
@@ -57,13 +47,13 @@ HiveFacts PartitionTotals(TableImage& image) {
 
 }  // namespace
 
-std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, TableImage& image) {
-  const TableRecord& table = image.table();
+std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& db,
+                                              const TableRecord& table) {
   if (auto cached = metastore.cache.Find(table)) return cached;
   const auto served = std::make_shared<wire::Table>(table.table);
   if (IsBridged(metastore, table.table)) {
     const HiveFacts facts =
-        table.partitioned() ? PartitionTotals(image) : OwnFacts(image.db(), table);
+        table.partitioned() ? FactsOfPartitions(metastore, db, table) : OwnFacts(db, table);
     served->parameters =
         Translate(table.table.parameters, table.provenance, facts, AllColumns(table.table));
   }
@@ -74,14 +64,16 @@ std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, TableImage& 
   return served;
 }
 
-std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& db,
-                                              const TableRecord& table) {
-  std::shared_ptr<const wire::Table> served = metastore.cache.Find(table);
-  if (!served) {
-    ReadImage(metastore, db, table,
-              [&](TableImage& image) { served = ServeTable(metastore, image); });
-  }
-  return served;
+std::shared_ptr<const wire::Table> FindTable(Metastore& metastore, const TableName& name) {
+  const auto version =
+      metastore.pool.ReadOnce([&](Connection& db) { return storage::FindTableVersion(db, name); });
+  if (!version) return nullptr;
+  if (auto cached = metastore.cache.Find(*version)) return cached;
+  const VersionedCache<wire::Table>::Turn turn(metastore.cache, version->id);
+  return metastore.pool.Read([&](Connection& db) {
+    const auto table = storage::FindTable(db, name);
+    return table ? ServeTable(metastore, db, *table) : nullptr;
+  });
 }
 
 }  // namespace statstore::catalog

@@ -1,15 +1,14 @@
 // Tables as clients see them: what is stored, with the bridge's translations.
 #pragma once
 
-#include <vector>
+#include <memory>
 
 #include "catalog/core/records.h"
 
 namespace statstore::catalog {
 
-class TableImage;
-
-std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, TableImage& image);
+// Null for an unknown table.
+std::shared_ptr<const wire::Table> FindTable(Metastore& metastore, const TableName& name);
 // Goes through the caches, so `table` must be a committed version, and the one that `db` sees.
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, storage::Connection& db,
                                               const storage::TableRecord& table);

@@ -35,14 +35,14 @@ void Keep(StatsByColumn& found, StatisticsRecord& record) {
   found.try_emplace(record.column, record.column, std::move(record.type), std::move(record.stats));
 }
 
+}  // namespace
+
 std::vector<storage::PartitionSummary> NamedPartitions(Connection& db, const TableRecord& table,
                                                        const std::vector<std::string>& names) {
   std::vector<std::string> stored_names;
   std::ranges::transform(names, std::back_inserter(stored_names), NormalizePartitionName);
   return storage::FindPartitionSummaries(db, table.id, stored_names);
 }
-
-}  // namespace
 
 StatsByColumn TranslatedColumns(const Metastore& metastore, const TableRecord& table) {
   StatsByColumn translated;
@@ -62,7 +62,7 @@ StatsByColumn TranslatedColumns(const Metastore& metastore, const TableRecord& t
     if (stats.kind == ValueKind::kBoolean || stats.kind == ValueKind::kBinary) {
       stats.distinct.reset();
     }
-    translated.try_emplace(name, name, column.type, std::move(stats));
+    translated.try_emplace(name, name, column.type, std::move(stats), true);
   }
   return translated;
 }
@@ -101,18 +101,25 @@ void VisitServedStatistics(const Metastore& metastore, Connection& db, const Tab
   for (const storage::PartitionSummary& owner : owners) selection.partition_ids.push_back(owner.id);
   size_t next = 0;
   StatsByColumn stored;
+  // A partition's own figures may be flagged, so no share is served in their place while they hold.
+  StatsByColumn current;
   const auto finish_owner = [&] {
     const storage::PartitionSummary& owner = owners[next];
     StatsByColumn found = translated;
     if (!found.empty() && owner.id != storage::kTableLevel) {
       found = SharedColumns(metastore, table, std::move(found), owner);
     }
-    found.merge(std::exchange(stored, {}));
-    visit(next++, InOrder(found, columns));
+    StatsByColumn served = std::exchange(current, {});
+    served.merge(found);
+    served.merge(std::exchange(stored, {}));
+    visit(next++, InOrder(served, columns));
   };
   storage::ScanStatistics(db, selection, [&](StatisticsRecord& record) {
     while (owners.at(next).id != record.partition_id) finish_owner();
-    Keep(stored, record);
+    const bool is_current = record.partition_id != storage::kTableLevel &&
+                            record.version > table.provenance.stale_through_version &&
+                            !ServedShare(metastore, table, owners[next]);
+    Keep(is_current ? current : stored, record);
   });
   while (next < owners.size()) finish_owner();
 }

@@ -23,6 +23,10 @@ std::vector<NamedStats> GetTableStatistics(Metastore& metastore, const StatsQuer
 StatsByPartition GetPartitionStatistics(Metastore& metastore, const StatsQuery& query,
                                         const std::vector<std::string>& partition_names);
 
+// Those that exist. The names are as a client sent them.
+std::vector<storage::PartitionSummary> NamedPartitions(storage::Connection& db,
+                                                       const storage::TableRecord& table,
+                                                       const std::vector<std::string>& names);
 // The query's columns in lower case, without repeats.
 std::vector<std::string> WantedColumns(const StatsQuery& query);
 // As the two above, within a transaction. `visit` gets each owner's index and columns in turn, and

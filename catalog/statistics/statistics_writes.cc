@@ -19,6 +19,8 @@ using storage::StatisticsRecord;
 using storage::TableRecord;
 
 constexpr size_t kMaxEngineLength = 128;
+// PostgreSQL writes one page while the next is prepared. No page waits for a reply.
+constexpr size_t kPartitionsPerStatement = 64;
 
 std::vector<NamedStats> WithoutEchoes(std::vector<NamedStats> sent,
                                       const std::map<std::string, NamedStats>& served) {
@@ -29,7 +31,7 @@ std::vector<NamedStats> WithoutEchoes(std::vector<NamedStats> sent,
   return sent;
 }
 
-// Gathers one call's rows.
+// Gathers a call's rows until Store sends them.
 class StatisticsWriter {
  public:
   StatisticsWriter(TableTransaction& change, const std::string& engine, WriteMode mode,
@@ -46,14 +48,15 @@ class StatisticsWriter {
 
   // Returns the event for the owner, which is a partition or the WholeTable. All engines share the
   // flag, but Hive answers from its own statistics, so the event lists no other's.
-  event::ColumnsWritten Add(const PartitionRecord& owner, const std::vector<NamedStats>& sent) {
+  event::ColumnsWritten Add(const PartitionRecord& owner, std::vector<NamedStats> sent) {
     const bool is_hive = engine_ == kHiveEngine;
     const bool merges = mode_ == WriteMode::kMerge;
     const Accuracy accuracy = merges ? Accuracy::Read(owner.partition.parameters) : Accuracy();
     event::ColumnsWritten written;
-    for (const NamedStats& one : sent) {
-      StatisticsRecord record{owner.id,  Lower(one.column), Lower(one.type),
-                              one.stats, owner.size.rows,   table_.version};
+    for (NamedStats& one : sent) {
+      StatisticsRecord record{owner.id,        Lower(one.column),
+                              Lower(one.type), std::move(one.stats),
+                              owner.size.rows, table_.version};
       if (!kinds_.contains(record.column)) {
         throw Error(ErrorCode::kFailed, "Column {} doesn't exist in table {} in database {}",
                     record.column, table_.table.tableName, table_.table.dbName);
@@ -76,6 +79,7 @@ class StatisticsWriter {
     std::vector<StatisticsRecord> records;
     records.reserve(pending_.size());
     for (auto& [key, record] : pending_) records.push_back(std::move(record));
+    pending_.clear();
     change_.PutStatistics(engine_, records);
   }
 
@@ -132,22 +136,30 @@ void PutStatistics(Metastore& metastore, const TableName& table, const std::stri
     StatisticsWriter writer(change, engine, mode, ids);
     std::map<std::string, NamedStats> translated;
     if (engine == kHiveEngine) translated = TranslatedColumns(metastore, owner);
-    for (PartitionRecord& record : partitions) {
-      const auto facts =
+    const auto add = [&](PartitionRecord& record) {
+      auto facts =
           WithoutEchoes(batch.at(record.name), SharedColumns(metastore, owner, translated, record));
-      if (facts.empty()) continue;
-      if (engine == kHiveEngine)
+      if (facts.empty()) return;
+      // Whoever merges has counted only the rows that it added.
+      if (engine == kHiveEngine && mode == WriteMode::kReplace) {
         change.Apply(record, event::RowsConfirmed{ServedShare(metastore, owner, record)});
-      event::ColumnsWritten written = writer.Add(record, facts);
+      }
+      event::ColumnsWritten written = writer.Add(record, std::move(facts));
       written.may_rest_on_share =
           IsBridged(metastore, owner.table) && record.id <= owner.provenance.last_shared_partition;
       change.Apply(record, std::move(written));
+    };
+    for (std::span rest(partitions); !rest.empty();) {
+      const std::span page = rest.first(std::min(rest.size(), kPartitionsPerStatement));
+      std::ranges::for_each(page, add);
+      writer.Store();
+      change.UpdateStates(page);
+      rest = rest.subspan(page.size());
     }
     if (const auto own = batch.find(""); own != batch.end()) {
       change.Apply(writer.Add(WholeTable(owner), WithoutEchoes(own->second, translated)));
+      writer.Store();
     }
-    writer.Store();
-    change.UpdatePartitions(partitions);
   });
 }
 
@@ -181,7 +193,7 @@ void DeleteStatistics(Metastore& metastore, const TableName& table, const StatsD
       change.Apply(std::move(on_table));
       for (PartitionRecord& record : partitions)
         change.Apply(record, event::ColumnsDeleted{.named = columns});
-      change.UpdatePartitions(partitions);
+      change.UpdateStates(partitions);
     }
     if (!found && columns && !columns->empty()) {
       throw Error(ErrorCode::kNotFound, "Column stats doesn't exist for table={} col={}",

@@ -14,6 +14,8 @@ struct NamedStats {
   std::string column;
   std::string type;
   ColumnStats stats;
+  // Whether they were derived from Spark's.
+  bool is_translation = false;
 };
 
 // By partition name. The empty name stands for the table itself.

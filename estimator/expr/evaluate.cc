@@ -9,6 +9,7 @@
 
 #include "common/calendar.h"
 #include "common/text.h"
+#include "stats/cell.h"
 
 namespace statstore::estimator {
 namespace {
@@ -18,6 +19,10 @@ using Operands = std::span<const Value>;
 
 bool IsAscii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+bool MayBeInt(const Value& number) {
+  return !number.is_bigint && std::abs(number.number) <= 0x1p31L;
 }
 
 // An integer small enough for calendar and position arithmetic.
@@ -51,7 +56,8 @@ Outcome AddInterval(Operands args) {
   const auto start = WholeSeconds(args[0]);
   const auto count = SmallInteger(args[1]);
   const std::string& unit = args[2].text;
-  if (!start || !count || args[0].text.find('.') != std::string::npos) return std::nullopt;
+  if (!IsTemporal(args[0].kind) || !start || !count || args[0].text.find('.') != std::string::npos)
+    return std::nullopt;
   int64_t end = *start;
   if (const auto length = kSeconds.find(unit); length != kSeconds.end()) {
     end += *count * length->second;
@@ -98,8 +104,12 @@ Outcome Arithmetic(Operands args) {
                              : kOperator == '*' ? a * b
                                                 : std::fmod(a, b);
   if (args[0].kind == ValueKind::kInteger && args[1].kind == ValueKind::kInteger) {
-    if (std::abs(result) > 9e18L) return std::nullopt;
-    return Value::Integer(static_cast<int64_t>(result));
+    // The operands may be ints, whose result wraps around.
+    const bool may_be_int = MayBeInt(args[0]) && MayBeInt(args[1]);
+    if (std::abs(result) > (may_be_int ? INT32_MAX : 9e18L)) return std::nullopt;
+    Value integer = Value::Integer(static_cast<int64_t>(result));
+    integer.is_bigint = !may_be_int;
+    return integer;
   }
   // Rounding to the result's scale is exact while all the digits fit well within a double.
   const int scale = args[0].exact->scale() + args[1].exact->scale();
@@ -179,30 +189,26 @@ const KnownFunction* FindFunction(const Expr& call) {
   return count >= function.fewest_args && count <= function.most_args ? &function : nullptr;
 }
 
-// The last number in a type's parentheses: a length, or the scale of "decimal(10,2)".
-std::optional<size_t> TypeModifier(std::string_view type, char after) {
-  const size_t start = type.rfind(after);
-  if (start == std::string_view::npos) return std::nullopt;
-  return ParseNumber<size_t>(type.substr(start + 1, type.size() - start - 2));
-}
-
 // Gives nothing for a cast that would round, truncate or overflow.
 Outcome CastValue(const Value& value, const std::string& type) {
   static const std::map<std::string, long double> kLargest = {
       {"tinyint", 127}, {"smallint", 32'767}, {"int", 2'147'483'647}};
-  const auto kind = KindOfType(type);
-  if (!kind || type == "float") return std::nullopt;
+  const auto target = ColumnType::Parse(type);
+  if (!target || type == "float" || target->padded) return std::nullopt;
+  const ValueKind kind = target->kind;
   if (kind == ValueKind::kDate) return DateOf(value, 0);
   if (kind == ValueKind::kString &&
-      (!HasPlainText(value) || value.text.size() > TypeModifier(type, '(').value_or(SIZE_MAX))) {
+      (!HasPlainText(value) || std::ssize(value.text) > target->max_length.value_or(INT64_MAX))) {
     return std::nullopt;
   }
-  Outcome result = Value::Parse(value.text, *kind);
+  Outcome result = Value::Parse(value.text, kind);
   if (!result) return std::nullopt;
+  result->is_bigint = type == "bigint";
   const auto largest = kLargest.find(type);
   if (largest != kLargest.end() && std::abs(result->number) > largest->second) return std::nullopt;
   if (kind == ValueKind::kDecimal &&
-      std::cmp_greater(result->exact->scale(), TypeModifier(type, ',').value_or(0))) {
+      (target->is_wide_decimal() || result->exact->scale() > target->scale ||
+       !result->exact->RoundedTo(target->precision, target->scale))) {
     return std::nullopt;
   }
   return result;
@@ -219,13 +225,25 @@ Outcome Like(const Value& text, const Value& pattern) {
   return Value::Boolean(MatchesLike(text.text, pattern.text));
 }
 
+// Engines read text beside a number as an int, as a bigint or as a double.
+bool DependsOnConversion(const Value& text, const Value& number) {
+  if (text.kind != ValueKind::kString || !IsNumeric(number.kind)) return false;
+  constexpr size_t kDigitsOfAnyDouble = 15;
+  const auto whole = ParseNumber<int64_t>(text.text);
+  return std::max(text.text.size(), number.text.size()) > kDigitsOfAnyDouble ||
+         (!std::in_range<int32_t>(whole.value_or(0)) && MayBeInt(number));
+}
+
 Outcome Comparison(ExprOp op, const Outcome& a, const Outcome& b) {
   if (!a || !b) return std::nullopt;
   if (a->is_null() || b->is_null()) {
     return op == ExprOp::kNullSafeEqual ? Value::Boolean(a->is_null() && b->is_null()) : Value{};
   }
   const std::partial_ordering order = Compare(*a, *b);
-  if (order == std::partial_ordering::unordered) return std::nullopt;
+  if (order == std::partial_ordering::unordered || DependsOnConversion(*a, *b) ||
+      DependsOnConversion(*b, *a)) {
+    return std::nullopt;
+  }
   if (op == ExprOp::kNotEqual) return Value::Boolean(order != 0);
   if (order < 0) return Value::Boolean(op == ExprOp::kLess || op == ExprOp::kLessOrEqual);
   if (order > 0) return Value::Boolean(op == ExprOp::kGreater || op == ExprOp::kGreaterOrEqual);
@@ -249,6 +267,30 @@ Outcome Connect(bool decisive, size_t first, size_t end, const Part& part) {
   }
   if (untold) return std::nullopt;
   return null ? Value{} : Value::Boolean(!decisive);
+}
+
+// Spark gives the operand and the whole list one type, which is text or double if any of them is.
+// Values of one kind may then compare otherwise than they would alone.
+Outcome EvaluateIn(const Expr& expr, const ColumnReader& read) {
+  std::vector<Outcome> args;
+  bool has_text = false;
+  bool has_double = false;
+  for (const Expr& arg : expr.args) {
+    const Outcome& outcome = args.emplace_back(Evaluate(arg, read));
+    has_text |= !outcome || outcome->kind == ValueKind::kString;
+    has_double |= outcome && outcome->kind == ValueKind::kFloating;
+  }
+  const Outcome& operand = args[0];
+  return Connect(/*decisive=*/true, 1, args.size(), [&](size_t i) -> Outcome {
+    Outcome equal = Comparison(ExprOp::kEqual, operand, args[i]);
+    if (!equal || equal->is_null()) return equal;
+    const bool is_same_text =
+        operand->text == args[i]->text && HasPlainText(*operand) && HasPlainText(*args[i]);
+    if (equal->number != 0) return has_text && !is_same_text ? std::nullopt : equal;
+    const bool is_same_double =
+        static_cast<double>(operand->number) == static_cast<double>(args[i]->number);
+    return has_double && is_same_double ? std::nullopt : equal;
+  });
 }
 
 Outcome EvaluateStrict(const Expr& expr, const ColumnReader& read) {
@@ -303,12 +345,11 @@ std::optional<Value> Evaluate(const Expr& expr, const ColumnReader& read) {
   if (expr.op == ExprOp::kAnd || expr.op == ExprOp::kOr) {
     return Connect(expr.op == ExprOp::kOr, 0, expr.args.size(), arg);
   }
-  if (expr.op != ExprOp::kIn && expr.op != ExprOp::kBetween) return EvaluateStrict(expr, read);
+  if (expr.op == ExprOp::kIn) return EvaluateIn(expr, read);
+  if (expr.op != ExprOp::kBetween) return EvaluateStrict(expr, read);
   const Outcome operand = arg(0);
-  const bool is_in = expr.op == ExprOp::kIn;
-  return Connect(is_in, 1, expr.args.size(), [&](size_t i) {
-    const ExprOp end_test = i == 1 ? ExprOp::kGreaterOrEqual : ExprOp::kLessOrEqual;
-    return Comparison(is_in ? ExprOp::kEqual : end_test, operand, arg(i));
+  return Connect(/*decisive=*/false, 1, expr.args.size(), [&](size_t i) {
+    return Comparison(i == 1 ? ExprOp::kGreaterOrEqual : ExprOp::kLessOrEqual, operand, arg(i));
   });
 }
 

@@ -19,6 +19,8 @@ struct Value {
   long double number = 0;
   // Set for integers and decimals.
   std::optional<Decimal> exact;
+  // Set for an integer that is known to have 64 bits, however small it is.
+  bool is_bigint = false;
 
   static Value Boolean(bool value);
   static Value Integer(int64_t value);

@@ -22,6 +22,7 @@ ExactAnswer::ExactAnswer(const Plan& plan, SchemaSource& source,
                          const std::string& default_database)
     : query_(Bind(plan, default_database, source)) {
   using Op = BoundPlan::Op;
+  if (!query_.doubt.empty()) Refuse(query_.doubt);
   query_.root = PushDownFilters(std::move(query_.root));
   const BoundPlan& root = query_.root;
   if (root.op == Op::kAggregate && root.groups.empty()) scan_ = root.inputs.data();
@@ -57,6 +58,9 @@ void ExactAnswer::ReadAggregate(const ComputedColumn& computed) {
                     FormatExpression(call)));
   }
   aggregate.column = &table().columns.at(call.args[0].column - scan_->first_column);
+  if (const auto type = aggregate.column->SureType(); !counts && (!type || type->padded)) {
+    Refuse(fmt::format("engines differ on the {} of {}", call.name, aggregate.column->name));
+  }
 }
 
 PartitionPredicate ExactAnswer::Filter() const {
@@ -87,8 +91,8 @@ void ExactAnswer::Add(const Synopsis& partition) {
     if (aggregate.function == "count" || column->nulls == partition.rows) continue;
     const std::optional<Cell>& bound = aggregate.function == "min" ? column->low : column->high;
     if (!bound) {
-      Refuse(
-          fmt::format("the values of {} are kept out of the statistics", aggregate.column->name));
+      Refuse(fmt::format("the values of {} are kept out of the statistics, as sampling is off",
+                         aggregate.column->name));
     }
     if (!aggregate.extreme || (aggregate.function == "min") == (bound < aggregate.extreme)) {
       aggregate.extreme = bound;

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <tuple>
 
+#include "estimator/expr/types.h"
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
@@ -59,8 +60,8 @@ std::vector<ColumnId> FixedColumns(const std::vector<Expr>& conjuncts, const Col
     const Expr& column = args[args[0].is_literal() ? 1 : 0];
     const Expr& constant = args[args[0].is_literal() ? 0 : 1];
     if (!column.is_column() || !constant.is_literal()) continue;
-    const auto kind = columns[column.column].kind;
-    if (kind && Coerce(constant.value, *kind)) fixed.push_back(column.column);
+    if (EqualsOneValue(columns.SureType(column.column), constant.value))
+      fixed.push_back(column.column);
   }
   return fixed;
 }
@@ -138,7 +139,9 @@ std::vector<UniqueKey> OutputKeys(const std::vector<Key>& keys,
       UniqueKey named{.evidence = key.evidence, .nullable = false, .reason = key.reason};
       for (const size_t position : spelling) {
         named.columns.push_back(outputs[position].name);
-        named.nullable |= columns[outputs[position].id].nullable;
+        const ColumnEstimate& column = columns[outputs[position].id];
+        named.nullable |=
+            key.evidence == Evidence::kProved ? !column.IsProvedNotNull() : column.nullable;
       }
       const auto repeats = [&](const UniqueKey& other) { return other.columns == named.columns; };
       if (result.size() < kMaxKeys && std::ranges::none_of(result, repeats)) {

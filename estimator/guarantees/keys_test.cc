@@ -53,13 +53,13 @@ TEST_F(KeysTest, CarriesKeysThroughOperators) {
       {"SELECT c.id FROM customers c, (SELECT max(id) FROM sales) m", "likely id"},
       {"SELECT count(*), status, coupon FROM sales GROUP BY 2, coupon", "proved status,coupon?"},
       {"SELECT status FROM sales GROUP BY status, amount", ""},
-      {"SELECT id, name FROM customers GROUP BY id, name", "likely id; proved id,name"},
-      {"SELECT DISTINCT region FROM customers", "proved region"},
+      {"SELECT id, name FROM customers GROUP BY id, name", "likely id; proved id,name?"},
+      {"SELECT DISTINCT region FROM customers", "proved region?"},
       {"SELECT count(*) FROM sales", "proved"},
       {"SELECT id FROM customers UNION ALL SELECT id FROM regions", ""},
       {"SELECT id FROM customers UNION SELECT coupon FROM sales", "proved id?"},
       {"SELECT * FROM (SELECT DISTINCT status, amount FROM sales) WHERE status = 'a'",
-       "proved amount"}};
+       "proved amount?"}};
   for (const auto& [sql, keys] : cases) EXPECT_EQ(source.Keys(sql), keys) << sql;
 }
 
@@ -71,7 +71,7 @@ TEST_F(KeysTest, ReportsDeclaredKeysWithoutStatistics) {
   table.schema.declared_keys = {{{"a", "b"}, true, true}, {{"c"}, false, true}};
   EXPECT_EQ(source.Keys("t"), "declared c?; declared a,b");
   EXPECT_EQ(source.Keys("SELECT b AS y, a AS x FROM t"), "declared y,x");
-  EXPECT_EQ(source.Keys("SELECT a FROM t GROUP BY a"), "proved a");
+  EXPECT_EQ(source.Keys("SELECT a FROM t GROUP BY a"), "proved a?");
   EXPECT_EQ(source.Keys("t", Model::kHive), "declared a,b");
 }
 

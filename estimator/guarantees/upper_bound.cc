@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "estimator/expr/types.h"
 #include "estimator/guarantees/keys.h"
 #include "estimator/sql/query_limits.h"
 
@@ -43,16 +44,6 @@ const KeyFrequency* FrequencyOf(const Relation& relation, ColumnId id) {
   return found == relation.frequencies.end() ? nullptr : &*found;
 }
 
-// Whether one value of a column can equal only one value of the other.
-bool MatchOneToOne(const KeyFrequency* a, const KeyFrequency* b) {
-  const auto is_exact_number = [](const ColumnType& type) {
-    return type.kind == ValueKind::kInteger || type.kind == ValueKind::kDecimal;
-  };
-  return a != nullptr && b != nullptr && a->type && b->type && a->type->padded == b->type->padded &&
-         (a->type->kind == b->type->kind ||
-          (is_exact_number(*a->type) && is_exact_number(*b->type)));
-}
-
 }  // namespace
 
 void BoundScan(const BoundPlan& scan, double rows, const SynopsisIndex* index, Relation& relation) {
@@ -87,10 +78,7 @@ void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation) {
       continue;
     }
     const KeyFrequency* known = FrequencyOf(relation, conjunct.args[0].column);
-    const Value& literal = conjunct.args[1].value;
-    if (known == nullptr || !known->type) continue;
-    if (literal.kind == known->type->kind ||
-        (literal.exact && known->type->kind == ValueKind::kDecimal)) {
+    if (known != nullptr && EqualsOneValue(known->type, conjunct.args[1].value)) {
       fixed.push_back(conjunct.args[0].column);
     }
   }
@@ -99,17 +87,8 @@ void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation) {
 
 void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relation>& inputs,
                const ColumnTable& columns, Relation& relation) {
-  BySide<std::vector<ColumnId>> on;
-  for (const JoinEquality& equality : condition.equalities) {
-    if (!equality.is_plain) continue;
-    const BySide<ColumnId> ids = {equality.operands[kLeftSide]->column,
-                                  equality.operands[kRightSide]->column};
-    if (!MatchOneToOne(FrequencyOf(inputs[kLeftSide], ids[kLeftSide]),
-                       FrequencyOf(inputs[kRightSide], ids[kRightSide]))) {
-      continue;
-    }
-    for (const size_t side : {kLeftSide, kRightSide}) on[side].push_back(ids[side]);
-  }
+  const BySide<std::vector<ColumnId>> on = {condition.PlainColumns(kLeftSide),
+                                            condition.PlainColumns(kRightSide)};
   BySide<double> rows{};
   BySide<Repetition> repeats;
   for (const size_t side : {kLeftSide, kRightSide}) {

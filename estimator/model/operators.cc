@@ -87,7 +87,7 @@ Relation Operators::Join(const BoundPlan& plan, const JoinCondition& condition,
 
   if (type == JoinType::kInner || type == JoinType::kSemi) {
     for (size_t i = 0; i < on[kLeftSide].size(); ++i) {
-      columns_[on[kLeftSide][i]].nullable = columns_[on[kRightSide][i]].nullable = false;
+      for (const size_t side : {kLeftSide, kRightSide}) columns_[on[side][i]].RuleOutNull();
       if (type == JoinType::kInner && model_.uses_guarantees()) {
         columns_.Equate(on[kLeftSide][i], on[kRightSide][i]);
       }

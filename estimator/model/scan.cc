@@ -61,7 +61,8 @@ class ScanReader {
               .kind = KindOfType(declared.type),
               .nullable = !declared.not_null,
               .origin = {{&table_, position, scan_.first_column, static_cast<double>(rows),
-                          relation_.rows, pruned, nullptr, synopsis_}}};
+                          relation_.rows, pruned, nullptr, synopsis_}},
+              .not_null_is_assumed = true};
     if (declared.not_null) column.null_share = 0;
     const auto found = stats_.columns.find(declared.name);
     if (found == stats_.columns.end()) {
@@ -78,6 +79,7 @@ class ScanReader {
           std::clamp(static_cast<double>(*stats.nulls) / column.origin->rows, 0.0, 1.0);
     }
     if (stats.nulls == 0 && known.complete) column.nullable = false;
+    if (IsCountedNotNull(position)) column.RuleOutNull();
     // Nothing enforces a constraint.
     if (HasKnownNulls(column)) column.nullable = true;
 
@@ -99,6 +101,13 @@ class ScanReader {
     } else if (!verdict.reason.empty()) {
       notes_.push_back(column.name + ' ' + verdict.reason);
     }
+  }
+
+  // Whether `analyze` found no NULL in the files as they are now.
+  bool IsCountedNotNull(size_t position) const {
+    if (!inputs_.is_exact) return false;
+    const ColumnSynopsis* found = synopsis_->synopsis().Find(table_.columns[position].name);
+    return found != nullptr && found->nulls == 0;
   }
 
   bool HasKnownNulls(const ColumnEstimate& column) const {
@@ -136,7 +145,10 @@ class ScanReader {
     key.population = std::max(1.0, first.origin->rows * first.NonNullShare());
     const std::string subject =
         fmt::format("analyze found no duplicate of {}({})", table_.name, fmt::join(names, ", "));
-    const std::string_view doubt = inputs_.is_exact ? "" : ", but the data has changed since";
+    const std::string_view doubt = inputs_.is_exact ? ""
+                                   : stats_.doubt.empty()
+                                       ? ", but the data has changed since"
+                                       : ", but an engine may read them differently";
     if (checked.uniqueness == Uniqueness::kProved || stats_.partitions_read == 1) {
       key.reason = fmt::format(
           "{} in {} rows{}", subject,

@@ -7,6 +7,7 @@
 #include "common/error.h"
 #include "estimator/plan/binder.h"
 #include "estimator/plan/parser.h"
+#include "estimator/plan/typing.h"
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
@@ -75,6 +76,7 @@ void Binder::Descend() { EnforceExpandedLimit(++depth_, kMaxDepth, "levels of ne
 BoundQuery Binder::BindQuery(const Plan& plan) && {
   Bound bound = BindPlan(plan, nullptr);
   query_.root = std::move(bound.plan);
+  InferTypes(query_);
   const auto outputs = bound.scope.ExpandStar({});
   std::map<std::string_view, int> uses;
   for (const Scope::Entry& output : outputs) ++uses[output.name];
@@ -87,6 +89,7 @@ BoundQuery Binder::BindQuery(const Plan& plan) && {
 
 Binder::Bound Binder::BindPlan(const Plan& plan, const Scope* outer) {
   if (!std::holds_alternative<Plan::Alias>(plan.op)) CountOperator();
+  if (!plan.doubt.empty()) query_.doubt = plan.doubt;
   Descend();
   Bound bound = std::visit([&](const auto& op) { return BindOperator(op, outer); }, plan.op);
   bound.scope.outer = outer;

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "estimator/expr/evaluate.h"
+#include "estimator/expr/functions.h"
 #include "estimator/plan/binder.h"
 
 namespace statstore::estimator {
@@ -17,6 +18,36 @@ Scope::Entry NameItem(const SelectItem& item, size_t position) {
   if (!item.name.empty()) return {.name = item.name};
   if (path.empty()) return {.name = fmt::format("_c{}", position)};
   return {.qualifier = path.size() > 1 ? path[path.size() - 2] : "", .name = path.back()};
+}
+
+// Elsewhere than in a select list, a function cannot change the number of rows.
+void DoubtUnknownFunctions(const Expr& item, std::string& doubt) {
+  AnyPart(item, [&](const Expr& part) {
+    if (part.op != ExprOp::kCall || FindScalarFunction(part.name)) return false;
+    doubt =
+        fmt::format("the function {} is unknown, and might aggregate or generate rows", part.name);
+    return true;
+  });
+}
+
+// Engines differ on whether HAVING means an output or a grouped column of the same name.
+void DoubtShadowedGroups(const Expr& having, const std::vector<Expr>& groups, const Scope& input,
+                         const Scope& outputs, std::string& doubt) {
+  AnyPart(having, [&](const Expr& part) {
+    if (!part.is_column() || part.path.size() > 1) return false;
+    const std::string& name = part.path[0];
+    const auto output = std::ranges::find(outputs.entries, name, &Scope::Entry::name);
+    const auto column = std::ranges::find(input.entries, name, &Scope::Entry::name);
+    const auto names_it = [&](const Expr& group) {
+      return group.is_column() && group.path.back() == name;
+    };
+    if (output == outputs.entries.end() || column == input.entries.end() ||
+        output->id == column->id || std::ranges::none_of(groups, names_it)) {
+      return false;
+    }
+    doubt = fmt::format("in HAVING, {} may be the output or the grouped column", name);
+    return true;
+  });
 }
 
 }  // namespace
@@ -136,13 +167,17 @@ Binder::Bound Binder::BindOperator(const Plan::Select& select, const Scope* oute
 
   std::vector<ComputedColumn> computed;
   for (size_t i = 0; i < items.size(); ++i) {
+    DoubtUnknownFunctions(items[i], query_.doubt);
     const bool keeps_id = items[i].is_column() && items[i].column >= first_column;
     outputs.entries[i].id = keeps_id ? items[i].column : NewColumn();
     if (!keeps_id) computed.push_back({outputs.entries[i].id, std::move(items[i])});
   }
   for (const Expr& key : select.order_by) BindExpression(key, outputs);
   std::vector<Expr> having;
-  if (select.having) AppendConjuncts(BindExpression(*select.having, outputs), having);
+  if (select.having) {
+    AppendConjuncts(BindExpression(*select.having, outputs), having);
+    DoubtShadowedGroups(*select.having, select.group_by, input.scope, outputs, query_.doubt);
+  }
   for (Expr& condition : having) ReadFromAggregate(condition, plan, first_output);
 
   if (!computed.empty()) {

@@ -47,6 +47,8 @@ struct BoundPlan {
   // Limit, and the rows of values.
   std::optional<int64_t> count;
   int64_t offset = 0;
+  // Union: the outputs, ascending, whose values an engine may convert to another type.
+  std::vector<ColumnId> converted;
 
   static BoundPlan Over(Op op, BoundPlan input) {
     BoundPlan plan{.op = op, .first_column = input.first_column};
@@ -111,6 +113,10 @@ struct BoundQuery {
   size_t column_count = 0;
   // What the scans point to, by database and name.
   std::map<std::pair<std::string, std::string>, TableSchema> tables;
+  // By id: the column's type, if that is sure.
+  std::vector<std::optional<ColumnType>> types;
+  // Why an engine may read the query differently, so that nothing is promised. Empty if none does.
+  std::string doubt;
 };
 
 }  // namespace statstore::estimator

@@ -1,29 +1,16 @@
 #include "estimator/plan/expression_parser.h"
 
+#include <fmt/format.h>
+
 #include <map>
-#include <set>
 #include <utility>
 
 #include "common/error.h"
 #include "common/text.h"
+#include "estimator/expr/functions.h"
 
 namespace statstore::estimator {
 namespace {
-
-bool IsAggregateFunction(const std::string& name) {
-  static const std::set<std::string_view> kNames = [] {
-    const auto names = Split(
-        "any_value approx_count_distinct approx_distinct approx_percentile arbitrary array_agg avg "
-        "bit_and bit_or bit_xor bool_and bool_or collect_list collect_set corr count count_if "
-        "covar_pop covar_samp every first histogram_numeric kurtosis last listagg max max_by mean "
-        "median min min_by mode percentile percentile_approx percentile_cont percentile_disc "
-        "skewness std stddev stddev_pop stddev_samp string_agg sum try_avg try_sum var_pop "
-        "var_samp variance",
-        ' ');
-    return std::set(names.begin(), names.end());
-  }();
-  return kNames.contains(name);
-}
 
 bool IsTableFunction(std::string_view name) {
   if (name.ends_with("_outer")) name.remove_suffix(6);
@@ -60,10 +47,17 @@ Value ReadConstant(SyntaxNode constant) {
   if (constant["boolval"]) return Value::Boolean(static_cast<bool>(constant["boolval"]["boolval"]));
   if (constant["isnull"]) return {};
   const std::string_view number = constant["fval"]["fval"].Text();
+  const bool is_double = number.find_first_of("eE") != std::string_view::npos;
   for (const ValueKind kind : {ValueKind::kInteger, ValueKind::kDecimal, ValueKind::kFloating}) {
+    if (is_double && kind != ValueKind::kFloating) continue;
     if (auto value = Value::Parse(number, kind)) return std::move(*value);
   }
   throw Error(ErrorCode::kInvalidInput, "The number {} is out of range", number);
+}
+
+// A database's own function is not the built-in one of the same name.
+std::string FunctionName(const std::vector<std::string>& path) {
+  return path.front() == "pg_catalog" ? path.back() : fmt::to_string(fmt::join(path, "."));
 }
 
 Expr NegateIf(bool negate, Expr expr) {
@@ -201,14 +195,15 @@ class ExpressionReader {
   }
 
   Expr Function(SyntaxNode body) const {
-    Expr call = Expr::Call(body["funcname"].Names().back(), ReadAll(body, {"args", "agg_filter"}));
+    Expr call =
+        Expr::Call(FunctionName(body["funcname"].Names()), ReadAll(body, {"args", "agg_filter"}));
     if (IsTableFunction(call.name)) ThrowUnsupportedSql("the table function " + call.name);
     if (const SyntaxNode window = body["over"]) {
       call.op = ExprOp::kWindow;
       for (Expr& part : ReadAll(window, {"partitionClause", "orderClause"})) {
         call.args.push_back(std::move(part));
       }
-    } else if (body["agg_star"] || body["agg_distinct"] || IsAggregateFunction(call.name)) {
+    } else if (body["agg_star"] || body["agg_distinct"] || FindAggregateFunction(call.name)) {
       call.op = ExprOp::kAggregate;
       call.is_plain_aggregate = !body["agg_distinct"] && !body["agg_filter"];
     } else if (call.name == "extract" && call.args.size() == 2 &&

@@ -13,6 +13,11 @@
 namespace statstore::estimator {
 namespace {
 
+bool PadsItsFirstTable(const Plan& plan) {
+  const auto* join = std::get_if<Plan::Join>(&plan.op);
+  return join != nullptr && (PadsLeft(join->type) || PadsItsFirstTable(*join->left));
+}
+
 class QueryReader {
  public:
   // `select` is the body of a SelectStmt.
@@ -30,6 +35,8 @@ class QueryReader {
     ctes_.resize(outer_ctes);
     return plan;
   }
+
+  const std::string& doubt() const { return doubt_; }
 
  private:
   Expr Scalar(SyntaxNode node) {
@@ -106,6 +113,9 @@ class QueryReader {
     Plan::Select block;
     for (const SyntaxNode& item : select["fromClause"].Items()) {
       PlanPtr table = Table(item);
+      if (block.input && PadsItsFirstTable(*table)) {
+        doubt_ = "Spark applies a RIGHT or FULL JOIN to the tables before a comma too";
+      }
       block.input = block.input ? MakePlan(Plan::Join{.left = block.input, .right = table}) : table;
     }
     if (!block.input) block.input = MakePlan(Plan::Values{});
@@ -181,6 +191,7 @@ class QueryReader {
   // The CTEs in scope, innermost last.
   std::vector<std::pair<std::string, PlanPtr>> ctes_;
   size_t relations_ = 0;
+  std::string doubt_;
 };
 
 }  // namespace
@@ -193,7 +204,10 @@ PlanPtr ParseQuery(std::string_view sql) {
     if (kind.ends_with("Stmt")) kind.remove_suffix(4);
     ThrowUnsupportedSql(fmt::format("{} statement; only SELECT can be estimated", kind));
   }
-  return QueryReader().Query(select);
+  QueryReader reader;
+  const PlanPtr plan = reader.Query(select);
+  return std::make_shared<const Plan>(plan->op,
+                                      tree.doubt().empty() ? reader.doubt() : tree.doubt());
 }
 
 SelectItem ParseSelectItem(std::string_view sql) {
@@ -203,7 +217,9 @@ SelectItem ParseSelectItem(std::string_view sql) {
       !select->group_by.empty() || !std::holds_alternative<Plan::Values>(select->input->op)) {
     throw Error(ErrorCode::kInvalidInput, "Expected one expression");
   }
-  return select->items.front();
+  SelectItem item = select->items.front();
+  item.doubt = plan->doubt;
+  return item;
 }
 
 }  // namespace statstore::estimator

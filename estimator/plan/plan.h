@@ -30,6 +30,8 @@ struct SelectItem {
   Expr expr;
   // Empty when the item has no AS.
   std::string name;
+  // Set by ParseSelectItem, for the Plan that the item becomes a part of.
+  std::string doubt;
 };
 
 // One operator. Plans are immutable, so an input may be shared, as a CTE is.
@@ -84,6 +86,8 @@ struct Plan {
   };
 
   std::variant<Scan, Values, Filter, Select, Join, Union, Limit, Alias> op;
+  // Why an engine may read the text of this plan differently. Empty if none does.
+  std::string doubt;
 };
 
 template <typename Operator>

@@ -112,6 +112,10 @@ class FilterPusher {
 
   void PushIntoUnion(BoundPlan& plan, Conjuncts& above) {
     const Conjuncts copied = TakeIf(above, [&, this](const Expr& conjunct) {
+      const auto is_converted = [&](const Expr& part) {
+        return part.is_column() && std::ranges::binary_search(plan.converted, part.column);
+      };
+      if (AnyPart(conjunct, is_converted)) return false;
       size_t cost = 0;
       AnyPart(conjunct, [&](const Expr& part) {
         cost += plan.inputs.size() * (1 + (part.value.text.size() + part.name.size()) / 100);

@@ -18,6 +18,12 @@ struct TableSchema {
     std::string name;
     std::string type;       // As Hive spells it: "int", "decimal(10,2)", "array<string>".
     bool not_null = false;  // Declared by a constraint.
+    bool is_collated = false;
+
+    // Nothing unless its values compare as that type's do.
+    std::optional<ColumnType> SureType() const {
+      return is_collated ? std::nullopt : ColumnType::Parse(type);
+    }
   };
   struct ForeignKey {
     std::vector<std::string> columns;

@@ -67,8 +67,8 @@ JoinCondition JoinCondition::Sort(const std::vector<Expr>& conjuncts, const Rela
     const Expr& a = conjunct.args[*first];
     const Expr& b = conjunct.args[1 - *first];
     const bool is_plain = a.is_column() && b.is_column() && columns.AreAlike(a.column, b.column) &&
-                          (conjunct.op == ExprOp::kEqual || !columns[a.column].nullable ||
-                           !columns[b.column].nullable);
+                          (conjunct.op == ExprOp::kEqual || columns[a.column].IsProvedNotNull() ||
+                           columns[b.column].IsProvedNotNull());
     if (!is_plain ||
         equated.emplace(columns.Representative(a.column), columns.Representative(b.column))
             .second) {

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "common/calendar.h"
+#include "estimator/expr/types.h"
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
@@ -35,7 +36,9 @@ std::string ColumnEstimate::Summary() const {
   return source.empty() ? text : fmt::format("{} ({})", text, source);
 }
 
-ColumnTable::ColumnTable(size_t count) : columns_(count), equal_to_(count) {
+ColumnTable::ColumnTable(size_t count, std::vector<std::optional<ColumnType>> types)
+    : columns_(count), types_(std::move(types)), equal_to_(count) {
+  types_.resize(count);
   std::iota(equal_to_.begin(), equal_to_.end(), 0);
 }
 
@@ -133,12 +136,7 @@ ColumnId ColumnTable::Representative(ColumnId column) const {
 }
 
 bool ColumnTable::AreAlike(ColumnId a, ColumnId b) const {
-  const auto first = columns_[a].kind;
-  const auto second = columns_[b].kind;
-  // Several large integers or decimals equal one double.
-  const auto is_exact = [](auto kind) { return IsNumeric(kind) && kind != ValueKind::kFloating; };
-  return !first || !second || first == second || (is_exact(first) && is_exact(second)) ||
-         (IsTemporal(first) && IsTemporal(second));
+  return estimator::AreAlike(types_[a], types_[b]);
 }
 
 bool Relation::Has(ColumnId column) const { return std::ranges::binary_search(columns, column); }
@@ -161,8 +159,10 @@ void Thin(ColumnEstimate& column, double rows, double kept) {
 void AppendToUnion(ColumnEstimate& merged, double rows_so_far, const ColumnEstimate& column,
                    double rows) {
   const bool nullable = merged.nullable || column.nullable;
+  const bool is_assumed = merged.not_null_is_assumed || column.not_null_is_assumed;
   if (rows_so_far == 0) merged = column;
   merged.nullable = nullable;
+  merged.not_null_is_assumed = is_assumed;
   merged.origin.reset();
   if (rows_so_far == 0 || rows == 0) return;
 

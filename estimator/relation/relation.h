@@ -54,7 +54,12 @@ struct ColumnEstimate {
     const SynopsisIndex* synopsis = nullptr;
   };
   std::optional<Origin> origin;
+  // Set when `nullable` is false only by a constraint, or by statistics that may be out of date.
+  bool not_null_is_assumed = false;
 
+  bool IsProvedNotNull() const { return !nullable && !not_null_is_assumed; }
+  // For a column whose NULLs an operator removes.
+  void RuleOutNull() { nullable = not_null_is_assumed = false; }
   double NonNullShare() const { return 1 - null_share.value_or(0); }
   // One line of the figures above, to cite.
   std::string Summary() const;
@@ -64,7 +69,8 @@ struct ColumnEstimate {
 // operator updates its columns in place.
 class ColumnTable {
  public:
-  explicit ColumnTable(size_t count);
+  // `types` are those of the BoundQuery. Without them, no type is sure.
+  explicit ColumnTable(size_t count, std::vector<std::optional<ColumnType>> types = {});
 
   ColumnEstimate& operator[](ColumnId column) { return columns_[column]; }
   const ColumnEstimate& operator[](ColumnId column) const { return columns_[column]; }
@@ -77,14 +83,16 @@ class ColumnTable {
   // The one column that stands for all those equal to `column`.
   ColumnId Representative(ColumnId column) const;
 
-  // Whether equal values of the two are the same value. Text compared with a number is not: '1'
-  // and '01' both equal 1.
+  const std::optional<ColumnType>& SureType(ColumnId column) const { return types_[column]; }
+  // Whether equal values of the two are sure to be the same value. Text compared with a number is
+  // not: '1' and '01' both equal 1.
   bool AreAlike(ColumnId a, ColumnId b) const;
 
  private:
   ColumnEstimate DescribeCall(const Expr& call) const;
 
   std::vector<ColumnEstimate> columns_;
+  std::vector<std::optional<ColumnType>> types_;
   // A union-find forest, which lookups flatten.
   mutable std::vector<ColumnId> equal_to_;
 };

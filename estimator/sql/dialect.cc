@@ -36,7 +36,7 @@ constexpr std::string_view kAfterTable =
     " , ) ; where group having order sort limit offset union intersect except window join inner "
     "left right full cross natural semi anti ";
 
-std::vector<SqlToken> TokensWithinLimits(std::string_view sql) {
+std::vector<SqlToken> TokensWithinLimits(std::string_view sql, SqlLexer& lexer) {
   const auto enforce = [](size_t count, size_t limit, std::string_view what) {
     if (count > limit) {
       throw Error(ErrorCode::kInvalidInput, "The query has more than {} {}", limit, what);
@@ -49,7 +49,6 @@ std::vector<SqlToken> TokensWithinLimits(std::string_view sql) {
   std::vector<SqlToken> tokens;
   size_t words = 0;
   size_t depth = 0;
-  SqlLexer lexer(sql);
   while (auto token = lexer.Next()) {
     if (token->kind == TokenKind::kUnterminated) {
       throw Error(ErrorCode::kInvalidInput, "The quotation or comment at byte {} never ends",
@@ -110,13 +109,21 @@ class DialectTranslator {
     result_.long_names.push_back(Lower(name));
   }
 
+  // A bigint's width matters only where the result might overflow an int.
+  void EmitNumber(const SqlToken& token) {
+    const bool is_operand = IsOneOf(Ahead(1), " * + ") || IsOneOf(Behind(1), " * + ");
+    if (token.suffix == "f") return Emit(fmt::format("cast({} as real)", token.text));
+    Emit(token.suffix == "l" && is_operand ? fmt::format("cast({} as bigint)", token.text)
+                                           : token.text);
+  }
+
   // This and the functions below return how many tokens they consumed.
   size_t TranslateNext() {
     const SqlToken& token = Ahead(0);
     const bool beside_dot = Behind(1).Is(".") || Ahead(1).Is(".");
     if (token.kind == TokenKind::kSymbol) return TranslateSymbol(token);
     if (token.kind == TokenKind::kNumber) {
-      Emit(token.text);
+      EmitNumber(token);
     } else if (token.kind == TokenKind::kWord) {
       const bool is_name = beside_dot || IsOneOf(token, kPlainNames) ||
                            std::isdigit(static_cast<unsigned char>(token.text[0])) != 0 ||
@@ -221,7 +228,10 @@ class DialectTranslator {
 }  // namespace
 
 PostgresSql TranslateToPostgres(std::string_view sql) {
-  return DialectTranslator(TokensWithinLimits(sql)).Translate();
+  SqlLexer lexer(sql);
+  PostgresSql translated = DialectTranslator(TokensWithinLimits(sql, lexer)).Translate();
+  translated.doubt = lexer.doubt();
+  return translated;
 }
 
 }  // namespace statstore::estimator

@@ -18,6 +18,8 @@ struct PostgresSql {
   // Without comments. A bare table name has become a SELECT.
   std::string text;
   std::vector<std::string> long_names;
+  // Why engines may read the original text differently. Empty if none does.
+  std::string doubt;
 };
 
 // Throws kInvalidInput for text that is empty, has an open quotation or exceeds a limit.

@@ -1,6 +1,8 @@
 #include "estimator/sql/lexer.h"
 
 #include <algorithm>
+#include <array>
+#include <boost/locale/encoding_utf.hpp>
 #include <utility>
 
 #include "common/text.h"
@@ -18,16 +20,32 @@ bool IsWordByte(char c) {
   return std::isalnum(byte) != 0 || c == '_' || byte >= 0x80;
 }
 
-// The meaning of a backslash and the byte after it. LIKE's escapes are kept for LIKE to read.
-std::string Unescape(char c) {
-  if (c == 'n') return "\n";
-  if (c == 't') return "\t";
-  if (c == 'r') return "\r";
-  if (c == '%' || c == '_') return {'\\', c};
-  return {c};
+}  // namespace
+
+void SqlLexer::SkipLineComment() {
+  at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
+  if (sql_[at_ - 1] == '\\' && Peek() == '\n') {
+    doubt_ = "a comment ends in a backslash, which for Spark continues it on the next line";
+  }
 }
 
-}  // namespace
+// As in Spark, comments nest, but a hint inside one opens nothing.
+bool SqlLexer::SkipBracketedComment() {
+  size_t depth = 1;
+  for (size_t at = at_ + 2; at < sql_.size(); ++at) {
+    const std::string_view rest = sql_.substr(at);
+    if (rest.starts_with("/*") && !rest.starts_with("/*+")) {
+      ++depth;
+      ++at;
+    } else if (rest.starts_with("*/")) {
+      ++at;
+      if (--depth > 0) continue;
+      at_ = at + 1;
+      return true;
+    }
+  }
+  return false;
+}
 
 bool SqlLexer::SkipBlanks() {
   while (at_ < sql_.size()) {
@@ -36,11 +54,9 @@ bool SqlLexer::SkipBlanks() {
     } else if (sql_.substr(at_).starts_with(kNoBreakSpace)) {
       at_ += kNoBreakSpace.size();
     } else if (Peek() == '-' && Peek(1) == '-') {
-      at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
+      SkipLineComment();
     } else if (Peek() == '/' && Peek(1) == '*') {
-      const size_t end = sql_.find("*/", at_ + 2);
-      if (end == std::string_view::npos) return false;
-      at_ = end + 2;
+      if (!SkipBracketedComment()) return false;
     } else {
       break;
     }
@@ -48,16 +64,59 @@ bool SqlLexer::SkipBlanks() {
   return true;
 }
 
+std::optional<uint32_t> SqlLexer::TakeCode(size_t skip, size_t digits, int base) {
+  if (at_ + skip + digits > sql_.size()) return std::nullopt;
+  const char* const first = &sql_[at_ + skip];
+  uint32_t code = 0;
+  if (std::from_chars(first, first + digits, code, base).ptr != first + digits) return std::nullopt;
+  at_ += skip + digits;
+  return code;
+}
+
+std::string SqlLexer::Unescape() {
+  constexpr uint32_t kHighSurrogates = 0xD800;
+  constexpr uint32_t kLowSurrogates = 0xDC00;
+  const char c = Peek();
+  std::optional<uint32_t> code;
+  if (c == 'u' || c == 'U') code = TakeCode(1, c == 'u' ? 4 : 8, 16);
+  if (c >= '0' && c <= '3') code = TakeCode(0, 3, 8);
+  if (!code) {
+    ++at_;
+    // LIKE's escapes are kept for LIKE to read.
+    if (c == '%' || c == '_') return {'\\', c};
+    constexpr std::string_view kLetters = "0btnrZ";
+    constexpr std::array<uint32_t, kLetters.size()> kCodes{0, '\b', '\t', '\n', '\r', 0x1A};
+    if (kLetters.find(c) == std::string_view::npos) return {c};
+    code = kCodes.at(kLetters.find(c));
+  }
+  if (*code >> 10 == kHighSurrogates >> 10 && Peek() == '\\' && Peek(1) == 'u') {
+    const uint32_t low = TakeCode(2, 4, 16).value_or(0);
+    if (low >> 10 == kLowSurrogates >> 10) {
+      code = 0x10000 + ((*code - kHighSurrogates) << 10) + low - kLowSurrogates;
+    }
+  }
+  // The parser takes no NUL, and only some versions of Spark an octal code beyond ASCII.
+  const bool is_valid = *code != 0 && boost::locale::utf::is_valid_codepoint(*code);
+  if (!is_valid || (c == '2' || c == '3')) doubt_ = "a string has an escape that is not understood";
+  const auto character = static_cast<char32_t>(is_valid ? *code : 0xFFFD);
+  return boost::locale::conv::utf_to_utf<char>(std::u32string(1, character));
+}
+
 SqlToken SqlLexer::Quotation() {
   SqlToken token{.kind = SqlToken::Kind::kUnterminated, .offset = at_};
+  const bool is_raw = IsWordByte(Peek());
+  at_ += is_raw ? 1 : 0;
   const char quote = sql_[at_++];
   while (at_ < sql_.size()) {
     const char c = sql_[at_++];
-    if (c == '\\' && quote != '`' && at_ < sql_.size()) {
-      token.text += Unescape(sql_[at_++]);
+    if (c == '$' && Peek() == '{') doubt_ = "Hive and Spark replace ${...} with a variable's value";
+    if (c == '\\' && quote != '`' && !is_raw && at_ < sql_.size()) {
+      token.text += Unescape();
     } else if (c != quote) {
       token.text += c;
     } else if (Peek() == quote) {
+      if (quote != '`')
+        doubt_ = "a string has a doubled quote, which some engines drop; write \\' for a quote";
       token.text += sql_[at_++];
     } else {
       token.kind = quote == '`'   ? SqlToken::Kind::kBackticked
@@ -91,7 +150,10 @@ SqlToken SqlLexer::NumberOrWord() {
   const std::string_view suffix = std::string_view(word).substr(number.size());
   if (!number.empty() && (suffix.empty() || suffix == "bd" ||
                           (suffix.size() == 1 && suffix.find_first_of("lsydf") == 0))) {
-    return {SqlToken::Kind::kNumber, std::string(number), start};
+    const bool lacks_exponent =
+        suffix == "d" && number.find_first_of("eE") == std::string_view::npos;
+    return {SqlToken::Kind::kNumber, std::string(number) + (lacks_exponent ? "e0" : ""), start,
+            std::string(suffix)};
   }
   return {SqlToken::Kind::kWord, std::move(word), start};
 }
@@ -102,7 +164,8 @@ std::optional<SqlToken> SqlLexer::Next() {
   }
   if (at_ == sql_.size()) return std::nullopt;
   const char c = Peek();
-  if (c == '\'' || c == '"' || c == '`') return Quotation();
+  const bool starts_raw_string = (c == 'r' || c == 'R') && (Peek(1) == '\'' || Peek(1) == '"');
+  if (c == '\'' || c == '"' || c == '`' || starts_raw_string) return Quotation();
   const bool follows_name = at_ > 0 && (IsWordByte(sql_[at_ - 1]) || sql_[at_ - 1] == '`');
   if (IsWordByte(c) || (c == '.' && IsDigit(Peek(1)) && !follows_name)) return NumberOrWord();
   std::string_view symbol = sql_.substr(at_, 1);

@@ -1,6 +1,7 @@
 // Splits SQL into tokens by Hive's and Spark's rules.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,9 +21,12 @@ struct SqlToken {
   };
 
   Kind kind = Kind::kSymbol;
-  // Words are in lower case, quotations are decoded, and numbers have lost their type suffix.
+  // Words are in lower case, and quotations are decoded. A number has lost its type suffix, and has
+  // an exponent if it is a double.
   std::string text;
   size_t offset = 0;
+  // Of a number, in lower case.
+  std::string suffix;
 
   // Whether this is the given keyword or symbol.
   bool Is(std::string_view spelling) const {
@@ -38,15 +42,25 @@ class SqlLexer {
   // Skips spaces and comments. Nothing at the end of the text.
   std::optional<SqlToken> Next();
 
+  // Why engines may split or decode the text so far differently. Empty if none does.
+  std::string_view doubt() const { return doubt_; }
+
  private:
   char Peek(size_t ahead = 0) const { return at_ + ahead < sql_.size() ? sql_[at_ + ahead] : '\0'; }
   // Returns false, at the comment's start, when a comment never ends.
   bool SkipBlanks();
+  void SkipLineComment();
+  bool SkipBracketedComment();
   SqlToken Quotation();
+  // Reads what follows a backslash in a quotation.
+  std::string Unescape();
+  // Reads so many digits, after `skip` other bytes, or nothing at all.
+  std::optional<uint32_t> TakeCode(size_t skip, size_t digits, int base);
   SqlToken NumberOrWord();
 
   std::string_view sql_;
   size_t at_ = 0;
+  std::string_view doubt_;
 };
 
 }  // namespace statstore::estimator

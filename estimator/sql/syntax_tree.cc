@@ -11,6 +11,13 @@
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
+namespace {
+
+[[noreturn]] void RefuseNesting() {
+  throw Error(ErrorCode::kInvalidInput, "The query is nested more than {} levels deep", kMaxDepth);
+}
+
+}  // namespace
 
 SyntaxNode SyntaxNode::operator[](std::string_view field) const {
   const bool is_object = json_ != nullptr && json_->is_object();
@@ -64,6 +71,11 @@ SyntaxTree::SyntaxTree(std::string_view sql) : sql_(TranslateToPostgres(sql)) {
   PgQueryParseResult result = pg_query_parse(sql_.text.c_str());
   const auto release = [](PgQueryParseResult* parsed) { pg_query_free_parse_result(*parsed); };
   const std::unique_ptr<PgQueryParseResult, decltype(release)> owner(&result, release);
+  // That is the parser's word for a full stack.
+  if (result.error != nullptr &&
+      std::string_view(result.error->message).starts_with("memory exhausted")) {
+    RefuseNesting();
+  }
   if (result.error != nullptr) {
     throw Error(ErrorCode::kInvalidInput, "Cannot parse the query: {}", result.error->message);
   }
@@ -75,10 +87,7 @@ SyntaxTree::SyntaxTree(std::string_view sql) : sql_(TranslateToPostgres(sql)) {
   json_ = std::make_unique<boost::json::value>(boost::json::parse(
       result.parse_tree, error,
       boost::json::make_shared_resource<boost::json::monotonic_resource>(), options));
-  if (error == boost::json::error::too_deep) {
-    throw Error(ErrorCode::kInvalidInput, "The query is nested more than {} levels deep",
-                kMaxDepth);
-  }
+  if (error == boost::json::error::too_deep) RefuseNesting();
   if (error) throw Error(ErrorCode::kInvalidInput, "Cannot parse the query: {}", error.message());
   const size_t statements = SyntaxNode(json_.get(), &sql_)["stmts"].Items().size();
   if (statements != 1) {

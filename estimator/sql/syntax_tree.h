@@ -48,6 +48,7 @@ class SyntaxTree {
   ~SyntaxTree();
 
   SyntaxNode Statement() const;
+  const std::string& doubt() const { return sql_.doubt; }
 
  private:
   PostgresSql sql_;

@@ -4,7 +4,7 @@
 #include "catalog/core/names.h"
 #include "catalog/core/schema.h"
 #include "catalog/objects/constraints.h"
-#include "catalog/objects/table_reads.h"
+#include "catalog/statistics/served_table.h"
 
 namespace statstore::server {
 namespace {
@@ -35,7 +35,8 @@ std::optional<estimator::TableSchema> ReadSchema(catalog::Metastore& metastore,
                                 .name = table_name.table,
                                 .partition_key_count = table->partitionKeys.size()};
   for (const SparkField& column : catalog::AllColumns(*table)) {
-    schema.columns.push_back({Lower(column.name), column.type});
+    schema.columns.push_back(
+        {.name = Lower(column.name), .type = column.type, .is_collated = column.is_collated()});
   }
   if (catalog::IsView(*table)) {
     if (ParameterIsTrue(table->parameters, "presto_view")) {

@@ -37,7 +37,7 @@ class WirePlanReader {
         throw Error(error.code(), "Plan node {}: {}", plans_.size(), error.what());
       }
     }
-    return plans_.back();
+    return std::make_shared<const Plan>(plans_.back()->op, doubt_);
   }
 
  private:
@@ -68,7 +68,9 @@ class WirePlanReader {
     constexpr size_t kBytesPerParse = 64;
     sql_bytes_ += sql.size() + kBytesPerParse;
     Require(sql_bytes_ <= estimator::kMaxSqlBytes, "the plan's expressions are too long in all");
-    return estimator::ParseSelectItem(sql);
+    estimator::SelectItem item = estimator::ParseSelectItem(sql);
+    if (!item.doubt.empty()) doubt_ = item.doubt;
+    return item;
   }
 
   PlanPtr ReadNode(const wire::PlanNode& node) {
@@ -133,6 +135,7 @@ class WirePlanReader {
 
   std::vector<PlanPtr> plans_;
   size_t sql_bytes_ = 0;
+  std::string doubt_;
 };
 
 PlanPtr RequestedPlan(const wire::EstimatorRequest& request) {

@@ -18,6 +18,7 @@ struct EstimatorCache;
 struct ServiceOptions {
   std::string installation_id;
   std::string warehouse;
+  std::string s3_endpoint;
   // The default for refusing column type changes that old files could not be read with.
   bool check_column_types = true;
 };

@@ -61,6 +61,7 @@ std::optional<std::string> GetConfigValue(const Session& session, const ServiceO
                 "For security reasons, the config key {} cannot be accessed", key);
   }
   if (ShortName(key) == "metastore.warehouse.dir") return options.warehouse;
+  if (ShortName(key) == "metastore.statstore.s3.endpoint") return options.s3_endpoint;
   if (key == "hive.exec.default.partition.name" || key == "metastore.default.partition.name") {
     return std::string(kDefaultPartition);
   }

@@ -8,6 +8,7 @@
 #include "catalog/objects/table_reads.h"
 #include "catalog/statistics/rendered_statistics.h"
 #include "catalog/statistics/statistics_reads.h"
+#include "catalog/statistics/trino_statistics.h"
 #include "server/handlers/base.h"
 #include "server/handlers/stats_wire.h"
 #include "stats/basic_stats.h"
@@ -50,15 +51,26 @@ class StatisticsHandlers : public virtual HandlerBase {
     const std::string name = NormalizePartitionName(partition);
     out = OnlyColumn(query, name, catalog::GetPartitionStatistics(store(), query, {name})[name]);
   }
-  void get_table_statistics_req(wire::TableStatsResult& /*out*/,
+  void get_table_statistics_req(wire::TableStatsResult& out,
                                 const wire::TableStatsRequest& request) override {
     const catalog::StatsQuery query = QueryOf(request);
+    if (call().SeemsFromTrino()) {
+      out.tableStats = ToWire(catalog::GetTableStatisticsForTrino(store(), query));
+      return;
+    }
     ReplyWriter writer(call().compact());
     ReplyWith(catalog::RenderTableStatistics(store(), query, RendererWith(writer)));
   }
-  void get_partitions_statistics_req(wire::PartitionsStatsResult& /*out*/,
+  void get_partitions_statistics_req(wire::PartitionsStatsResult& out,
                                      const wire::PartitionsStatsRequest& request) override {
     const catalog::StatsQuery query = QueryOf(request);
+    if (call().SeemsFromTrino() && request.partNames.size() <= kMostPartitionsOfTrino) {
+      for (const auto& [name, columns] :
+           catalog::GetPartitionStatisticsForTrino(store(), query, request.partNames)) {
+        out.partStats[name] = ToWire(columns);
+      }
+      return;
+    }
     ReplyWriter writer(call().compact());
     const auto begin = [&](Text name, size_t columns, std::string& out) {
       writer.bytes().clear();
@@ -140,6 +152,9 @@ class StatisticsHandlers : public virtual HandlerBase {
  private:
   enum class Level { kTable, kPartition };
 
+  // Trino samples 100 by default. A larger request needs the limits of the rendered path.
+  static constexpr size_t kMostPartitionsOfTrino = 1'000;
+
   static std::string PartitionNamed(Text name) {
     if (name.empty()) throw Error(ErrorCode::kInvalidInput, "no partition is named");
     return NormalizePartitionName(name);
@@ -215,6 +230,7 @@ class StatisticsHandlers : public virtual HandlerBase {
                     "a batch of statistics must be of one table, level and engine");
       }
       auto& list = columns[level == Level::kTable ? "" : PartitionNamed(description.partName)];
+      if (list.empty()) list.reserve(statistics.statsObj.size());
       for (const auto& object : statistics.statsObj) {
         list.push_back(StatsFromWire(object, call()));
       }

@@ -69,7 +69,10 @@ void DescribeSpread(const ColumnSynopsis& found, wire::ColumnDescription& column
   }
 }
 
-void DescribeValues(const ColumnSynopsis& found, wire::ColumnDescription& column) {
+void DescribeValues(const ColumnSynopsis& found, int64_t rows, wire::ColumnDescription& column) {
+  if (found.uniqueness == Uniqueness::kProved && column.__isset.distinct) {
+    column.distinct = rows - found.nulls;
+  }
   const ColumnType type = found.type();
   // Hive's form has whole seconds.
   if (type.kind == ValueKind::kTimestamp && found.low) {
@@ -112,6 +115,7 @@ wire::TableDescription DescribeTable(catalog::Metastore& metastore,
   }
   if (!table->partitionKeys.empty()) description.__set_partitions(scan.partitions_read);
   description.current_partitions = scan.partitions_current;
+  if (!scan.doubt.empty()) description.__set_doubt(scan.doubt);
   const Synopsis* synopsis = scan.synopsis ? &scan.synopsis->synopsis : nullptr;
   if (synopsis != nullptr) {
     description.sample_rows = std::ssize(synopsis->weights);
@@ -126,7 +130,8 @@ wire::TableDescription DescribeTable(catalog::Metastore& metastore,
       DescribeStats(found->second, column);
     }
     if (synopsis == nullptr || !scan.synopsis->complete) continue;
-    if (const ColumnSynopsis* found = synopsis->Find(names[i])) DescribeValues(*found, column);
+    if (const ColumnSynopsis* found = synopsis->Find(names[i]))
+      DescribeValues(*found, synopsis->rows, column);
   }
   return description;
 }

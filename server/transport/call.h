@@ -19,6 +19,11 @@ struct Call : CallContext {
 
   // Notes what the request shows of the client, for this call and the connection's later ones.
   void Reveal(Generation shown) { session.generation = generation = std::max(generation, shown); }
+  // Trino names itself nowhere. It opens a connection for each call, sends no set_ugi, and numbers
+  // its calls from 1, as Java does. Hive and Spark start with set_ugi; Python and C++ send 0.
+  bool SeemsFromTrino() const {
+    return scanned.header()->sequence_id == 1 && !session.has_called && !compact();
+  }
   bool compact() const { return scanned.encoding().compact; }
 
   Session& session;

@@ -15,6 +15,8 @@ struct Session {
   // Who set_ugi said it is. It is only logged.
   std::string claimed_user;
 
+  // Whether a call has ended on this connection.
+  bool has_called = false;
   Generation generation = Generation::kHive2;
   // Set by setMetaConf, under the names that start with "metastore.".
   Parameters settings;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <glog/logging.h>
+#include <poll.h>
 
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/co_spawn.hpp>
@@ -15,6 +16,7 @@
 #include <list>
 
 #include "server/transport/replies.h"
+#include "server/transport/workers.h"
 
 namespace statstore::server {
 namespace {
@@ -34,6 +36,14 @@ constexpr auto kStallTime = std::chrono::seconds(2);
 constexpr size_t kLoginThreads = 2;
 constexpr size_t kMostRefusalsLogged = 20;  // Each second.
 constexpr size_t kMostPendingLogins = 1'024;
+
+// A script may close its side and still read the reply. That works for any call this short.
+constexpr auto kHangUpGrace = std::chrono::milliseconds(250);
+
+bool HasHungUp(int socket) {
+  pollfd watched{.fd = socket, .events = POLLRDHUP};
+  return poll(&watched, 1, /*timeout=*/0) > 0;
+}
 
 Reply Refusal(const MessageScanner& scanner, const std::string& reason) {
   return ApplicationError(scanner, apache::thrift::TApplicationException::PROTOCOL_ERROR, reason);
@@ -198,18 +208,31 @@ class ThriftServer::Impl {
     }
     ++pending_calls_;
     ++usage_.queued_calls;
-    auto [error, reply] = co_await asio::co_spawn(
-        *workers_, Dispatch(connection, scanner, Clock::now()), kWithErrorCode);
+    Outgoing reply;
+    std::exception_ptr error;
+    const auto start = [&, arrived = Clock::now()](auto handler) {
+      const auto resume = std::make_shared<decltype(handler)>(std::move(handler));
+      workers_->Post(options_.lane_of(scanner.header()->method), [&, arrived, resume] {
+        try {
+          reply = Dispatch(connection, scanner, arrived);
+        } catch (...) {
+          error = std::current_exception();
+        }
+        asio::post(io_, std::move(*resume));
+      });
+    };
+    co_await asio::async_initiate<const asio::use_awaitable_t<>&, void()>(start,
+                                                                          asio::use_awaitable);
     --usage_.running_calls;
     --pending_calls_;
     if (error) std::rethrow_exception(error);
-    co_return std::move(reply);
+    co_return reply;
   }
 
   // Sends what the socket takes at once, which saves the reply a hop between threads. Nothing else
   // touches the socket of a busy connection.
-  asio::awaitable<Outgoing> Dispatch(ClientConnection& connection, const MessageScanner& scanner,
-                                     Clock::time_point arrived) {
+  Outgoing Dispatch(ClientConnection& connection, const MessageScanner& scanner,
+                    Clock::time_point arrived) {
     --usage_.queued_calls;
     ++usage_.running_calls;
     Session& session = connection.session;
@@ -219,10 +242,12 @@ class ThriftServer::Impl {
               std::string_view(connection.input).substr(0, scanner.size()),
               arrived};
     if (options_.call_timeout.count() > 0) call.deadline = arrived + options_.call_timeout;
+    call.is_abandoned = std::bind_front(HasHungUp, connection.socket.native_handle());
+    call.next_probe = arrived + kHangUpGrace;
     Outgoing outgoing = connection.Seal(answer_(call));
     boost::system::error_code left_for_later;
     outgoing.sent = connection.socket.write_some(outgoing.Rest(), left_for_later);
-    co_return outgoing;
+    return outgoing;
   }
 
   // The stream cannot be resumed after a refusal.
@@ -331,7 +356,7 @@ class ThriftServer::Impl {
   asio::signal_set signals_{io_, SIGTERM, SIGINT};
   tcp::acceptor acceptor_;
   std::list<ClientConnection> connections_;
-  std::optional<asio::thread_pool> workers_;
+  std::optional<Workers> workers_;
   std::optional<asio::thread_pool> logins_;
   std::array<char, kReadSize> scratch_{};
   size_t pending_calls_ = 0;

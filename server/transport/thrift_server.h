@@ -9,6 +9,7 @@
 
 #include "security/server_channel.h"
 #include "server/transport/call.h"
+#include "server/transport/lanes.h"
 
 namespace statstore::server {
 
@@ -27,7 +28,8 @@ class ThriftServer {
     std::string address;
     uint16_t port = 0;
     MessageLimits limits;
-    size_t workers = 0;
+    LaneSizes workers;
+    std::function<Lane(std::string_view method)> lane_of;
     size_t max_connections = 0;
     // Calls that are running or waiting for a worker.
     size_t max_pending_calls = 0;

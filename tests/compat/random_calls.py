@@ -86,9 +86,15 @@ class Calls:
             self.db, self.parted, changed, KEEP_STATS
         )
 
+    @staticmethod
+    def _mark(changed):
+        """statstore takes a partitioned table that is written back unchanged for Spark's INSERT."""
+        changed.parameters["alters"] = changed.parameters.get("alters", "") + "+"
+
     def _unflag_table(self, side, *where):
         changed = side.client.get_table_req(r.GetTableRequest(*where)).table
         changed.parameters.pop("COLUMN_STATS_ACCURATE", None)
+        self._mark(changed)
         side.client.alter_table_with_environment_context(*where, changed, KEEP_STATS)
 
     def create_database(self, side):
@@ -116,6 +122,7 @@ class Calls:
     def alter_table(self, side):
         changed = self.table(side)
         changed.parameters |= {"k": str(self.number), "numRows": str(self.number)}
+        self._mark(changed)
         context = self.context
         if self.rare:
             columns = "id bigint; name string; more date" if self.coin else "id date"
@@ -129,6 +136,7 @@ class Calls:
     def rename_table(self, side):
         changed = self.table(side)
         changed.dbName, changed.tableName = self.other_db, self.new_name
+        self._mark(changed)
         side.client.alter_table(self.db, self.name, changed)
         self._unflag_table(side, self.other_db, self.new_name)
 

@@ -166,6 +166,7 @@ def test_trino_plans_with_what_analyze_published_and_reads_registered_tables(
     assert trino(f"SELECT count(*), max(id), count(s) FROM {db}.t") == [[1000, 999, 750]]
     rows, columns = trino_stats(trino, f"{db}.t")
     assert rows == 1000 and columns["id"][1:] == (0, "0", "999") and columns["s"][1] == 0.25
+    assert (columns["s"][0], columns["kind"][0]) == (3, 50)
     ((plan,),) = trino(f"EXPLAIN SELECT * FROM {db}.t WHERE id < 100")
     assert int(re.search(r"rows: (\d+)", plan)[1]) == pytest.approx(100, rel=0.05)
 

@@ -333,3 +333,32 @@ def test_a_late_echo_of_a_share_is_not_a_count(partitioned):
     t.spark_analyzes(2000)
     t.client.alter_partition(t.db, "t", held)
     assert partition_rows(t) == ["1000", "1000"]
+
+
+def test_merging_columns_does_not_make_a_share_a_count(partitioned):
+    t = partitioned
+    t.client.add_partitions([partition(t.db, "t", key) for key in (1, 2)])
+    t.spark_analyzes(100)
+    added = statistics(t.db, "t", [longs("id", 1, 3, 0, 3)], "p=1")
+    t.client.set_aggr_stats_for(r.SetPartitionsStatsRequest([added], needMerge=True))
+    t.spark_analyzes(400)
+    assert partition_rows(t) == ["200", "200"]
+
+
+def test_a_flagged_column_of_a_partition_is_not_served_sparks_bounds(partitioned):
+    t = partitioned
+    t.trino_analyzes_partition(1, 10)
+    t.trino_analyzes_partition(2, 90)
+    t.spark_analyzes(100)
+    assert "id" in flags(t.client.get_partition(t.db, "t", ["1"]))["COLUMN_STATS"]
+    column = partition_stats(t.client, t.db, "t", "p=1", "id")["id"]
+    assert (column.lowValue, column.highValue) == (1000, 1009)
+
+
+def test_sparks_insert_is_noticed_although_it_added_a_partition(partitioned):
+    t = partitioned
+    t.trino_analyzes_partition(1, 10)
+    t.client.add_partition(partition(t.db, "t", 2))
+    assert flags(t.client.get_partition(t.db, "t", ["1"]))
+    t.spark_inserts()
+    assert flags(t.client.get_partition(t.db, "t", ["1"])) == {}

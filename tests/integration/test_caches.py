@@ -164,7 +164,11 @@ def test_a_change_to_one_partition_does_not_read_the_others_again(url, tmp_path)
         fill(client, 5000)
         everything = request_for(range(5000))
         assert client.get_aggr_stats_for(everything).partsFound == 5000
-        psql(url, "UPDATE statstore.column_statistics SET null_count = 1000")
+        nulls = (
+            r"""regexp_replace(figures::text, '(:( "[^,]*)(,[^,]*){4}),[^,]*', '\1,1000', 'g')"""
+        )
+        psql(url, f"UPDATE statstore.column_figures SET figures = {nulls}::jsonb")
+        assert psql(url, "SELECT DISTINCT null_count FROM statstore.column_stats") == [["1000"]]
         client.update_partition_column_statistics(figures(7, 9999))
         merged = data_of(client.get_aggr_stats_for(everything).colStats[0])
         assert merged.highValue == 9999 and merged.numNulls < 5000 + 64 * 1000
@@ -175,10 +179,10 @@ def test_a_failed_read_leaves_no_wrong_count_behind(url, tmp_path):
         client = server.connect(accelerated=True)
         fill(client, 5000)
         client.get_aggr_stats_for(request_for(range(5000)))
-        psql(url, "ALTER TABLE statstore.column_statistics RENAME TO away")
+        psql(url, "ALTER TABLE statstore.column_figures RENAME TO away")
         with pytest.raises(r.MetaException):
             client.get_aggr_stats_for(request_for(range(9)))
-        psql(url, "ALTER TABLE statstore.away RENAME TO column_statistics")
+        psql(url, "ALTER TABLE statstore.away RENAME TO column_figures")
         assert client.get_aggr_stats_for(request_for(range(5000))).partsFound == 5000
 
 

@@ -14,22 +14,7 @@ from pyarrow import orc
 
 from support.exact import arrow_table, assert_like_duckdb
 from support.objects import table
-
-HIVE = "org.apache.hadoop.hive."
-TEXT_INPUT = "org.apache.hadoop.mapred.TextInputFormat"
-CLASSES = {
-    "parquet": (
-        HIVE + "ql.io.parquet.MapredParquetInputFormat",
-        HIVE + "ql.io.parquet.serde.ParquetHiveSerDe",
-    ),
-    "orc": (HIVE + "ql.io.orc.OrcInputFormat", HIVE + "ql.io.orc.OrcSerde"),
-    "text": (TEXT_INPUT, HIVE + "serde2.lazy.LazySimpleSerDe"),
-    "opencsv": (TEXT_INPUT, HIVE + "serde2.OpenCSVSerde"),
-    "json": (TEXT_INPUT, HIVE + "serde2.JsonSerDe"),
-    "hcatalog": (TEXT_INPUT, "org.apache.hive.hcatalog.data.JsonSerDe"),
-    "openx": (TEXT_INPUT, "org.openx.data.jsonserde.JsonSerDe"),
-    "avro": (HIVE + "ql.io.avro.AvroContainerInputFormat", HIVE + "serde2.avro.AvroSerDe"),
-}
+from support.warehouses import stored_as
 
 EVERY_TYPE = {
     "flag boolean": "i % 3 = 0",
@@ -67,9 +52,8 @@ def analyze(server, client, db, tmp_path):
 
     def run(kind, columns, options=None, parameters=None, status=0):
         made = table(db, "t", columns, location=tmp_path, external=True, parameters=parameters)
-        made.sd.inputFormat, made.sd.serdeInfo.serializationLib = CLASSES[kind]
         made.sd.serdeInfo.parameters = options or {}
-        client.create_table(made)
+        client.create_table(stored_as(made, kind))
         return server.cli("analyze", f"{db}.t", status=status)
 
     return run

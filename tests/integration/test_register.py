@@ -212,3 +212,78 @@ def test_the_sample_leads_to_a_join_estimate(server, client, tmp_path):
     assert server.json("estimate", query)["rows"] == pytest.approx(
         len(arrow_table(files)), rel=0.25
     )
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        ("48213E5000 48213E5001", "string"),
+        ("12E3 45E6", "string"),
+        ("1e999 1e-999", "string"),
+        ("1.5E3 2e9", "double"),
+        ("19.99 5 -0.5", "decimal(18,2)"),
+        ("1.2500 3.1416", "decimal(18,4)"),
+        ("12345678901234567890.5 1", "decimal(38,1)"),
+        ("0.333 0.5", "double"),
+    ],
+)
+def test_no_type_changes_a_value(server, db, tmp_path, values, kind):
+    write(tmp_path / "a.csv", "id,v\n" + "".join(f"1,{value}\n" for value in values.split()))
+    assert server.json("register", f"{db}.t", tmp_path)["columns"][1]["type"] == kind
+
+
+def test_a_header_above_strings_is_taken_with_a_note(server, db, tmp_path):
+    write(tmp_path / "a.csv", "ann,paris\nbob,rome\n")
+    (note,) = server.json("register", f"{db}.t", tmp_path)["notes"]
+    assert "'ann'" in note and "--no_header" in note
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "columns"),
+    [
+        ("1,a\n2,b\n", ["--no_header"], "_c0 bigint; _c1 string"),
+        (
+            "1\ta\n2\tb\n",
+            ["--no_header", r"--delimiter=\t", "--columns=id int, s"],
+            "id int; s string",
+        ),
+        (
+            "x~y\n1~2.5\n2~3\n",
+            ["--delimiter=~", "--columns=id,m decimal(9,2)"],
+            "id bigint; m decimal(9,2)",
+        ),
+        ("a;b,c\n1;2,3\n4;5,6\n", ["--delimiter=;", "--columns=a:string,b"], "a string; b string"),
+    ],
+)
+def test_what_a_csv_file_does_not_tell_can_be_given(server, db, tmp_path, text, options, columns):
+    write(tmp_path / "a.csv", text)
+    assert spelled(server.json("register", f"{db}.t", tmp_path, *options)["columns"]) == columns
+    server.cli("analyze", db)
+    assert server.json("sql", f"SELECT count(*) FROM {db}.t")["values"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--columns=a", "2 fields, but --columns names 1"),
+        ("--columns=a,a", "two columns are named a"),
+        ("--columns=a tinyint,b", "column a cannot be tinyint"),
+        ("--columns=a float,b", "column a cannot be float"),
+        ("--delimiter=tab", "'tab' does not occur"),
+        ("--columns=a,b date", "such as 'x'"),
+        ("--columns=a money,b", "cannot read --columns at 'a money,b'"),
+        ('--delimiter="', "cannot hold a quote"),
+    ],
+)
+def test_hints_that_do_not_fit_the_file_are_refused(server, db, tmp_path, option, message):
+    write(tmp_path / "a.csv", "id,s\n30000001,x\n")
+    assert message in server.cli("register", f"{db}.t", tmp_path, option, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("folder", "text", "note"),
+    [("plain", "id;n\n1;1.234\n2;980\n", "thousands"), ("x [1]", "id\n1\n", "'['")],
+)
+def test_what_may_be_misread_gets_a_note(server, db, tmp_path, folder, text, note):
+    write(tmp_path / folder / "a.csv", text)
+    assert note in server.json("register", f"{db}.t", tmp_path / folder)["notes"][0]

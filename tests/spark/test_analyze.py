@@ -37,10 +37,9 @@ FORMATS = {
 
 @pytest.fixture(scope="module", params=VERSIONS)
 def spark(request, server, tmp_path_factory):
-    with spark_sql(request.param, server, tmp_path_factory.mktemp("spark")) as run:
-        # Compiling each wide query would take longer than running it.
-        run("SET spark.sql.codegen.wholeStage=false")
-        run("SET spark.sql.codegen.factoryMode=NO_CODEGEN")
+    with spark_sql(
+        request.param, server, tmp_path_factory.mktemp("spark"), interpreted=True
+    ) as run:
         run("SET spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED")
         yield run
 

@@ -12,19 +12,21 @@ from support.spark import SETTINGS, spark_environment
 class Cluster:
     def __init__(self, folder, env, master, worker):
         self.folder, self.env, self.master, self.worker = folder, env, master, worker
+        self._job = None
 
     def executors(self):
         return children_of(self.worker.pid)
 
     def submit(self, server, script, *arguments, settings=None, packages=None):
         """Only the driver has statstore's Python package, which is the checkout's by default."""
+        self.stop_job()
         own = {"spark.executor.cores": 1, "spark.hadoop.hive.metastore.uris": server.uri}
         command = [f"{self.env['SPARK_HOME']}/bin/spark-submit", "--master", self.master]
         for name, value in (SETTINGS | own | (settings or {})).items():
             command += ["--conf", f"{name}={value}"]
         packages = packages or f"{ROOT}/client/python:{ROOT}/build/python"
         with (self.folder / "driver.log").open("w") as log:
-            return subprocess.Popen(
+            self._job = subprocess.Popen(
                 [*command, script, *arguments],
                 env=self.env | {"PYTHONPATH": f"{packages}:{self.env['PYTHONPATH']}"},
                 cwd=self.folder,
@@ -32,6 +34,13 @@ class Cluster:
                 stderr=log,
                 text=True,
             )
+        return self._job
+
+    def stop_job(self):
+        """A job that a failed test left behind would hold every core."""
+        if self._job:
+            self._job.terminate()
+            self._job.wait()
 
     def output_of(self, job, status=0):
         output, _ = job.communicate(timeout=1200)
@@ -63,4 +72,8 @@ def spark_cluster(folder, version="4.1"):
         daemon("master.Master", port),
         daemon("worker.Worker", worker_port, *room, master) as worker,
     ):
-        yield Cluster(folder, env, master, worker)
+        cluster = Cluster(folder, env, master, worker)
+        try:
+            yield cluster
+        finally:
+            cluster.stop_job()

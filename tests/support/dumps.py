@@ -13,13 +13,39 @@ from statstore_thrift.requests import ttypes as r
 from statstore_thrift.service.ttypes import DescribeRequest
 from support import ROOT, java_vector
 from support.objects import longs, partition, set_parameters, statistics, strings, table
-from support.processes import output_of, postgres, postgres_program
+from support.processes import output_of, postgres, postgres_program, psql
 from support.server import Server
 from support.warehouses import text_table
 
 DUMPS = ROOT / "tests/data/dumps"
 QUERY = "SELECT * FROM orders o JOIN items i ON o.item = i.id WHERE o.day = '2024-01-02'"
 RELY = {"enable_cstr": False, "validate_cstr": False, "rely_cstr": True}
+
+
+def load(name, url, folder):
+    (folder / "dump.sql").write_bytes(gzip.decompress((DUMPS / f"{name}.sql.gz").read_bytes()))
+    psql(url, file=folder / "dump.sql")
+
+
+def multiply_partitions(url, count):
+    """Gives shop.hive, in the dump of schema 5, more partitions with ten columns' statistics."""
+    psql(
+        url,
+        f"""
+        CREATE TEMPORARY TABLE p AS SELECT * FROM statstore.partitions WHERE name = 'p=a%2Fb';
+        CREATE TEMPORARY TABLE s AS SELECT s.* FROM statstore.column_statistics s, p
+          WHERE s.partition_id = p.id;
+        CREATE TEMPORARY TABLE new_p AS SELECT n, p.* FROM p, generate_series(1, {count}) n;
+        CREATE TEMPORARY TABLE new_s AS SELECT n, c, s.*
+          FROM generate_series(1, {count}) n, s, generate_series(0, 4) c ORDER BY n;
+        UPDATE new_p SET id = 1000 + n, name = ('p=' || n)::bytea;
+        UPDATE new_s SET partition_id = 1000 + n, high = high + n,
+          column_name = column_name || repeat('x', c)::bytea;
+        ALTER TABLE new_p DROP n;
+        ALTER TABLE new_s DROP n, DROP c;
+        INSERT INTO statstore.partitions OVERRIDING SYSTEM VALUE SELECT * FROM new_p;
+        INSERT INTO statstore.column_statistics SELECT * FROM new_s""",
+    )
 
 
 def fill(server):

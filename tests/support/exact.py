@@ -33,7 +33,7 @@ def aggregates(name, kind, dialect):
     kind = "string" if kind.startswith("varchar") else kind
     number = dialect.get(kind, "{}").format(name)
     if kind in ("string", "binary"):
-        return wanted | {"maxColLen": f"max({number})", "avgColLen": f"avg(coalesce({number}, 0))"}
+        return wanted | {"maxColLen": f"max({number})", "avgColLen": f"avg({number})"}
     if kind in ("float", "double"):
         number = f"CASE WHEN NOT isnan({name}) THEN CAST({name} AS DOUBLE) END"
     return wanted | {"lowValue": f"min({number})", "highValue": f"max({number})"}

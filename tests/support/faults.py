@@ -1,4 +1,4 @@
-"""Writers and readers on two servers, while servers and PostgreSQL are killed and paused.
+"""Writers and readers on two servers, while servers and PostgreSQL are killed, paused and replaced.
 
 Each writer owns a table, and in its step N adds a batch of partitions or sets a counter to N. After
 each step it reads through the other server. What it may see follows from what was acknowledged.
@@ -27,7 +27,8 @@ WRITERS = 4
 class Cluster:
     def __init__(self, folder, database):
         self.folder, self.database = folder, database
-        self.flags = [f"--postgres={database.new_database()}", "--postgres_timeout=2"]
+        url = database.with_standby(database.new_database())
+        self.flags = [f"--postgres={url}", "--postgres_timeout=2"]
         self.servers = [self.new_server(), self.new_server()]
 
     def new_server(self):
@@ -51,6 +52,12 @@ class Cluster:
             wait_for_each(writers, "refusals")
         finally:
             self.database.signal_all(signal.SIGCONT)
+
+    def promote_standby(self, random, writers):
+        standby = self.database.start_standby()
+        self.database.stop()
+        wait_for_each(writers, "refusals")
+        self.database.fail_over_to(standby)
 
 
 class Writer:
@@ -139,7 +146,12 @@ def run_faults(folder, faults, seed):
     choices = random.Random(seed)
     with postgres() as database, ThreadPoolExecutor(WRITERS) as pool:
         cluster = Cluster(folder, database)
-        kinds = [cluster.kill_server, cluster.kill_postgres, cluster.pause_postgres]
+        kinds = [
+            cluster.kill_server,
+            cluster.kill_postgres,
+            cluster.pause_postgres,
+            cluster.promote_standby,
+        ]
         chosen = choices.sample((kinds * faults)[:faults], faults)
         writers, slowest_recovery = [], 0.0
         try:

@@ -23,6 +23,7 @@ CLASSPATHS = {
     "3.1.3": [JARS / "hive-3", SPARK_JARS],
     "4.0.1": [JARS / "hive-4"],
     "4.1.0": [JARS / "hive-4.1", JARS / "hive-4"],
+    "hdfs": [JARS / "hdfs"],
     "iceberg": [JARS / "iceberg", SPARK_JARS],
 }
 

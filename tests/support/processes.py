@@ -38,9 +38,10 @@ def output_of(*command, **options):
 
 
 def children_of(pid):
-    return list(
-        map(int, subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split())
-    )
+    """The living ones. Spark's launcher can leave a dead shell that nobody waits for."""
+    listing = subprocess.run(["ps", "-o", "pid=,state=", "--ppid", str(pid)], capture_output=True)
+    children = map(bytes.split, listing.stdout.splitlines())
+    return [int(child) for child, state in children if state != b"Z"]
 
 
 def java_home():
@@ -62,6 +63,7 @@ def java_command(folder, short_run=True):
 def clean_environment(**extra):
     """The caller's environment, without settings that would point a test at real services."""
     outside = ("STATSTORE_", "AWS_", "PG", "SPARK_", "HADOOP_", "HIVE_")
+    outside += ("AZURE_", "GOOGLE_", "CLOUD_STORAGE_", "ARROW_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(outside)}
     return kept | {"AWS_EC2_METADATA_DISABLED": "true", "LC_ALL": "C.UTF-8"} | extra
 
@@ -92,13 +94,16 @@ def postgres_program(name):
 class Postgres:
     """A running PostgreSQL, as users give to --postgres."""
 
-    def __init__(self, home, account):
-        self.port = free_port()
+    def __init__(self, home, account, port=None):
+        self.port = port or free_port()
+        # Where its standby listens, when it has one.
+        self.other_port = free_port()
+        self._data = f"data-{port}" if port else "data"
         self._log, self._account = Path(home, "log"), account
         self._databases = 0
 
     def start(self):
-        command = [postgres_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-k", ""]
+        command = [postgres_program("postgres"), "-D", self._data, "-h", "127.0.0.1", "-k", ""]
         command += ["-p", str(self.port), "-N", "300"]
         probe = [postgres_program("pg_isready"), "-q", "-d", self.url()]
 
@@ -117,6 +122,32 @@ class Postgres:
         self.process.send_signal(signal.SIGSTOP)  # So that it starts no more of them.
         for pid in [*children_of(self.process.pid), self.process.pid]:
             os.kill(pid, number)
+
+    def stop(self):
+        """Does not wait for clients, but sends a standby all that is committed."""
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait()
+
+    def start_standby(self):
+        standby = Postgres(self._log.parent, self._account, self.other_port)
+        shutil.rmtree(self._log.parent / standby._data, ignore_errors=True)
+        copy = [postgres_program("pg_basebackup"), "-d", self.url(), "-D", standby._data]
+        subprocess.run([*copy, "-R", "--no-sync", "--checkpoint=fast"], check=True, **self._account)
+        standby.start()
+        streaming = "SELECT 1 FROM pg_stat_replication WHERE state = 'streaming'"
+        wait_until(lambda: psql(self.url(), streaming), "the standby to catch up")
+        return standby
+
+    def fail_over_to(self, standby):
+        """This one has ended. From now on it stands for the promoted standby."""
+        shutil.rmtree(self._log.parent / self._data)
+        psql(standby.url(), "SELECT pg_promote()")
+        self.other_port, self.port = self.port, standby.port
+        self.process, self._data = standby.process, standby._data
+
+    def with_standby(self, url):
+        """The URL with both hosts, of which the standby's comes first."""
+        return url.replace("@", f"@127.0.0.1:{self.other_port},")
 
     def url(self, database="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
@@ -170,5 +201,4 @@ def postgres():
             server.start()
             yield server
         finally:
-            server.process.send_signal(signal.SIGINT)  # Do not wait for clients.
-            server.process.wait()
+            server.stop()

@@ -46,7 +46,11 @@ class Server:
             )
 
     def __enter__(self):
-        wait_until(lambda: "warehouse:" in self.log or self.process.poll() is not None, "start-up")
+        try:
+            wait_until(lambda: "warehouse:" in self.log or self.process.poll() is not None, "start")
+        except AssertionError:
+            self.process.kill()
+            raise
         assert self.process.poll() is None, self.log
         self.port = int(re.search(r"thrift://[\d.]+:(\d+)", self.log)[1])
         self.admin_port = int(re.search(r"http://[\d.]+:(\d+)", self.log)[1])
@@ -88,13 +92,14 @@ class Server:
         return {name.removeprefix("statstore_"): float(value) for name, value in pairs}
 
     def cli(self, *arguments, status=0, **options):
+        """With `status=None`, the command may succeed or fail, but not crash."""
         result = subprocess.run(
             [BIN / "statstore", f"--server={self.uri}", *arguments],
             capture_output=True,
             text=True,
             **{"env": clean_environment()} | options,
         )
-        assert result.returncode == status, result.stderr
+        assert result.returncode in ((0, 1) if status is None else (status,)), result.stderr
         return result
 
     def json(self, *arguments, **options):

@@ -34,9 +34,16 @@ def spark_environment(version):
     )
 
 
+class SparkError(AssertionError):
+    """Spark refused a statement."""
+
+
 @contextmanager
-def spark_sql(version, server, folder):
-    """Yields a function that runs one statement and returns its rows, as lists of strings."""
+def spark_sql(version, server, folder, interpreted=False):
+    """Yields a function that runs one statement and returns its rows, as lists of strings.
+
+    `interpreted` suits wide queries over few rows, which take longer to compile than to run.
+    """
     log = folder / f"spark-{version}.log"
     with (
         log.open("w") as errors,
@@ -56,9 +63,13 @@ def spark_sql(version, server, folder):
             line = next((line for line in process.stdout if line.startswith("{")), None)
             assert line, log.read_text()[-4000:]
             answer = json.loads(line)
-            assert "rows" in answer, answer["error"]
+            if "error" in answer:
+                raise SparkError(answer["error"])
             return answer["rows"]
 
+        if interpreted:
+            run("SET spark.sql.codegen.wholeStage=false")
+            run("SET spark.sql.codegen.factoryMode=NO_CODEGEN")
         yield run
 
 

@@ -9,6 +9,28 @@ from support import BIN
 from support.objects import partition, path_of, table
 from support.processes import running
 
+HIVE = "org.apache.hadoop.hive."
+TEXT_INPUT = "org.apache.hadoop.mapred.TextInputFormat"
+CLASSES = {
+    "parquet": (
+        HIVE + "ql.io.parquet.MapredParquetInputFormat",
+        HIVE + "ql.io.parquet.serde.ParquetHiveSerDe",
+    ),
+    "orc": (HIVE + "ql.io.orc.OrcInputFormat", HIVE + "ql.io.orc.OrcSerde"),
+    "text": (TEXT_INPUT, HIVE + "serde2.lazy.LazySimpleSerDe"),
+    "opencsv": (TEXT_INPUT, HIVE + "serde2.OpenCSVSerde"),
+    "json": (TEXT_INPUT, HIVE + "serde2.JsonSerDe"),
+    "hcatalog": (TEXT_INPUT, "org.apache.hive.hcatalog.data.JsonSerDe"),
+    "openx": (TEXT_INPUT, "org.openx.data.jsonserde.JsonSerDe"),
+    "avro": (HIVE + "ql.io.avro.AvroContainerInputFormat", HIVE + "serde2.avro.AvroSerDe"),
+}
+
+
+def stored_as(owner, kind):
+    """Gives a table or partition one of the formats of CLASSES."""
+    owner.sd.inputFormat, owner.sd.serdeInfo.serializationLib = CLASSES[kind]
+    return owner
+
 
 def write_rows(directory, rows, name="data"):
     """As Hive text. None is NULL."""

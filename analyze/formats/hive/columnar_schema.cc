@@ -1,5 +1,6 @@
-#include <arrow/adapters/orc/adapter.h>
 #include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/type.h>
 #include <arrow/type_traits.h>
 #include <fmt/format.h>
 #include <parquet/arrow/schema.h>
@@ -11,6 +12,7 @@
 
 #include "analyze/formats/hive/inferred_schema.h"
 #include "analyze/readers/arrow_status.h"
+#include "analyze/readers/orc_file.h"
 #include "common/text.h"
 
 namespace statstore::analyze {
@@ -65,10 +67,7 @@ std::shared_ptr<arrow::DataType> WiderType(const std::shared_ptr<arrow::DataType
 
 std::shared_ptr<arrow::Schema> ReadFileSchema(
     const std::shared_ptr<arrow::io::RandomAccessFile>& file, Layout::Format format) {
-  if (format == Layout::Format::kOrc) {
-    using arrow::adapters::orc::ORCFileReader;
-    return OrThrow(OrThrow(ORCFileReader::Open(file, arrow::default_memory_pool()))->ReadSchema());
-  }
+  if (format == Layout::Format::kOrc) return OrcFile(file).schema();
   parquet::ArrowReaderProperties properties;
   properties.set_arrow_extensions_enabled(false);
   // This leaves nanoseconds to mean the annotation that Spark refuses.

@@ -1,158 +1,49 @@
 #include <fmt/format.h>
-#include <simdjson.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
 
 #include "analyze/formats/hive/csv_column.h"
+#include "analyze/formats/hive/csv_delimiter.h"
+#include "analyze/formats/hive/csv_records.h"
 #include "analyze/formats/hive/inferred_schema.h"
-#include "analyze/readers/field_splitter.h"
-#include "analyze/readers/line_reader.h"
-#include "analyze/readers/text_values.h"
-#include "common/error.h"
 #include "common/text.h"
+#include "stats/cell.h"
 
 namespace statstore::analyze {
 namespace {
 
-constexpr size_t kMaxCsvColumns = 20'480;  // Spark's own limit.
-constexpr size_t kProbedRecords = 50;
-
-using CsvRecord = std::span<const FieldSplitter::Field>;
-
-// One file's records, as Spark would split them if quoted fields could span lines.
-class CsvRecords {
- public:
-  CsvRecords(FileSystems& file_systems, const Listing& listing, const DataFile& file,
-             const Layout& layout)
-      : path_(listing.PathOf(file)),
-        lines_(OpenDataFile(file_systems, listing, file), path_, 0, file.size),
-        splitter_(layout, kMaxCsvColumns + 1, [this] {
-          spans_lines_ = true;
-          return NextLine();
-        }) {}
-
-  std::optional<CsvRecord> Next() {
-    while (const auto line = NextLine()) {
-      if (TrimControls(*line).empty()) {
-        is_plain_ = false;
-        continue;
-      }
-      record_line_ = lines_read_;
-      is_plain_ &= line->find('"') == std::string_view::npos;
-      return splitter_.Split(*line);
+// A type is empty where the user gave none.
+std::vector<wire::FieldSchema> ParseColumnsFlag(const std::string& text) {
+  static const RE2 kColumn(
+      R"((?i)\s*([^,:]*?[^\s,:])(?:[\s:]+(boolean|tinyint|smallint|int|bigint|float|double|date|)"
+      R"(timestamp|string|decimal\(\d+, ?\d+\)))?\s*(?:,|$))");
+  std::vector<wire::FieldSchema> columns;
+  for (re2::StringPiece rest = text; !rest.empty();) {
+    wire::FieldSchema& column = columns.emplace_back();
+    const std::string unread(rest);
+    if (!RE2::Consume(&rest, kColumn, &column.name, &column.type) ||
+        column.name.find_first_of(" ()") != std::string::npos ||
+        (!column.type.empty() && !ColumnType::Parse(column.type))) {
+      throw Error(
+          ErrorCode::kInvalidInput,
+          "cannot read --columns at '{}'. A name has no space, and may be followed by boolean, "
+          "tinyint, smallint, int, bigint, float, double, decimal(P,S), date, timestamp or string",
+          unread);
     }
-    return std::nullopt;
+    column.type = Lower(column.type);
+    std::erase(column.type, ' ');
   }
-
-  // The last record's file and line, for people.
-  std::string Where() const { return fmt::format("{}, line {}", path_, record_line_); }
-  bool misquoted() const { return splitter_.misquoted(); }
-  bool spans_lines() const { return spans_lines_; }
-  // Without quotes and blank lines.
-  bool is_plain() const { return is_plain_; }
-
- private:
-  std::optional<std::string_view> NextLine() {
-    std::optional<std::string_view> line;
-    try {
-      line = lines_.Next();
-    } catch (const Error& error) {
-      throw Error(error.code(), "{}: {}", path_, error.what());
-    }
-    ++lines_read_;
-    if (line && (!simdjson::validate_utf8(*line) || line->find('\0') != std::string_view::npos)) {
-      throw Error(ErrorCode::kInvalidInput,
-                  "{}, line {}: this is not Parquet, ORC or UTF-8 text; save it as CSV in UTF-8",
-                  path_, lines_read_);
-    }
-    return line;
-  }
-
-  const std::string path_;
-  LineReader lines_;
-  FieldSplitter splitter_;
-  int64_t lines_read_ = 0;
-  int64_t record_line_ = 0;
-  bool spans_lines_ = false;
-  bool is_plain_ = true;
-};
-
-// The first records of the first file that has any, split at one delimiter.
-struct DelimiterProbe {
-  std::string delimiter;
-  std::string header_place;
-  std::string first_name;
-  size_t header_fields = 0;
-  bool padded_header = false;
-  size_t rows = 0;
-  size_t rows_like_header = 0;
-  size_t rows_with_delimiter = 0;
-};
-
-DelimiterProbe ProbeDelimiter(FileSystems& file_systems, const Listing& listing,
-                              const Layout& layout) {
-  DelimiterProbe probe{.delimiter = layout.text.delimiter};
-  for (const DataFile& file : listing.files) {
-    CsvRecords records(file_systems, listing, file, layout);
-    const auto header = records.Next();
-    if (!header) continue;
-    probe.header_place = records.Where();
-    probe.first_name = header->front().value_or("");
-    probe.header_fields = header->size();
-    probe.padded_header =
-        header->size() > 1 && std::ranges::all_of(header->subspan(1), [](const auto& name) {
-          return name && name->starts_with(' ');
-        });
-    for (; probe.rows < kProbedRecords; ++probe.rows) {
-      const auto record = records.Next();
-      if (!record) break;
-      if (record->size() == probe.header_fields && !records.misquoted()) ++probe.rows_like_header;
-      if (record->size() > 1) ++probe.rows_with_delimiter;
-    }
-    return probe;
-  }
-  throw Error(ErrorCode::kInvalidInput, "{} has no header line", listing.location.ToString());
-}
-
-void ChooseDelimiter(FileSystems& file_systems, const Listing& listing, Layout& layout) {
-  std::vector<DelimiterProbe> probes;
-  for (const char* delimiter : {",", ";", "\t", "|"}) {
-    layout.text.delimiter = delimiter;
-    probes.push_back(ProbeDelimiter(file_systems, listing, layout));
-  }
-  const auto merit = [](const DelimiterProbe& probe) {
-    return probe.header_fields > 1 ? std::pair(probe.rows_like_header, probe.header_fields)
-                                   : std::pair<size_t, size_t>();
-  };
-  std::ranges::stable_sort(probes, std::greater(), merit);
-  const DelimiterProbe& best = probes[0];
-  const auto refuse = [&](std::string_view why) {
-    throw Error(ErrorCode::kInvalidInput, "{}: {}", best.header_place, why);
-  };
-  if (best.first_name.starts_with('{') || best.first_name.starts_with("[{") ||
-      best.first_name == "[") {
-    refuse("this is JSON, and register reads Parquet, ORC and CSV");
-  }
-  if (Lower(best.first_name).starts_with("sep=")) {
-    refuse("the header must come first; remove the sep= line");
-  }
-  if (best.header_fields > 1 && merit(best) == merit(probes[1])) {
-    refuse(fmt::format("the delimiter could be '{}' or '{}'; quote the fields that hold the other",
-                       best.delimiter, probes[1].delimiter));
-  }
-  if (best.header_fields == 1 && std::ranges::any_of(probes, [](const DelimiterProbe& probe) {
-        return probe.rows_with_delimiter > probe.rows / 2;
-      })) {
-    refuse("this line has one field and later ones have more; remove any lines above the header");
-  }
-  layout.text.delimiter = best.delimiter;
-  layout.text.trim_leading = layout.text.trim_trailing = best.padded_header;
+  return columns;
 }
 
 // Gathers the names and the values' forms from every file.
 class CsvSurvey {
  public:
+  explicit CsvSurvey(const CsvHints& hints)
+      : has_header_(hints.has_header), given_(ParseColumnsFlag(hints.columns)) {}
+
   // Returns where the quotes do not fit the layout's escape character, if anywhere.
   std::optional<std::string> Read(FileSystems& file_systems, const Listing& listing,
                                   const Layout& layout) {
@@ -161,11 +52,12 @@ class CsvSurvey {
       size_t width = 0;
       while (const auto record = records.Next()) {
         if (records.misquoted()) return records.Where();
-        if (width == 0) {
+        if (!has_header_ && names_.empty()) NumberColumns(record->size(), records);
+        if (has_header_ && width == 0) {
           width = record->size();
           AddHeader(*record, records);
         } else {
-          AddRow(*record, width, records);
+          AddRow(*record, has_header_ ? width : names_.size(), records);
         }
       }
       spans_lines_ |= records.spans_lines();
@@ -176,22 +68,34 @@ class CsvSurvey {
 
   InferredSchema Conclude(Layout layout) {
     // Spreadsheets leave empty columns at the right.
-    while (names_.size() > 1 && names_.back().empty() && columns_[names_.size() - 1].empty()) {
+    while (names_.size() > std::max<size_t>(given_.size(), 1) && names_.back().empty() &&
+           columns_[names_.size() - 1].empty()) {
       names_.pop_back();
     }
-    CheckHeaderIsNotData();
+    if (has_header_) CheckHeaderIsNotData();
+    if (!given_.empty() && given_.size() != names_.size()) {
+      throw Error(ErrorCode::kInvalidInput, "{}: {} fields, but --columns names {}", header_place_,
+                  names_.size(), given_.size());
+    }
     layout.text.multi_line = spans_lines_;
     InferredSchema inferred{.hive_can_read = is_plain_ && !layout.text.trim_leading};
+    inferred.hive_can_read &=
+        layout.text.delimiter.size() == 1 && std::isdigit(layout.text.delimiter[0] & 0xFF) == 0;
     std::set<std::string> seen;
     for (size_t i = 0; i < names_.size(); ++i) {
       wire::FieldSchema& field = layout.fields.emplace_back();
       // A data frame's index comes first and has no name. Spark would give it this one.
-      field.name =
-          names_[i].empty() && (i == 0 || columns_[i].empty()) ? fmt::format("_c{}", i) : names_[i];
+      const bool is_numbered = names_[i].empty() && (i == 0 || !has_header_ || columns_[i].empty());
+      field.name = is_numbered ? fmt::format("_c{}", i) : names_[i];
+      if (!given_.empty()) {
+        field.name = given_[i].name;
+        columns_[i].Declare(field.name, given_[i].type);
+      }
       field.type = columns_[i].type();
       if (field.name.empty()) {
         throw Error(ErrorCode::kInvalidInput,
-                    "{}: column {} has no name; name it, or remove any lines above the header",
+                    "{}: column {} has no name; name it, remove any lines above the header, or use "
+                    "--no_header",
                     header_place_, i + 1);
       }
       if (!seen.insert(Lower(field.name)).second) {
@@ -199,7 +103,15 @@ class CsvSurvey {
                     field.name);
       }
       inferred.hive_can_read &= !columns_[i].needs_spark();
-      if (auto note = columns_[i].Note(field.name)) inferred.notes.push_back(std::move(*note));
+      if (auto note = columns_[i].Note(field.name, layout.text.delimiter != ","))
+        inferred.notes.push_back(std::move(*note));
+    }
+    const auto is_text = [](const CsvColumn& column) { return column.type() == "string"; };
+    if (has_header_ && std::ranges::all_of(columns_, is_text)) {
+      inferred.notes.push_back(fmt::format(
+          "The first line, which starts with '{}', was taken for the header. Nothing shows that it "
+          "is one, as every column is a string. If it is a row, use --no_header.",
+          names_[0]));
     }
     if (!first_short_row_.empty()) {
       inferred.notes.push_back(fmt::format(
@@ -215,6 +127,11 @@ class CsvSurvey {
   }
 
  private:
+  void NumberColumns(size_t fields, const CsvRecords& records) {
+    const std::vector<FieldSplitter::Field> unnamed(std::max(fields, given_.size()));
+    AddHeader(unnamed, records);
+  }
+
   // Fields are matched by place, so a file may only add columns at the end.
   void AddHeader(CsvRecord header, const CsvRecords& records) {
     if (header.size() > kMaxCsvColumns) {
@@ -227,7 +144,9 @@ class CsvSurvey {
       std::ranges::replace(name, '\n', ' ');
       if (i == names_.size()) names_.push_back(name);
       if (!EqualsIgnoreCase(name, names_[i])) {
-        throw Error(ErrorCode::kInvalidInput, "{}: column {} is '{}', but it is '{}' in {}",
+        throw Error(ErrorCode::kInvalidInput,
+                    "{}: column {} is '{}', but it is '{}' in {}; if the files have no header, use "
+                    "--no_header",
                     records.Where(), i + 1, name, names_[i], header_place_);
       }
     }
@@ -241,15 +160,15 @@ class CsvSurvey {
       if (!row[i]) continue;
       if (i >= width) {
         throw Error(ErrorCode::kInvalidInput,
-                    "{}: {} fields, but the header has {}; quote the values that hold the "
-                    "delimiter, or remove any lines above the header",
-                    records.Where(), row.size(), width);
+                    "{}: {} fields, but the {} has {}; quote the values that hold the delimiter{}",
+                    records.Where(), row.size(), has_header_ ? "header" : "first line", width,
+                    has_header_ ? ", or remove any lines above the header" : "");
       }
       ++values;
       if (*row[i] == names_[i]) ++names;
       columns_[i].Observe(*row[i]);
     }
-    if (width > 1 && names == width) {
+    if (has_header_ && width > 1 && names == width) {
       throw Error(ErrorCode::kInvalidInput, "{}: the header is repeated; remove this line",
                   records.Where());
     }
@@ -267,11 +186,14 @@ class CsvSurvey {
       if (!value && (year < 1900 || year > 2100)) value = names_[i];
     }
     if (!value) return;
-    throw Error(ErrorCode::kInvalidInput,
-                "{}: '{}' is a value and not a column's name; add a header line", header_place_,
-                *value);
+    throw Error(
+        ErrorCode::kInvalidInput,
+        "{}: '{}' is a value and not a column's name; add a header line, or use --no_header",
+        header_place_, *value);
   }
 
+  const bool has_header_;
+  const std::vector<wire::FieldSchema> given_;
   std::vector<std::string> names_;
   std::vector<CsvColumn> columns_;
   std::string header_place_;
@@ -283,20 +205,21 @@ class CsvSurvey {
 
 }  // namespace
 
-InferredSchema InferCsvSchema(FileSystems& file_systems, const Listing& listing) {
+InferredSchema InferCsvSchema(FileSystems& file_systems, const Listing& listing,
+                              const CsvHints& hints) {
   Layout layout{.format = Layout::Format::kCsv,
                 .text = {.dialect = TextOptions::Dialect::kSpark,
-                         .header_lines = 1,
+                         .header_lines = hints.has_header ? 1 : 0,
                          .quote = '"',
                          .escape = '"',
                          .null_text = "",
                          .multi_line = true}};
-  ChooseDelimiter(file_systems, listing, layout);
+  ChooseDelimiter(file_systems, listing, hints.delimiter, layout);
   std::optional<std::string> first_misquote;
   // Most programs double a quote inside a field, and Spark puts a backslash before it.
   for (const char escape : {'"', '\\'}) {
     layout.text.escape = escape;
-    CsvSurvey survey;
+    CsvSurvey survey(hints);
     const auto misquote = survey.Read(file_systems, listing, layout);
     if (!misquote) return survey.Conclude(layout);
     if (!first_misquote) first_misquote = misquote;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "analyze/readers/arrow_status.h"
 #include "common/text.h"
@@ -36,7 +37,7 @@ bool IsVisible(std::string_view below, const Location& location) {
                   location.ToString(), *format);
     }
     // As in Spark, a partition key may start with an underscore.
-    const bool is_partition = i + 1 < segments.size() && segments[i].find('=') != std::string::npos;
+    const bool is_partition = segments[i].find('=') != std::string::npos;
     if (segments[i].starts_with('.') || (segments[i].starts_with('_') && !is_partition)) {
       return false;
     }
@@ -57,15 +58,26 @@ std::optional<Listing> ListDataFiles(FileSystems& file_systems, const Location& 
   // directories and of loops of symbolic links.
   arrow::fs::FileSelector selector;
   selector.recursive = !location.is_local();
-  const FileInfo top = OrThrow(file_system->GetFileInfo(root));
-  if (top.type() == arrow::fs::FileType::NotFound) return std::nullopt;
-  if (top.IsFile()) return Listing{location, {DescribeFile(top, "")}};
+  selector.allow_not_found = !location.is_local();
+  selector.base_dir = root;
+  // Where a directory is only a prefix, listing it first usually saves asking what it is.
+  arrow::fs::FileInfoVector entries;
+  if (location.is_s3()) entries = OrThrow(file_system->GetFileInfo(selector));
+  if (entries.empty()) {
+    const FileInfo top = OrThrow(file_system->GetFileInfo(root));
+    if (top.type() == arrow::fs::FileType::NotFound) return std::nullopt;
+    // Some tools mark a directory of an object store by an empty object of its name.
+    if (top.IsFile() && (location.is_local() || top.size() > 0)) {
+      return Listing{location, {DescribeFile(top, "")}};
+    }
+  }
 
   std::set<std::filesystem::path> visited;
   for (std::vector<std::string> pending{root}; !pending.empty();) {
     selector.base_dir = std::move(pending.back());
     pending.pop_back();
-    for (const FileInfo& entry : OrThrow(file_system->GetFileInfo(selector))) {
+    if (entries.empty()) entries = OrThrow(file_system->GetFileInfo(selector));
+    for (const FileInfo& entry : std::exchange(entries, {})) {
       std::string name = entry.path().substr(root.size() + (root.ends_with('/') ? 0 : 1));
       if (!IsVisible(entry.IsDirectory() ? name + "/" : name, location)) continue;
       if (entry.IsFile() && !name.ends_with("_$folder$")) {

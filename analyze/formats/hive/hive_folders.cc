@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
+#include "analyze/formats/hive/definition_doubts.h"
 #include "analyze/formats/hive/folder_listing.h"
 #include "analyze/formats/hive/layout_options.h"
+#include "analyze/formats/hive/read_files.h"
 #include "common/bytes.h"
 #include "common/error.h"
 #include "stats/digest.h"
@@ -17,8 +21,9 @@ struct DescribedLayout {
   std::string failure;
 };
 
-std::string DigestFiles(const Listing& listing, const std::string& layout_signature) {
-  std::string text = layout_signature;
+std::string DigestFiles(const Listing& listing, const std::string& layout_signature,
+                        const Doubt& doubt) {
+  std::string text = layout_signature + doubt.reason;
   for (const DataFile& file : listing.files) {
     (text += '\0') += file.name + '\0';
     AppendBig(text, file.size);
@@ -71,8 +76,19 @@ class HiveFolders : public TableFormat {
   TargetFiles List(const wire::AnalysisTarget& target) const override try {
     const DescribedLayout& described = layouts_.at(target.descriptor);
     Listing listing = ListTarget(file_systems_, plan_, target.location);
-    const std::string digest = DigestFiles(listing, described.signature);
-    return {std::nullopt, std::move(listing), described.layout, described.failure, digest};
+    Doubt doubt;
+    if (const auto& layout = described.layout) {
+      doubt = layout->doubt;
+      doubt.Add(DoubtOfPartition(plan_.table, target.name));
+      doubt.Add(KeepReadFiles(*layout, listing));
+      if (HasSinkLog()) {
+        doubt.Add(target.name.empty()
+                      ? KeepLoggedFiles(file_systems_, *layout, listing)
+                      : Doubt::OfAnyEngine(fmt::format("Spark finds its files in {}", kSinkLog)));
+      }
+    }
+    const std::string digest = DigestFiles(listing, described.signature, doubt);
+    return {std::nullopt, std::move(listing), described.layout, described.failure, digest, doubt};
   } catch (const std::exception& error) {
     return {error.what()};
   }
@@ -86,9 +102,19 @@ class HiveFolders : public TableFormat {
   }
 
  private:
+  bool HasSinkLog() const {
+    std::call_once(looked_for_sink_log_, [&] {
+      const Location log = Location::Parse(plan_.table.sd.location).Child(kSinkLog);
+      has_sink_log_ = Exists(file_systems_, log);
+    });
+    return has_sink_log_;
+  }
+
   FileSystems& file_systems_;
   const wire::AnalysisPlan& plan_;
   std::vector<DescribedLayout> layouts_;
+  mutable std::once_flag looked_for_sink_log_;
+  mutable bool has_sink_log_ = false;
 };
 
 }  // namespace

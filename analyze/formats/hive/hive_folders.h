@@ -12,6 +12,6 @@ std::unique_ptr<TableFormat> OpenHiveFolders(FileSystems& file_systems,
 // As DiscoverTable, in known_formats.h.
 DiscoveredTable DiscoverHiveFolders(FileSystems& file_systems, const Location& location,
                                     const std::string& catalog, const std::string& database,
-                                    const std::string& table_name);
+                                    const std::string& table_name, const CsvHints& csv);
 
 }  // namespace statstore::analyze

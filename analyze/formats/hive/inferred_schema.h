@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/formats/listing.h"
-#include "analyze/readers/layout.h"
+#include "analyze/formats/table_format.h"
 
 namespace statstore::analyze {
 
@@ -25,7 +24,8 @@ struct InferredSchema {
 InferredSchema InferColumnarSchema(FileSystems& file_systems, const Listing& listing,
                                    Layout::Format format);
 // Reads every line, so that each type holds all of its column's values.
-InferredSchema InferCsvSchema(FileSystems& file_systems, const Listing& listing);
+InferredSchema InferCsvSchema(FileSystems& file_systems, const Listing& listing,
+                              const CsvHints& hints);
 
 // Parquet or ORC by their marks, and else CSV.
 Layout::Format DetectFormat(FileSystems& file_systems, const Listing& listing);

@@ -1,13 +1,15 @@
 #include "analyze/formats/hive/layout_options.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
 
+#include "analyze/formats/hive/definition_doubts.h"
 #include "common/error.h"
 #include "common/text.h"
-#include "stats/column_stats.h"
+#include "stats/spark_stats.h"
 
 namespace statstore::analyze {
 namespace {
@@ -199,7 +201,11 @@ void SetSparkValueOptions(const Parameters& options, Layout& layout) {
       EncodingOption(options, options.contains("encoding") ? "encoding" : "charset");
   AllowOnly(options, "mode", {"permissive", "failfast"});
   AllowOnly(options, "locale", {"en-us"});
-  if (HasColumnOfKind(layout, ValueKind::kDate)) AllowOnly(options, "dateformat", {"yyyy-mm-dd"});
+  // In a pattern, case matters: mm is the minute.
+  if (const auto pattern = FindParameter(options, "dateformat");
+      pattern && pattern != "yyyy-MM-dd" && HasColumnOfKind(layout, ValueKind::kDate)) {
+    RefuseOption("dateformat", *pattern);
+  }
   if (HasColumnOfKind(layout, ValueKind::kTimestamp)) {
     AllowOnly(options, "timestampformat", {});
     AllowOnly(options, "timestampntzformat", {});
@@ -224,12 +230,14 @@ void SetSparkFormat(const std::string& provider, const wire::Table& table, Layou
                                  provider.ends_with(fmt::format(".{}fileformat", name))));
   };
   layout.text.dialect = TextOptions::Dialect::kSpark;
+  layout.reads_subdirectories = ParameterIsTrue(options, "recursivefilelookup");
   if (is("parquet")) {
     layout.format = Layout::Format::kParquet;
   } else if (is("orc")) {
     layout.format = Layout::Format::kOrc;
   } else if (is("csv")) {
     layout.format = Layout::Format::kCsv;
+    layout.text.is_hive_text_too = table.sd.inputFormat.ends_with(".TextInputFormat");
     SetSparkCsvOptions(options, layout.text);
     SetSparkValueOptions(options, layout);
   } else if (is("json")) {
@@ -246,8 +254,46 @@ void SetSparkFormat(const std::string& provider, const wire::Table& table, Layou
   }
 }
 
-std::string SparkProvider(const wire::Table& table) {
-  return Lower(FindParameter(table.parameters, "spark.sql.sources.provider").value_or(""));
+// Spark describes most of its tables so that Hive can read them, and either side can be altered.
+Doubt DoubtOfHivesReading(const wire::Table& table, const wire::StorageDescriptor& descriptor,
+                          const Layout& spark) {
+  if (descriptor.inputFormat.ends_with(".SequenceFileInputFormat")) return {};
+  Layout hive{.fields = spark.fields};
+  bool is_alike = false;
+  try {
+    SetHiveFormat(table, descriptor, hive);
+    const TextOptions& text = hive.text;
+    is_alike =
+        spark.text.is_hive_text_too
+            ? hive.format == Layout::Format::kText && text.delimiter == spark.text.delimiter &&
+                  text.header_lines == spark.text.header_lines && text.footer_lines == 0 &&
+                  text.null_text == spark.text.null_text && text.encoding == spark.text.encoding &&
+                  !text.escape && !text.last_column_takes_rest
+            : hive.format == spark.format && !hive.by_position;
+  } catch (const Error& error) {
+    return Doubt::OfAnyEngine(fmt::format("for Hive's reading of it, {}", error.what()));
+  }
+  return is_alike ? Doubt() : Doubt::OfAnyEngine("it has other options for Hive than for Spark");
+}
+
+// Spark records a default as the SQL of a constant. Nothing unless that is a plain one.
+std::optional<std::string> TextOfDefault(const std::string& sql) {
+  static const RE2 kQuoted(R"((?:DATE |TIMESTAMP(?:_NTZ)? |CAST\()?'([^'\\]*)'(?: AS \w+\))?)");
+  static const RE2 kBare(R"((true|false|-?[\d.]+(?:E-?\d+)?)(?:BD|[YSLFD])?)");
+  std::string text;
+  if (RE2::FullMatch(sql, kQuoted, &text) || RE2::FullMatch(sql, kBare, &text)) return text;
+  return std::nullopt;
+}
+
+void SetDefaults(const wire::Table& table, Layout& layout) {
+  static const RE2 kNull(R"((?i)NULL|CAST\(NULL AS .*\))");
+  for (const SparkField& declared : ReadSparkSchema(table.parameters)) {
+    const auto sql = declared.metadata.find("EXISTS_DEFAULT");
+    if (sql == declared.metadata.end() || RE2::FullMatch(sql->second, kNull)) continue;
+    const auto field = std::ranges::find(layout.fields, declared.name, &wire::FieldSchema::name);
+    if (field == layout.fields.end()) continue;
+    layout.defaults[field - layout.fields.begin()] = TextOfDefault(sql->second);
+  }
 }
 
 }  // namespace
@@ -261,7 +307,7 @@ void CheckReadable(const wire::Table& table) {
     throw Error(ErrorCode::kUnsupported, "{} is a view, which has no files", name);
   }
   const std::string marks =
-      Lower(fmt::format("{} {} {} {}", parameter("table_type"), SparkProvider(table),
+      Lower(fmt::format("{} {} {} {}", parameter("table_type"), SparkProviderOf(table.parameters),
                         parameter("storage_handler"), table.sd.inputFormat));
   const auto refuse = [&](std::string_view kind) {
     throw Error(ErrorCode::kUnsupported,
@@ -282,12 +328,16 @@ void CheckReadable(const wire::Table& table) {
 Layout LayoutOf(const wire::Table& table, const wire::StorageDescriptor& descriptor,
                 const std::vector<wire::FieldSchema>& fields) {
   Layout layout{.fields = fields};
-  const std::string provider = SparkProvider(table);
-  if (provider.empty() || provider == "hive") {
+  const std::string provider = SparkProviderOf(table.parameters);
+  if (provider.empty()) {
     SetHiveFormat(table, descriptor, layout);
+    if (!descriptor.cols.empty()) layout.first_undeclared = descriptor.cols.size();
   } else {
     SetSparkFormat(provider, table, layout);
+    layout.doubt = DoubtOfHivesReading(table, descriptor, layout);
   }
+  SetDefaults(table, layout);
+  layout.doubt.Add(DoubtOfDefinition(table, descriptor, layout));
   return layout;
 }
 

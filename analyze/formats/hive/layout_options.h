@@ -10,7 +10,7 @@ namespace statstore::analyze {
 void CheckReadable(const wire::Table& table);
 
 // `descriptor` is the table's or one of its partitions'. `fields` are the table's true data
-// columns. Throws kUnsupported for a format or an option that cannot be read exactly.
+// columns. Throws kUnsupported for a format or an option that cannot be read.
 Layout LayoutOf(const wire::Table& table, const wire::StorageDescriptor& descriptor,
                 const std::vector<wire::FieldSchema>& fields);
 

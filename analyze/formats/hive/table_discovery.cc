@@ -4,6 +4,7 @@
 #include <boost/json.hpp>
 #include <cstdlib>
 
+#include "analyze/formats/hive/definition_doubts.h"
 #include "analyze/formats/hive/folder_listing.h"
 #include "analyze/formats/hive/hive_folders.h"
 #include "analyze/formats/hive/inferred_schema.h"
@@ -92,7 +93,9 @@ void SetSparkSource(std::string_view provider, wire::Table& table) {
 void SetCsvFormat(const InferredSchema& schema, wire::Table& table) {
   const TextOptions& text = schema.layout.text;
   Parameters& options = table.sd.serdeInfo.parameters;
-  options = {{"header", "true"}, {"sep", text.delimiter}, {"escape", std::string(1, *text.escape)}};
+  options = {{"header", text.header_lines > 0 ? "true" : "false"},
+             {"sep", text.delimiter},
+             {"escape", std::string(1, *text.escape)}};
   if (text.multi_line) options["multiLine"] = "true";
   if (text.trim_leading) options["ignoreLeadingWhiteSpace"] = "true";
   if (text.trim_trailing) options["ignoreTrailingWhiteSpace"] = "true";
@@ -101,7 +104,7 @@ void SetCsvFormat(const InferredSchema& schema, wire::Table& table) {
   SetClasses(table.sd, "mapred.TextInputFormat", "HiveIgnoreKeyTextOutputFormat", kTextSerDe);
   options["field.delim"] = text.delimiter;
   options["serialization.null.format"] = "";
-  table.parameters["skip.header.line.count"] = "1";
+  if (text.header_lines > 0) table.parameters["skip.header.line.count"] = "1";
 }
 
 void SetFileFormat(const InferredSchema& schema, wire::Table& table) {
@@ -134,7 +137,7 @@ void RemovePartitionKeys(const std::vector<wire::FieldSchema>& keys, Layout& lay
 
 DiscoveredTable DiscoverHiveFolders(FileSystems& file_systems, const Location& location,
                                     const std::string& catalog, const std::string& database,
-                                    const std::string& table_name) {
+                                    const std::string& table_name, const CsvHints& csv) {
   Listing listing = RequireDataFiles(file_systems, location);
   const DiscoveredPartitions partitions = DiscoverPartitions(listing);
   DiscoveredTable found{.files = std::ssize(listing.files), .bytes = listing.TotalBytes()};
@@ -144,8 +147,13 @@ DiscoveredTable DiscoverHiveFolders(FileSystems& file_systems, const Location& l
                 location.ToString());
   }
   const Layout::Format format = DetectFormat(file_systems, listing);
+  if (format != Layout::Format::kCsv && csv != CsvHints()) {
+    throw Error(ErrorCode::kInvalidInput,
+                "--no_header, --columns and --delimiter are for CSV, but {} holds {}",
+                location.ToString(), FormatName(format));
+  }
   InferredSchema schema = format == Layout::Format::kCsv
-                              ? InferCsvSchema(file_systems, listing)
+                              ? InferCsvSchema(file_systems, listing, csv)
                               : InferColumnarSchema(file_systems, listing, format);
   RemovePartitionKeys(partitions.keys, schema.layout);
   if (schema.layout.fields.empty()) {
@@ -162,7 +170,15 @@ DiscoveredTable DiscoverHiveFolders(FileSystems& file_systems, const Location& l
   } else if (!schema.hive_can_read) {
     found.notes.emplace_back(
         "Spark can read these files. Hive and Trino cannot, as their text reader lacks quotes, "
-        "blank lines, padding and time zones.");
+        "blank lines, padding and most forms of timestamp.");
+  }
+
+  if (const size_t at = location.path().find_first_of(kPatternCharacters);
+      at != std::string::npos) {
+    found.notes.push_back(
+        fmt::format("Engines take the '{}' in the path for a pattern, and may not find the files. "
+                    "Rename the directory.",
+                    location.path()[at]));
   }
 
   wire::Table& table = found.table;

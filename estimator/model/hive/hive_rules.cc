@@ -270,7 +270,7 @@ void ApplyHiveFilter(const std::vector<Expr>& conjuncts, Relation& relation, Col
     for (const ColumnId id : ColumnsOf(conjunct)) {
       const bool vacuous = IsNotNullTest(conjunct) && columns[id].null_share == 0;
       if (relation.chain && !vacuous) relation.chain->filtered.push_back(id);
-      if (conjunct.op != ExprOp::kOr && RejectsNull(conjunct, id)) columns[id].nullable = false;
+      if (conjunct.op != ExprOp::kOr && RejectsNull(conjunct, id)) columns[id].RuleOutNull();
     }
   }
 }

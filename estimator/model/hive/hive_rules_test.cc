@@ -59,7 +59,7 @@ TEST_F(HiveModelTest, NeitherModelMixesUpPositions) {
   for (const Model model : {Model::kHive, Model::kDefault}) {
     EXPECT_EQ(source.Keys("SELECT region, region AS r, id FROM customers", model), "likely id");
     EXPECT_EQ(source.Keys("SELECT count(*), name FROM customers GROUP BY name", model),
-              "proved name");
+              "proved name?");
   }
 }
 

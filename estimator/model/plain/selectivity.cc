@@ -310,7 +310,7 @@ void ApplyFilter(const std::vector<Expr>& conjuncts, Relation& relation, ColumnT
     ColumnEstimate& column = columns[id];
     NarrowColumn(column, part, share, reader.ShareOfValues(part.values, column));
     own_shares[id] = share;
-    if (part.when_null != true) column.nullable = false;
+    if (part.when_null != true) column.RuleOutNull();
   }
   why.Cite("selectivity " + FormatFigure(selectivity));
 
@@ -332,7 +332,7 @@ void ApplyFilter(const std::vector<Expr>& conjuncts, Relation& relation, ColumnT
     const auto& args = conjunct.args;
     for (const Expr& arg : args | std::views::take(2)) {
       if (arg.is_column() && RejectsNull(conjunct, arg.column)) {
-        columns[arg.column].nullable = false;
+        columns[arg.column].RuleOutNull();
         columns[arg.column].null_share = 0;
       }
     }

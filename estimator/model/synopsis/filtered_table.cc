@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "estimator/expr/types.h"
 #include "estimator/model/plain/selectivity.h"
 #include "estimator/model/synopsis/constants.h"
 #include "estimator/model/synopsis/shrink.h"
@@ -74,15 +75,23 @@ bool IsCertain(const Test& test) {
       test.column->has_abbreviations) {
     return false;
   }
-  return std::ranges::none_of(test.conjuncts, [&](const Expr& conjunct) {
-    return AnyPart(conjunct, [&](const Expr& part) {
-      if (!part.is_literal()) return part.op > ExprOp::kIsNull || part.op == ExprOp::kLike;
-      const auto kind = part.value.kind;
-      const bool both_exact = part.value.exact && IsNumeric(type.kind);
-      const bool date_as_text = kind == ValueKind::kString && type.kind == ValueKind::kDate &&
-                                Coerce(part.value, type.kind);
-      return (kind != type.kind && !both_exact && !date_as_text) || part.value.text.size() > 50;
-    });
+  const auto is_certain_value = [&](const Expr& part) {
+    if (!part.is_literal()) return part.is_column();
+    const Value& value = part.value;
+    const auto as_date = type.kind == ValueKind::kDate ? Coerce(value, type.kind) : std::nullopt;
+    const bool is_date_text =
+        value.kind == ValueKind::kString && as_date && as_date->text == value.text;
+    return (value.kind == type.kind || (value.exact && IsNumeric(type.kind)) || is_date_text) &&
+           value.text.size() <= 50;
+  };
+  const auto is_uncertain = [&](const Expr& part) {
+    if (part.op >= ExprOp::kAnd && part.op <= ExprOp::kNot) return false;
+    if (part.args.empty()) return !is_certain_value(part);
+    return part.op > ExprOp::kIsNull || part.op == ExprOp::kLike ||
+           !std::ranges::all_of(part.args, is_certain_value);
+  };
+  return std::ranges::all_of(test.conjuncts, [&](const Expr& conjunct) {
+    return !AnyPart(conjunct, is_uncertain) && DigitsFit(conjunct, [&](ColumnId) { return type; });
   });
 }
 

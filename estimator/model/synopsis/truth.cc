@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "common/call_context.h"
 #include "estimator/expr/evaluate.h"
 #include "estimator/model/synopsis/constants.h"
 #include "stats/cell_hash.h"
@@ -198,6 +199,7 @@ std::optional<std::pair<size_t, size_t>> FindEqual(const CodedColumn& column,
 }
 
 std::optional<Truths> TruthByCode(const Expr& condition, const CodedColumn& column) {
+  CallContext::Current().Check();
   if (IsConnective(condition.op)) {
     return ConnectAll(condition, [&](const Expr& operand) { return TruthByCode(operand, column); });
   }
@@ -207,6 +209,7 @@ std::optional<Truths> TruthByCode(const Expr& condition, const CodedColumn& colu
 }
 
 std::optional<Truths> TruthByRow(const Expr& condition, const ColumnFinder& find, size_t rows) {
+  CallContext::Current().Check();
   std::map<ColumnId, CodedColumn> columns;
   for (const ColumnId id : ColumnsOf(condition)) {
     const auto column = find(id);

@@ -1,0 +1,21 @@
+// A column's statistics as its entry in column_figures.figures. Migration 8 lists the fields.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "storage/statistics_rows.h"
+
+namespace statstore::storage {
+
+// Appends the key and the value, as a member of a JSON object.
+void AppendFigures(std::string& out, const StatisticsRecord& record);
+
+// The record lacks its partition, its column and its sketches.
+StatisticsRecord ParseFigures(std::string_view value);
+
+inline bool HasSketches(const ColumnStats& stats) {
+  return !stats.ndv_sketch.empty() || !stats.kll_sketch.empty() || !stats.fine_ndv_sketch.empty();
+}
+
+}  // namespace statstore::storage

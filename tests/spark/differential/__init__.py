@@ -1,0 +1,1 @@
+"""Checks every promise about random tables and queries against what Spark returns."""
