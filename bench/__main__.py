@@ -3,7 +3,17 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import analyze_speed, distributed, estimates, metastore_scale, metastore_speed
+from bench import (
+    analyze_speed,
+    distance,
+    distributed,
+    estimates,
+    first_estimate,
+    floods,
+    metastore_scale,
+    metastore_speed,
+    upgrade,
+)
 from bench.estimation_folder import default_folder
 
 
@@ -17,6 +27,11 @@ def main() -> None:
         ),
         "calls": lambda scratch: metastore_speed.run(scratch, given.peers, given.chart),
         "scale": metastore_scale.run_scale,
+        "changes": first_estimate.run,
+        "far-database": distance.run_database,
+        "far-store": distance.run_store,
+        "upgrade": upgrade.run,
+        "floods": floods.run,
         "planning": metastore_scale.run_spark,
     }
     versions = ["2.3.10", "4.0.1"]

@@ -74,6 +74,9 @@ def measure_size(server: Server, size: int, sketches: list[bytes]) -> dict[str, 
             sum(timed(table.set_statistics(some)) for some in batches)
         )
 
+    # The calls below should not compete with the merging of those writes into blocks.
+    time.sleep(5)
+
     def number(run: int) -> int:
         return run * 7_919 % size
 
@@ -96,7 +99,6 @@ def measure_size(server: Server, size: int, sketches: list[bytes]) -> dict[str, 
     results["write one partition's statistics"] = median_of(
         lambda run: timed(table.update(number(run), run))
     )
-    results["get_table, first since the start"] = format_seconds(timed(table.get()))
     results["get_table"] = median_of(lambda _: timed(table.get()))
     results["get_table after that write"] = median_of(after_a_write(table.get()))
     if size <= MOST_WITH_STATISTICS:
@@ -114,11 +116,19 @@ def measure_size(server: Server, size: int, sketches: list[bytes]) -> dict[str, 
     return results
 
 
+def first_get_table(scratch: Path, size: int) -> float:
+    with Server(scratch) as server:
+        return Connection(server.port).seconds(BenchTable(f"t{size}").get())
+
+
 def run_scale(scratch: Path) -> None:
     with Server(scratch) as server:
         server.connect().create_database(Database(DATABASE))
         sketches = hive_sketches(server, scratch / "sketches")
         results = [measure_size(server, size, sketches) for size in SIZES]
+    for size, result in zip(SIZES, results, strict=True):
+        first = statistics.median(first_get_table(scratch, size) for _ in range(5))
+        result["get_table, the first after a start"] = format_seconds(first)
     rows = [[work, *(result.get(work, "") for result in results)] for work in results[0]]
     print_table("One table", [["Partitions", *(f"{size:,}" for size in SIZES)], *rows])
 

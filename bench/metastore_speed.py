@@ -111,16 +111,21 @@ def mixed_script(connection: int) -> Iterator[Call]:
 
 
 def measure_bulk_writes(connection: Connection, results: Results) -> None:
-    """Each is timed once, as Apache's server takes tens of seconds."""
+    """Each is the median of only three tables, as Apache's server takes tens of seconds."""
     connection.ask("create_database", Database(DATABASE))
     connection.seconds(FLAT.create(keys=""))
     connection.ask("update_table_column_statistics", FLAT.statistics(None, 1))
-    for table, count in ((BenchTable("warm_up"), 300), (PARTED, PARTITIONS)):
+
+    def fill(table: BenchTable, count: int) -> tuple[float, float]:
         connection.seconds(table.create())
-        results.seconds["add_partitions, 1,000"] = connection.seconds(table.add(range(count)))
-        results.seconds["set_aggr_stats_for, 1,000 × 10"] = connection.seconds(
-            table.set_statistics(range(count))
-        )
+        adding = connection.seconds(table.add(range(count)))
+        return adding, connection.seconds(table.set_statistics(range(count)))
+
+    fill(BenchTable("warm_up"), 300)
+    tables = (BenchTable("first"), BenchTable("second"), PARTED)
+    adding, setting = zip(*(fill(table, PARTITIONS) for table in tables), strict=True)
+    results.seconds["add_partitions, 1,000"] = statistics.median(adding)
+    results.seconds["set_aggr_stats_for, 1,000 × 10"] = statistics.median(setting)
 
 
 def measure_reads(port: int, results: Results, budget: float) -> None:
