@@ -1,6 +1,7 @@
 """Public data sets as folders of Parquet tables, made once from Python packages."""
 
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
@@ -86,6 +87,17 @@ def tpch(scale: float) -> Path:
             file.rename(folder / file.stem / "part-0.parquet")
 
     return cached(f"tpch-{scale}", make)
+
+
+def tpcds() -> Path:
+    """TPC-DS at scale 1, from DuckDB's extension: its tables in data/ and its texts in queries/."""
+
+    def make(folder: Path) -> None:
+        script = Path(__file__).with_name("generate_tpcds.py")
+        environment = os.environ | {"PYTHONPATH": str(DEPS / "duckdb-tpcds")}
+        subprocess.run([sys.executable, "-P", script, folder], env=environment, check=True)
+
+    return cached("tpcds", make)
 
 
 def flights_repeated(times: int, partitions: int = 0) -> Path:

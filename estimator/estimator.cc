@@ -239,7 +239,7 @@ class PlanWalker {
     if (nest.inputs.empty() || nest.inputs.size() > kMostOrderedInputs) return {};
     std::vector<std::vector<ColumnId>> inputs(nest.inputs.size());
     std::ranges::transform(nest.inputs, inputs.begin(), &JoinNest::Input::columns);
-    const SubjoinRows rows = model_->Subjoins(largest_join_state_, inputs);
+    const auto rows = inputs.size() <= 6 ? model_->Subjoins(largest_join_state_, inputs).rows : nullptr;
     return nest.BestOrder(rows ? rows : std::bind_front(&JoinNest::Rows, &nest));
   }
 

@@ -106,6 +106,7 @@ install_bench_tools() {
   install_peer
   need_requirements bench
   need_folder duckdb-httpfs
+  need_folder duckdb-tpcds
 }
 
 # need_jars NAME: copies the jars that tests/compat/maven/NAME.xml asks for into .deps/jars/NAME.

@@ -2,6 +2,7 @@
 // these rules, so they are part of the format.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -33,6 +34,19 @@ inline std::string Abbreviate(std::string_view value) {
   return kept;
 }
 
+// In kept rows, the abbreviation of a text is followed by its rest. Only the end of that is kept if
+// the text is longer than this.
+inline constexpr size_t kLongestKeptText = 256;
+
+inline void AppendWithRest(std::string& out, std::string_view value) {
+  if (value.size() <= kLongestWholeValue) {
+    out += value;
+    return;
+  }
+  AppendAbbreviated(out, value, HiveHash(value));
+  out += value.substr(kAbbreviatedPrefix + value.size() - std::min(value.size(), kLongestKeptText));
+}
+
 // As FormatCell, with "..." for the rest of a value that is abbreviated.
 inline std::string FormatKept(const Cell& kept, const ColumnType& type) {
   const auto* bytes = std::get_if<std::string>(&kept);
@@ -58,6 +72,19 @@ constexpr uint64_t Scramble(uint64_t bits) {
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
   bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
   return bits ^ bits >> 31;
+}
+
+// Rows whose key has a low rank are sampled in every table, so that both sides of a join have them.
+// It is quicker than the hash, as every value of a column is ranked.
+constexpr uint64_t KeyRank(int64_t key) { return Scramble(static_cast<uint64_t>(key) + 1); }
+
+inline uint64_t KeyRank(std::string_view key) {
+  uint64_t rank = key.size();
+  for (; key.size() > sizeof rank; key.remove_prefix(sizeof rank)) {
+    rank = Scramble(rank + hive_hash::LoadBlock(key.data()));
+  }
+  for (const char byte : key) rank = rank * 257 + static_cast<uint8_t>(byte);
+  return Scramble(rank + 1);
 }
 
 // The value of a column group is its members' values, one after another. It is never abbreviated.

@@ -47,7 +47,7 @@ void KeyCounts::Normalize() {
 }
 
 void KeyCounts::Trim(KeyLimits limits) {
-  if (complete() && keys.size() <= limits.heavy + limits.sampled) return;
+  if (complete() && keys.size() <= std::max(limits.heavy + limits.sampled, limits.all)) return;
   if (keys.size() > limits.sampled) {
     threshold = std::min(threshold, std::max<uint64_t>(keys[limits.sampled].hash, 1) - 1);
   }

@@ -19,6 +19,8 @@ struct KeyCount {
 struct KeyLimits {
   size_t heavy = 0;
   size_t sampled = 0;
+  // A column with no more keys than this keeps them all.
+  size_t all = 0;
 };
 
 // How often some of a column's values occur: the heaviest, and those with the smallest hashes.

@@ -18,11 +18,11 @@ namespace statstore {
 // A table's or database's parameter. Unless it is absent or true, no synopsis holds users' values.
 inline constexpr const char* kSampleParameter = "statstore.sample";
 
-// One column of the row sample.
+// One column's values in some rows.
 struct SampleColumn {
   static constexpr int32_t kNull = -1;
 
-  // Ascending. Long values are abbreviated.
+  // Ascending. Long values are abbreviated, and may be followed by their rest (see cell_hash.h).
   std::vector<Cell> dictionary;
   // For each row, its place in the dictionary.
   std::vector<int32_t> codes;
@@ -31,6 +31,10 @@ struct SampleColumn {
   std::optional<Cell> At(size_t row) const {
     return codes[row] == kNull ? std::nullopt : std::optional(dictionary[codes[row]]);
   }
+  // Of these rows, in this order.
+  SampleColumn Select(std::span<const size_t> rows) const;
+  // About what it adds to a stored synopsis.
+  size_t StoredBytes() const;
   bool operator==(const SampleColumn&) const = default;
 };
 
@@ -61,6 +65,8 @@ struct ColumnSynopsis {
   std::optional<KeyCounts> counts;
   Quantiles quantiles;
   std::optional<SampleColumn> sample;
+  // Every row's value. All the columns that have it list the rows in one order.
+  std::optional<SampleColumn> whole;
 
   bool is_group() const { return fields.size() > 1; }
   // Of a column.
@@ -71,13 +77,16 @@ struct ColumnSynopsis {
 
 struct Synopsis {
   int64_t rows = 0;
-  // How many rows each sampled row stands for. The first `outliers` were chosen for their extreme
-  // values, and stand for themselves. The others are in random order.
+  // How many rows each sampled row stands for. The first `outliers` were chosen for an extreme
+  // value or for their key's rank, and stand for themselves. The others are in random order.
   std::vector<float> weights;
   size_t outliers = 0;
   std::vector<ColumnSynopsis> columns;
 
   const ColumnSynopsis* Find(std::string_view column) const;
+  bool SamplesEveryRow() const { return std::ssize(weights) == rows; }
+  // Every row's value of one of its columns, or null.
+  const SampleColumn* Whole(const ColumnSynopsis& column) const;
   // Adds a column that has one value in all rows, such as a partition's key.
   void AddConstant(SynopsisField field, const std::optional<Cell>& value);
 
@@ -85,7 +94,7 @@ struct Synopsis {
   // Rejects damaged bytes and later format versions; never reads outside `bytes`.
   static std::optional<Synopsis> Parse(std::string_view bytes);
 
-  // Drops sampled rows and keys until the stored form has at most kMaxBytes, and returns that.
+  // Drops whole columns, sampled rows and keys until the stored form has at most kMaxBytes, and returns that.
   std::string SerializeWithinLimit();
   static constexpr size_t kMaxBytes = 2'000'000;
 
@@ -101,6 +110,8 @@ class SynopsisBudget {
   size_t SampleRows(int64_t rows) const;
   // Whatever the number of rows.
   size_t MostSampleRows() const;
+  // No column is kept whole with more rows.
+  int64_t MostWholeRows() const;
   KeyLimits Keys(std::span<const SynopsisField> fields) const;
   size_t QuantilePoints() const;
 

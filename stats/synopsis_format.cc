@@ -13,13 +13,18 @@
 namespace statstore {
 namespace {
 
-constexpr std::string_view kSynopsisHeader = "SYN\x01";
-constexpr size_t kMaxUnpackedBytes = size_t{64} << 20;
+constexpr std::string_view kSynopsisHeader = "SYN\x02";
+// It has no whole columns and no rests of texts, and is otherwise the same.
+constexpr std::string_view kFirstSynopsisHeader = "SYN\x01";
+constexpr size_t kMaxUnpackedBytes = size_t{128} << 20;
 constexpr size_t kMaxSampleRows = 0xfffe;
+constexpr int64_t kMaxWholeRows = 1 << 20;
 // Leaves room to add up the counts of any number of partitions that a catalog can hold.
 constexpr uint64_t kMaxSynopsisCount = uint64_t{1} << 42;
 
-enum Part : uint8_t { kHasBounds = 1, kHasCounts = 2, kHasSample = 4 };
+enum Part : uint8_t { kHasBounds = 1, kHasCounts = 2, kHasSample = 4, kHasWhole = 8 };
+
+int BytesPerCode(size_t dictionary_size) { return dictionary_size > 0xffff ? 3 : 2; }
 
 class SynopsisWriter {
  public:
@@ -30,6 +35,11 @@ class SynopsisWriter {
     for (const float weight : synopsis.weights) AppendLittle(out_, weight);
     Number(synopsis.columns.size());
     for (const ColumnSynopsis& column : synopsis.columns) Column(column);
+    return std::move(out_);
+  }
+
+  std::string Write(const SampleColumn& sample) && {
+    Sample(sample);
     return std::move(out_);
   }
 
@@ -60,7 +70,7 @@ class SynopsisWriter {
     Number(column.nulls);
     Number(static_cast<uint8_t>(column.uniqueness));
     Number((column.low ? kHasBounds : 0) | (column.counts ? kHasCounts : 0) |
-           (column.sample ? kHasSample : 0));
+           (column.sample ? kHasSample : 0) | (column.whole ? kHasWhole : 0));
     if (uint64_t previous = 0; column.low) {
       Value(*column.low, previous);
       Value(column.high.value(), previous);
@@ -72,6 +82,7 @@ class SynopsisWriter {
     }
     if (column.counts) Counts(*column.counts);
     if (column.sample) Sample(*column.sample);
+    if (column.whole) Sample(*column.whole);
   }
 
   void Counts(const KeyCounts& counts) {
@@ -90,8 +101,10 @@ class SynopsisWriter {
   void Sample(const SampleColumn& sample) {
     Number(sample.dictionary.size());
     for (uint64_t previous = 0; const Cell& cell : sample.dictionary) Value(cell, previous);
-    for (const int shift : {0, 8}) {
-      for (const int32_t code : sample.codes) out_ += static_cast<char>((code + 1) >> shift);
+    for (int byte = 0; byte < BytesPerCode(sample.dictionary.size()); ++byte) {
+      out_.resize(out_.size() + sample.codes.size());
+      std::ranges::transform(sample.codes, out_.end() - std::ssize(sample.codes),
+                             [=](int32_t code) { return static_cast<char>((code + 1) >> 8 * byte); });
     }
   }
 
@@ -150,7 +163,7 @@ class SynopsisReader {
     const bool has_bytes = column.has_bytes();
     column.nulls = static_cast<int64_t>(AtMost(synopsis.rows));
     column.uniqueness = static_cast<Uniqueness>(AtMost(static_cast<uint8_t>(Uniqueness::kProved)));
-    const uint64_t parts = AtMost(kHasBounds | kHasCounts | kHasSample);
+    const uint64_t parts = AtMost(kHasBounds | kHasCounts | kHasSample | kHasWhole);
     if (uint64_t previous = 0; (parts & kHasBounds) != 0) {
       column.low = Value(has_bytes, previous);
       column.high = Value(has_bytes, previous);
@@ -163,6 +176,10 @@ class SynopsisReader {
     if ((parts & kHasCounts) != 0) ReadCounts(has_bytes, column.counts.emplace());
     if ((parts & kHasSample) != 0) {
       ReadSample(has_bytes, synopsis.weights.size(), column.sample.emplace());
+    }
+    if ((parts & kHasWhole) != 0) {
+      Expect(synopsis.rows <= kMaxWholeRows);
+      if (ok()) ReadSample(has_bytes, synopsis.rows, column.whole.emplace());
     }
   }
 
@@ -180,16 +197,18 @@ class SynopsisReader {
   }
 
   void ReadSample(bool has_bytes, size_t rows, SampleColumn& sample) {
-    sample.dictionary.resize(AtMost(rows + 1));
+    sample.dictionary.resize(AtMost(std::min(rows + 1, in_.remaining())));
     for (uint64_t previous = 0; Cell & cell : sample.dictionary) cell = Value(has_bytes, previous);
     Expect(std::ranges::is_sorted(sample.dictionary));
-    const std::string_view planes = in_.Take(2 * rows);
-    sample.codes.resize(planes.size() / 2);
-    for (size_t row = 0; row < sample.codes.size(); ++row) {
-      sample.codes[row] =
-          (static_cast<uint8_t>(planes[row]) | static_cast<uint8_t>(planes[rows + row]) << 8) - 1;
-      Expect(sample.codes[row] < std::ssize(sample.dictionary));
+    Expect(rows <= in_.remaining());
+    if (!ok()) return;
+    sample.codes.assign(rows, SampleColumn::kNull);
+    for (int byte = 0; byte < BytesPerCode(sample.dictionary.size()); ++byte) {
+      for (auto code = sample.codes.begin(); const char bits : in_.Take(rows)) {
+        *code++ += static_cast<uint8_t>(bits) << 8 * byte;
+      }
     }
+    Expect(rows == 0 || std::ranges::max(sample.codes) < std::ssize(sample.dictionary));
   }
 
   ByteReader in_;
@@ -198,12 +217,16 @@ class SynopsisReader {
 
 }  // namespace
 
+size_t SampleColumn::StoredBytes() const { return Pack("", SynopsisWriter().Write(*this)).size(); }
+
 std::string Synopsis::Serialize() const {
   return Pack(kSynopsisHeader, SynopsisWriter().Write(*this));
 }
 
 std::optional<Synopsis> Synopsis::Parse(std::string_view bytes) {
-  const auto plain = Unpack(kSynopsisHeader, bytes, kMaxUnpackedBytes);
+  const auto plain =
+      Unpack(bytes.starts_with(kFirstSynopsisHeader) ? kFirstSynopsisHeader : kSynopsisHeader, bytes,
+             kMaxUnpackedBytes);
   return plain ? SynopsisReader(*plain).Read() : std::nullopt;
 }
 

@@ -76,6 +76,12 @@ class SynopsisMerger::Column {
     if (merged_.counts) AddCounts(*part.counts, evidence);
   }
 
+  // `part` is null if a part has not kept the column whole, or if the rows are too many.
+  void AddWhole(const SampleColumn* part) {
+    if (part == nullptr) whole_.reset();
+    if (whole_) whole_->push_back(*part);
+  }
+
   // `separate` says that no value can be in two partitions. `order` is that of the sampled rows.
   ColumnSynopsis Finish(bool separate, const std::vector<size_t>& order) && {
     if (bounded_ && !seen_.ranges.empty()) {
@@ -131,6 +137,13 @@ class SynopsisMerger::Column {
       for (const size_t row : order) values.push_back(std::move(sample_[row]));
       merged_.sample = SampleColumn::Of(std::move(values));
     }
+    if (whole_) {
+      std::vector<std::optional<Cell>> values;
+      for (const SampleColumn& part : *whole_) {
+        for (size_t row = 0; row < part.codes.size(); ++row) values.push_back(part.At(row));
+      }
+      merged_.whole = SampleColumn::Of(std::move(values));
+    }
     return std::move(merged_);
   }
 
@@ -166,7 +179,7 @@ class SynopsisMerger::Column {
   void TrimCounts(size_t heavy) {
     KeyCounts& counts = merged_.counts.value();
     counts.Normalize();
-    counts.Trim({heavy, limits_.sampled});
+    counts.Trim({heavy, limits_.sampled, limits_.all});
     seen_.largest_cutoff = std::max(seen_.largest_cutoff, counts.cutoff);
     counts.error += std::exchange(counts.cutoff, 0);
   }
@@ -206,6 +219,7 @@ class SynopsisMerger::Column {
   bool bounded_ = true;
   bool sampled_ = true;
   std::vector<std::optional<Cell>> sample_;
+  std::optional<std::vector<SampleColumn>> whole_{std::in_place};
 };
 
 std::string PartialSynopsis::Serialize() const {
@@ -278,6 +292,7 @@ void SynopsisMerger::Add(PartialSynopsis parts) {
   }
   const std::vector<size_t> sampled_rows = ChooseRows(part);
   rows_ += part.rows;
+  const bool is_small = std::max(expected_rows_, rows_) <= SynopsisBudget(1).MostWholeRows();
   // Partitions mostly list their columns in one order.
   auto next = part.columns.begin();
   std::erase_if(columns_, [&](const std::unique_ptr<Column>& column) {
@@ -285,6 +300,7 @@ void SynopsisMerger::Add(PartialSynopsis parts) {
       next = std::ranges::find(part.columns, column->fields(), &ColumnSynopsis::fields);
     }
     if (next == part.columns.end()) return true;
+    column->AddWhole(is_small ? part.Whole(*next) : nullptr);
     column->Add(*next, parts.evidence.at(next - part.columns.begin()), sampled_rows);
     ++next;
     return false;

@@ -147,6 +147,7 @@ FrequencyCounter::Result FrequencyCounter::Finish(ValueSummary& summary) && {
     for (const Entry& entry : entries) duplicates_.Add(entry.hash);
     result.unique = !duplicates_.Search();
   }
+  if (result.exact && entries.size() <= limits_.all) limits_.sampled = limits_.all;
   Retire(entries, capacity_ + 1);
   summary.Merge(summary_);
   ReduceQuantiles(quantiles_, SIZE_MAX, 0);

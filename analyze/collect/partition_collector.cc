@@ -11,6 +11,7 @@ namespace {
 // What a FrequencyCounter may hold for each value of its capacity, spare room included.
 constexpr int64_t kBytesPerCountedNumber = 160;
 constexpr int64_t kBytesPerCountedText = 280;
+constexpr int64_t kMemoryPerKeptByte = 2;
 constexpr size_t kLeastCapacity = 256;
 constexpr size_t kMostCapacity = 65'536;
 
@@ -37,7 +38,7 @@ PartitionCollector::PartitionCollector(const Recipe& recipe,
                                        double share, int64_t memory_bytes)
     : recipe_(recipe), budget_(recipe.columns.size() + recipe.groups.size(), share) {
   const size_t capacity = CounterCapacity(recipe, memory_bytes);
-  std::vector<RowSampler::Column> sampled;
+  std::vector<KeptColumn> sampled;
   for (size_t i = 0; i < recipe.columns.size(); ++i) {
     columns_.emplace_back(std::vector{recipe.fields[i]}, budget_, capacity);
     if (i < kLeadingColumns && !recipe.unsampled.contains(recipe.columns[i].name)) {
@@ -45,6 +46,7 @@ PartitionCollector::PartitionCollector(const Recipe& recipe,
     }
   }
   if (recipe.level == Level::kFull && !sampled.empty()) {
+    keeper_.emplace(sampled, budget_.MostWholeRows(), memory_bytes / kMemoryPerKeptByte);
     sampler_.emplace(std::move(sampled), budget_.MostSampleRows());
   }
   for (const ColumnGroup& names : recipe.groups) {
@@ -112,6 +114,7 @@ void PartitionCollector::Add(const Batch& batch, uint64_t file_seed) {
   for (size_t i = band_begin_; i < band_end_; ++i) columns_[i].Add(batch.columns[i - band_begin_]);
   if (band_begin_ > 0) return;
   for (Group& group : groups_) AddTuples(batch, group);
+  if (keeper_) keeper_->Add(batch, file_seed);
   if (sampler_) {
     sampler_->Add(batch, file_seed, std::ranges::any_of(columns_, &ColumnCollector::MayBeUnique));
   }
@@ -123,6 +126,7 @@ void PartitionCollector::Merge(PartitionCollector&& other) {
   for (size_t i = 0; i < groups_.size(); ++i) {
     groups_[i].tuples.Merge(std::move(taken.groups_[i].tuples));
   }
+  if (keeper_) keeper_->Merge(std::move(taken.keeper_).value());
   if (sampler_) sampler_->Merge(std::move(taken.sampler_).value());
 }
 
@@ -147,6 +151,7 @@ CollectedPartition PartitionCollector::Finish(int64_t rows) && {
       WithholdValues(column);
     }
   }
+  if (keeper_) std::move(*keeper_).Finish(synopsis);
   if (sampler_) std::move(*sampler_).Finish(budget_.SampleRows(rows), has_key, synopsis);
   return result;
 }

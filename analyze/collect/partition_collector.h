@@ -6,6 +6,7 @@
 
 #include "analyze/collect/column_collector.h"
 #include "analyze/collect/recipe.h"
+#include "analyze/collect/row_keeper.h"
 #include "analyze/collect/row_sampler.h"
 
 namespace statstore::analyze {
@@ -44,6 +45,7 @@ class PartitionCollector {
   SynopsisBudget budget_;
   std::vector<ColumnCollector> columns_;
   std::vector<Group> groups_;
+  std::optional<RowKeeper> keeper_;
   std::optional<RowSampler> sampler_;
   // The columns of the last batch.
   size_t band_begin_ = 0;

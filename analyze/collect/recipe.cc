@@ -15,6 +15,8 @@ using Fields = std::vector<wire::FieldSchema>;
 
 // Raise it when a scan finds something else in the same files, so that they are read again.
 constexpr int kReadingVersion = 2;
+// The same for what the synopsis alone holds.
+constexpr int kSynopsisVersion = 2;
 constexpr size_t kMostGroups = 64;
 constexpr size_t kMostGroupMembers = 16;
 
@@ -120,7 +122,7 @@ RecipeDigests Recipe::Digests() const {
   const std::string of_columns = DigestOf(fmt::format("{}\n\n{}\n\n{}", fmt::join(sorted, "\n"),
                                                       fmt::join(unsampled, "\n"), kReadingVersion));
   if (level < Level::kFull) return {of_columns, ""};
-  std::string text = of_columns;
+  std::string text = fmt::format("{}\n{}", of_columns, kSynopsisVersion);
   for (const ColumnGroup& group : groups) text += fmt::format("\n{}", fmt::join(group, ","));
   for (const SynopsisField& key : partition_keys) text += "\n" + key.type;
   return {of_columns, DigestOf(text)};

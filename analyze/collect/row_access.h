@@ -1,6 +1,7 @@
 // Finding a batch's values by row.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -28,6 +29,24 @@ class RowCursor {
 
   int64_t number() const { return cells_.numbers[Place()]; }
 
+  uint64_t Rank() const {
+    return cells_.bytes.empty() ? KeyRank(number()) : KeyRank(cells_.bytes[Place()]);
+  }
+  std::string_view text() const { return cells_.bytes.empty() ? "" : cells_.bytes[Place()]; }
+
+  // Appends a row's value, or its lack of one, for ReadKept.
+  void Keep(size_t row, std::string& kept) {
+    if (!Seek(row)) {
+      kept += '\0';
+    } else if (cells_.bytes.empty()) {
+      AppendLittle(kept += '\1', number());
+    } else {
+      const size_t size = text().size();
+      AppendVarint(kept, 1 + std::min(size, kLongestKeptText) + (size > kLongestWholeValue ? 8 : 0));
+      AppendWithRest(kept, text());
+    }
+  }
+
   // In the form of a tuple's member.
   void AppendTo(std::string& tuple) const {
     if (cells_.bytes.empty()) {
@@ -44,6 +63,19 @@ class RowCursor {
   const CellSpan cells_;
   size_t row_ = 0;
   size_t value_ = 0;
+};
+
+inline std::optional<Cell> ReadKept(ByteReader& kept, const ColumnType& type) {
+  const uint64_t tag = kept.Varint();
+  if (tag == 0) return std::nullopt;
+  return type.has_bytes() ? Cell(std::string(kept.Take(tag - 1))) : Cell(kept.Little<int64_t>());
+}
+
+// A column whose values may be kept.
+struct KeptColumn {
+  // Its place in the batches that start at column 0.
+  size_t index;
+  ColumnType type;
 };
 
 }  // namespace statstore::analyze

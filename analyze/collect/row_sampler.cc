@@ -1,28 +1,45 @@
 #include "analyze/collect/row_sampler.h"
 
 #include <algorithm>
-#include <unordered_set>
-
-#include "analyze/collect/row_access.h"
+#include <boost/unordered/unordered_flat_set.hpp>
 
 namespace statstore::analyze {
 namespace {
 
-constexpr size_t kRowsPerOutlier = 10;
+// The largest rows are a tenth of the sample, and those chosen by key up to a quarter.
+constexpr size_t kRowsPerLargest = 10;
+constexpr size_t kRowsPerKeyed = 4;
+// One column gets at most half of that quarter.
+constexpr size_t kRowsPerKeyedOfColumn = 8;
+constexpr size_t kMostKeyColumns = 8;
+// With more rows for a key, two uniform samples have enough keys in common.
+constexpr size_t kMostRowsPerKey = 32;
+// So they have with a larger part of the table.
+constexpr int64_t kLeastRowsPerSampled = 4;
+// A column is given up during the scan only when it is this far from being a key.
+constexpr size_t kMarginOfGivingUp = 4;
+
+bool IsProse(std::string_view text) {
+  return text.size() > kLongestWholeValue || text.find(' ') != std::string_view::npos;
+}
 
 }  // namespace
 
-RowSampler::RowSampler(std::vector<Column> columns, size_t most_rows)
-    : columns_(std::move(columns)), reservoirs_{{.capacity = most_rows}} {
-  for (const Column& column : columns_) {
-    const ValueKind kind = column.type.kind;
-    const bool is_amount =
-        kind == ValueKind::kInteger || kind == ValueKind::kFloating || kind == ValueKind::kDecimal;
-    if (is_amount && !column.type.has_bytes()) reservoirs_.push_back({.column = column.index});
+RowSampler::RowSampler(std::vector<KeptColumn> columns, size_t most_rows)
+    : columns_(std::move(columns)), reservoirs_{{Choice::kAtRandom, 0, most_rows}} {
+  std::vector<size_t> amounts;
+  for (const auto& [index, type] : columns_) {
+    if (type.kind == ValueKind::kInteger || type.kind == ValueKind::kString) {
+      reservoirs_.push_back({Choice::kByKeyRank, index, most_rows / kRowsPerKeyedOfColumn + 1});
+    }
+    const bool is_amount = type.kind == ValueKind::kInteger || type.kind == ValueKind::kFloating ||
+                           type.kind == ValueKind::kDecimal;
+    if (is_amount && !type.has_bytes()) amounts.push_back(index);
   }
-  for (size_t i = 1; i < reservoirs_.size(); ++i) {
-    // Some rows are outliers in several columns.
-    reservoirs_[i].capacity = 2 * most_rows / kRowsPerOutlier / (reservoirs_.size() - 1) + 1;
+  for (const size_t index : amounts) {
+    // Some rows are the largest in several columns.
+    reservoirs_.push_back(
+        {Choice::kLargest, index, 2 * most_rows / kRowsPerLargest / amounts.size() + 1});
   }
 }
 
@@ -34,86 +51,151 @@ void RowSampler::Reservoir::Cut() {
   rows.erase(end, rows.end());
 }
 
-void RowSampler::Offer(const Batch& batch, uint64_t seed, Reservoir& reservoir) const {
-  std::vector<std::pair<Rank, size_t>> chosen;
-  if (reservoir.column) {
-    RowCursor cursor(batch.columns[*reservoir.column]);
+size_t RowSampler::Reservoir::RowsPerKey() {
+  std::ranges::sort(rows, {}, &Row::rank);
+  size_t keys = 1;
+  for (size_t i = 1; i < rows.size(); ++i) keys += rows[i].rank.first != rows[i - 1].rank.first;
+  return rows.size() / keys;
+}
+
+RowSampler::RankedRows RowSampler::Reservoir::Choose(const Batch& batch, uint64_t seed) const {
+  RankedRows chosen;
+  const auto choose = [&](const auto& first_of) {
     for (size_t row = 0; row < batch.rows; ++row) {
-      if (!cursor.Seek(row) || ~cursor.number() > reservoir.worst.first) continue;
-      const Rank rank{~cursor.number(), Scramble(seed + row)};
-      if (rank < reservoir.worst) chosen.emplace_back(rank, row);
+      const std::optional<uint64_t> first = first_of(row);
+      if (!first || *first > worst.first) continue;
+      if (const Rank rank{*first, Scramble(seed + row)}; rank < worst) {
+        chosen.emplace_back(rank, row);
+      }
     }
+  };
+  RowCursor cursor(batch.columns[column]);
+  if (choice == Choice::kAtRandom) {
+    choose([](size_t /*row*/) { return 0; });
+  } else if (choice == Choice::kByKeyRank) {
+    choose([&](size_t row) { return cursor.Seek(row) ? std::optional(cursor.Rank()) : std::nullopt; });
   } else {
-    for (size_t row = 0; row < batch.rows; ++row) {
-      const uint64_t random = Scramble(seed + row);
-      if (random < reservoir.worst.second) chosen.push_back({{0, random}, row});
-    }
+    choose([&](size_t row) {
+      return cursor.Seek(row) ? std::optional(static_cast<uint64_t>(cursor.number() ^ INT64_MAX))
+                              : std::nullopt;
+    });
   }
-  if (chosen.size() > reservoir.capacity) {
-    std::ranges::nth_element(chosen,
-                             chosen.begin() + static_cast<std::ptrdiff_t>(reservoir.capacity));
-    chosen.resize(reservoir.capacity);
+  if (chosen.size() > capacity) {
+    std::ranges::nth_element(chosen, chosen.begin() + static_cast<std::ptrdiff_t>(capacity));
+    chosen.resize(capacity);
     std::ranges::sort(chosen, {}, [](const auto& one) { return one.second; });
+  }
+  return chosen;
+}
+
+bool RowSampler::Offer(const Batch& batch, uint64_t seed, Reservoir& reservoir) const {
+  const RankedRows chosen = reservoir.Choose(batch, seed);
+  const bool is_keyed = reservoir.choice == Choice::kByKeyRank;
+  if (is_keyed && reservoir.rows.empty()) {
+    RowCursor cursor(batch.columns[reservoir.column]);
+    boost::unordered_flat_set<uint64_t> keys;
+    size_t prose = 0;
+    for (const auto& [rank, row] : chosen) {
+      keys.insert(rank.first);
+      prose += cursor.Seek(row) && IsProse(cursor.text()) ? 1 : 0;
+    }
+    if (2 * prose > chosen.size() ||
+        chosen.size() > keys.size() * kMostRowsPerKey * kMarginOfGivingUp) {
+      return false;
+    }
   }
   const size_t first = reservoir.rows.size();
   for (const auto& [rank, row] : chosen) reservoir.rows.push_back({rank, {}});
-  for (const Column& column : columns_) {
+  for (const KeptColumn& column : columns_) {
     RowCursor cursor(batch.columns[column.index]);
     for (size_t i = 0; i < chosen.size(); ++i) {
-      std::string& cells = reservoir.rows[first + i].cells;
-      const bool present = cursor.Seek(chosen[i].second);
-      cells += present ? '\1' : '\0';
-      if (present) cursor.AppendTo(cells);
+      cursor.Keep(chosen[i].second, reservoir.rows[first + i].cells);
     }
   }
-  if (reservoir.rows.size() > reservoir.capacity * 3 / 2) reservoir.Cut();
+  if (reservoir.rows.size() <= reservoir.capacity * 3 / 2) return true;
+  reservoir.Cut();
+  return !is_keyed || reservoir.RowsPerKey() <= kMostRowsPerKey * kMarginOfGivingUp;
 }
 
-void RowSampler::Add(const Batch& batch, uint64_t file_seed, bool find_outliers) {
+void RowSampler::Add(const Batch& batch, uint64_t file_seed, bool find_largest) {
   const uint64_t seed = Scramble(file_seed + Scramble(batch.position));
-  if (!find_outliers) reservoirs_.resize(1);
-  for (Reservoir& reservoir : reservoirs_) Offer(batch, seed, reservoir);
+  size_t key_columns = 0;
+  for (auto reservoir = reservoirs_.begin(); reservoir != reservoirs_.end();) {
+    const bool is_keyed = reservoir->choice == Choice::kByKeyRank;
+    // The later columns of a very wide table would take too much memory.
+    const bool is_wanted = is_keyed ? key_columns < 2 * kMostKeyColumns
+                                    : find_largest || reservoir->choice == Choice::kAtRandom;
+    if (is_wanted && Offer(batch, seed, *reservoir)) {
+      key_columns += is_keyed ? 1 : 0;
+      ++reservoir;
+    } else {
+      reservoir = reservoirs_.erase(reservoir);
+    }
+  }
 }
 
 void RowSampler::Merge(RowSampler&& other) {
   RowSampler taken = std::move(other);
-  reservoirs_.resize(std::min(reservoirs_.size(), taken.reservoirs_.size()));
-  for (size_t i = 0; i < reservoirs_.size(); ++i) {
-    std::ranges::move(taken.reservoirs_[i].rows, std::back_inserter(reservoirs_[i].rows));
-    reservoirs_[i].Cut();
+  const auto twin_of = [&](const Reservoir& own) {
+    return std::ranges::find_if(taken.reservoirs_, [&](const Reservoir& theirs) {
+      return theirs.choice == own.choice && theirs.column == own.column;
+    });
+  };
+  std::erase_if(reservoirs_, [&](auto& own) { return twin_of(own) == taken.reservoirs_.end(); });
+  for (Reservoir& reservoir : reservoirs_) {
+    std::ranges::move(twin_of(reservoir)->rows, std::back_inserter(reservoir.rows));
+    reservoir.Cut();
   }
 }
 
-void RowSampler::Finish(size_t rows, bool with_outliers, Synopsis& synopsis) && {
-  for (Reservoir& reservoir : reservoirs_) std::ranges::sort(reservoir.rows, {}, &Row::rank);
-  std::vector<const Row*> sample;
-  std::unordered_set<uint64_t> taken;
-  const size_t outliers =
-      with_outliers && std::cmp_less(rows, synopsis.rows) ? rows / kRowsPerOutlier : 0;
-  for (size_t place = 0; place < outliers && sample.size() < outliers; ++place) {
-    for (const Reservoir& reservoir : std::span(reservoirs_).subspan(1)) {
-      if (place >= std::min(reservoir.rows.size(), reservoir.capacity)) continue;
-      const Row& row = reservoir.rows[place];
-      if (sample.size() < outliers && taken.insert(row.rank.second).second) sample.push_back(&row);
+void RowSampler::Finish(size_t rows, bool with_largest, Synopsis& synopsis) && {
+  std::vector<const Reservoir*> largest;
+  std::vector<const Reservoir*> keyed;
+  for (Reservoir& reservoir : reservoirs_) {
+    reservoir.Cut();
+    const bool is_key = reservoir.RowsPerKey() <= kMostRowsPerKey;
+    if (reservoir.choice == Choice::kLargest && with_largest && std::cmp_less(rows, synopsis.rows)) {
+      largest.push_back(&reservoir);
+    }
+    if (reservoir.choice == Choice::kByKeyRank && is_key && keyed.size() < kMostKeyColumns &&
+        std::cmp_less(rows, synopsis.rows / kLeastRowsPerSampled)) {
+      keyed.push_back(&reservoir);
     }
   }
-  synopsis.outliers = sample.size();
-  for (const Row& row : reservoirs_[0].rows) {
-    if (sample.size() < rows && !taken.contains(row.rank.second)) sample.push_back(&row);
+
+  // The kinds take turns, so that the first outliers are a smaller sample of the same make.
+  std::vector<std::pair<double, const Row*>> outliers;
+  boost::unordered_flat_set<uint64_t> taken;
+  for (const auto& [sources, most] :
+       {std::pair(largest, rows / kRowsPerLargest), std::pair(keyed, rows / kRowsPerKeyed)}) {
+    const size_t first = outliers.size();
+    for (size_t place = 0; place < most && outliers.size() < first + most; ++place) {
+      for (const Reservoir* source : sources) {
+        if (place < source->rows.size() && outliers.size() < first + most &&
+            taken.insert(source->rows[place].rank.second).second) {
+          outliers.emplace_back(outliers.size() - first, &source->rows[place]);
+        }
+      }
+    }
+    const auto own = std::span(outliers).subspan(first);
+    for (auto& [turn, row] : own) turn /= static_cast<double>(own.size());
   }
+  std::ranges::stable_sort(outliers, {}, [](const auto& one) { return one.first; });
+
+  std::vector<ByteReader> sample;
+  sample.reserve(rows);
+  for (const auto& [turn, row] : outliers) sample.emplace_back(row->cells);
+  for (const Row& row : reservoirs_[0].rows) {
+    if (sample.size() < rows && !taken.contains(row.rank.second)) sample.emplace_back(row.cells);
+  }
+  synopsis.outliers = outliers.size();
   synopsis.weights.assign(synopsis.outliers, 1);
   synopsis.weights.resize(
       sample.size(), static_cast<float>(static_cast<double>(synopsis.rows - synopsis.outliers) /
                                         static_cast<double>(sample.size() - synopsis.outliers)));
-
-  std::vector<ByteReader> readers;
-  readers.reserve(sample.size());
-  for (const Row* row : sample) readers.emplace_back(row->cells);
-  for (const Column& column : columns_) {
+  for (const KeptColumn& column : columns_) {
     std::vector<std::optional<Cell>> values(sample.size());
-    for (size_t i = 0; i < sample.size(); ++i) {
-      if (readers[i].Byte() != 0) values[i] = ReadMember(readers[i], column.type);
-    }
+    for (size_t i = 0; i < sample.size(); ++i) values[i] = ReadKept(sample[i], column.type);
     synopsis.columns[column.index].sample = SampleColumn::Of(std::move(values));
   }
 }

@@ -244,10 +244,7 @@ Outcome Comparison(ExprOp op, const Outcome& a, const Outcome& b) {
       DependsOnConversion(*b, *a)) {
     return std::nullopt;
   }
-  if (op == ExprOp::kNotEqual) return Value::Boolean(order != 0);
-  if (order < 0) return Value::Boolean(op == ExprOp::kLess || op == ExprOp::kLessOrEqual);
-  if (order > 0) return Value::Boolean(op == ExprOp::kGreater || op == ExprOp::kGreaterOrEqual);
-  return Value::Boolean(op != ExprOp::kLess && op != ExprOp::kGreater);
+  return Value::Boolean(Satisfies(op, order));
 }
 
 // OR when `decisive` is true and AND when it is false, over part(first) to part(end - 1).

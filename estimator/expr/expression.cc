@@ -179,6 +179,7 @@ bool SameExpression(const Expr& a, const Expr& b) {
   if (a.op != b.op || a.subquery != b.subquery) return false;
   if (a.is_column()) return a.column == b.column;
   return a.name == b.name && a.value == b.value && a.is_plain_aggregate == b.is_plain_aggregate &&
+         a.is_distinct_aggregate == b.is_distinct_aggregate && a.window_keys == b.window_keys &&
          std::ranges::equal(a.args, b.args, SameExpression);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -57,6 +58,11 @@ struct Expr {
   PlanPtr subquery;
   // An aggregate without DISTINCT or FILTER.
   bool is_plain_aggregate = false;
+  // One with DISTINCT, and without FILTER.
+  bool is_distinct_aggregate = false;
+  // Of a window function: its last arguments are so many of PARTITION BY, and then those of ORDER
+  // BY. Nothing if it names a window.
+  std::optional<std::pair<size_t, size_t>> window_keys;
 
   static Expr Named(std::vector<std::string> path);
   static Expr Bound(ColumnId column, std::string name);
@@ -74,6 +80,14 @@ constexpr bool IsInequality(ExprOp op) {
 }
 constexpr bool IsComparison(ExprOp op) {
   return op >= ExprOp::kEqual && op <= ExprOp::kGreaterOrEqual;
+}
+
+// Whether the comparison holds for operands in this order.
+constexpr bool Satisfies(ExprOp op, std::partial_ordering order) {
+  if (op == ExprOp::kNotEqual) return order != 0;
+  if (order < 0) return op == ExprOp::kLess || op == ExprOp::kLessOrEqual;
+  if (order > 0) return op == ExprOp::kGreater || op == ExprOp::kGreaterOrEqual;
+  return op != ExprOp::kLess && op != ExprOp::kGreater;
 }
 
 // The comparison that means the same with its operands exchanged.

@@ -63,6 +63,7 @@ Relation Operators::Project(const BoundPlan& plan, Relation relation, EstimateNo
     relation.columns.push_back(column.id);
   }
   std::ranges::sort(relation.columns);
+  model_.Define(plan.computed, relation);
   return relation;
 }
 
@@ -149,6 +150,7 @@ Relation Operators::Union(const BoundPlan& plan, const std::vector<Relation>& in
                                ? std::optional(*relation.upper_bound + *bound)
                                : std::nullopt;
   }
+  model_.Union(plan, inputs, relation);
   return relation;
 }
 

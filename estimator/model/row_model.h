@@ -1,15 +1,11 @@
 #pragma once
 
-#include <functional>
-
 #include "estimator/model/key_rules.h"
 #include "estimator/model/scan.h"
 #include "estimator/relation/join_condition.h"
 
 namespace statstore::estimator {
 
-// The rows of the join of some of a larger join's inputs.
-using SubjoinRows = std::function<double(TableSet)>;
 
 // A way of counting the rows of each operator. One serves one query. Each operator's function
 // updates the estimates of the columns that it reads, and says in `why` how it counted. What is the
@@ -50,11 +46,17 @@ class RowModel {
   // Hears of a column that is computed for each of `rows` rows.
   virtual void Compute(ColumnEstimate& /*column*/, double /*rows*/) {}
 
-  // For an inner join with this `model_state`, whose inputs have these columns. Null if the model
-  // knows no better than to take the conditions as independent.
-  virtual SubjoinRows Subjoins(const std::any& /*model_state*/,
+  // These three only keep the model_state, where the rows are known already. Define hears what
+  // columns mean. Summarize is called for an aggregate whose rows are filtered, joined or grouped.
+  virtual void Define(const std::vector<ComputedColumn>& /*computed*/, Relation& /*relation*/) {}
+  virtual void Summarize(const BoundPlan& /*aggregate*/, const Relation& /*input*/, Relation& /*result*/) {}
+  virtual void Union(const BoundPlan& /*plan*/, const std::vector<Relation>& /*inputs*/, Relation& /*result*/) {}
+
+  // For an inner join with this `model_state`, which must outlive the result, and whose inputs have
+  // these columns.
+  virtual SubjoinModel Subjoins(const std::any& /*model_state*/,
                                const std::vector<std::vector<ColumnId>>& /*inputs*/) {
-    return nullptr;
+    return {};
   }
 };
 

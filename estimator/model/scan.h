@@ -18,6 +18,8 @@ struct ScanInputs {
   const SynopsisIndex* synopsis;
   // Whether the synopsis describes all the table's present rows.
   bool is_exact;
+  // If not all the columns that the query reads decide how many rows it has: those that do.
+  std::optional<std::vector<ColumnId>> decisive;
 };
 
 // `positions` are the table's columns that the query reads, ascending. The inputs must outlive

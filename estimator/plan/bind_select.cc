@@ -64,7 +64,9 @@ Expr Binder::BindExpression(const Expr& expr, const Scope& scope) {
   Expr bound{.op = expr.op,
              .name = expr.name,
              .subquery = expr.subquery,
-             .is_plain_aggregate = expr.is_plain_aggregate};
+             .is_plain_aggregate = expr.is_plain_aggregate,
+             .is_distinct_aggregate = expr.is_distinct_aggregate,
+             .window_keys = expr.window_keys};
   for (const Expr& arg : expr.args) bound.args.push_back(BindExpression(arg, scope));
   if (expr.subquery) BindPlan(*expr.subquery, &scope);
   --depth_;

@@ -3,6 +3,7 @@
 
 #include <any>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -145,6 +146,12 @@ struct Relation {
 // A bit for each table of a join.
 using TableSet = uint32_t;
 constexpr bool Holds(TableSet set, size_t table) { return (set >> table & 1) != 0; }
+
+// What a model knows of the joins of some of a larger join's inputs. Either may be null.
+struct SubjoinModel {
+  std::function<double(TableSet)> rows;
+  std::function<std::optional<double>(TableSet)> bound;
+};
 
 // Updates `column` for a random choice of `kept` out of `rows` rows.
 void Thin(ColumnEstimate& column, double rows, double kept);

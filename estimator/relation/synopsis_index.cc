@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <map>
 
+#include "estimator/relation/key_numbering.h"
 #include "stats/cell_hash.h"
 
 namespace statstore::estimator {
@@ -14,69 +16,34 @@ uint64_t NextIndexId() {
   return ++next;
 }
 
-std::unique_ptr<IndexedColumn> IndexColumn(const Synopsis& synopsis, const ColumnSynopsis& stats) {
-  const SampleColumn& sample = stats.sample.value();
-  const KeyCounts& counts = stats.counts.value();
-  auto column = std::make_unique<IndexedColumn>();
-  column->stats = &stats;
-  column->type = stats.type();
-  const auto is_heavy = [&](const KeyCount& key) {
-    return counts.complete() || key.count > counts.cutoff;
-  };
-  std::vector<const KeyCount*> keys;
-  double light_sum = 0;
-  double light_squares = 0;
-  for (const KeyCount& key : counts.keys) {
-    keys.push_back(&key);
-    const double count = is_heavy(key) ? 0 : static_cast<double>(key.count);
-    light_sum += count;
-    light_squares += count * count;
-  }
-  std::ranges::sort(keys, {}, &KeyCount::value);
-  if (light_sum > 0) column->typical_light_count = light_squares / light_sum;
-  std::vector<double> seen(sample.dictionary.size());
-  for (size_t row = synopsis.outliers; row < sample.codes.size(); ++row) {
-    if (sample.codes[row] != SampleColumn::kNull) ++seen[sample.codes[row]];
-  }
+// Each takes memory that the caches do not count.
+constexpr size_t kMostUncountedKeys = 16;
 
-  std::vector<uint32_t> recoded(sample.dictionary.size());
-  IndexedColumn::Mass sum;
-  column->before.push_back(sum);
-  auto key = keys.begin();
-  for (size_t code = 0; code < recoded.size() || key != keys.end();) {
-    const bool sampled =
-        code < recoded.size() && (key == keys.end() || sample.dictionary[code] <= (*key)->value);
-    const Cell& value = sampled ? sample.dictionary[code] : (*key)->value;
-    const KeyCount* counted = key != keys.end() && (*key)->value == value ? *key++ : nullptr;
-    const double count = counted != nullptr ? static_cast<double>(counted->count) : 0;
-    sum.listed += count;
-    if (counted != nullptr && is_heavy(*counted)) {
-      sum.heavy += count;
-    } else {
-      sum.evidence += count / column->typical_light_count + (sampled ? seen[code] : 0);
-    }
-    if (sampled) recoded[code++] = column->dictionary.size();
-    column->dictionary.push_back(&value);
-    column->before.push_back(sum);
-    const auto* text = std::get_if<std::string>(&value);
-    column->has_abbreviations |= text != nullptr && IsAbbreviated(*text);
+// Keys whose counts differ by less than a tenth share a run.
+std::vector<SynopsisIndex::DegreeRun> DegreesOf(const KeyCounts& counts, double unlisted) {
+  constexpr double kRunRatio = 1.1;
+  std::map<int64_t, double, std::greater<>> keys_by_degree;
+  for (const KeyCount& key : counts.keys) ++keys_by_degree[key.count + counts.ErrorOf(key)];
+  if (const int64_t most = counts.MostUnlisted(); most > 0 && unlisted > 0) {
+    keys_by_degree[most] += std::ceil(unlisted / static_cast<double>(most));
   }
-  column->light_rows = std::max(0.0, static_cast<double>(synopsis.rows - stats.nulls) - sum.heavy);
-  column->codes.reserve(sample.codes.size());
-  for (const int32_t code : sample.codes) {
-    column->codes.push_back(code == SampleColumn::kNull ? column->dictionary.size()
-                                                        : recoded[code]);
+  std::vector<SynopsisIndex::DegreeRun> runs;
+  for (const auto& [count, keys] : keys_by_degree) {
+    const auto degree = static_cast<double>(count);
+    if (runs.empty() || degree * kRunRatio < runs.back().degree) runs.push_back({degree, 0});
+    runs.back().keys += keys;
   }
-  return column;
+  return runs;
 }
 
 SynopsisIndex::Facts FactsOf(const ColumnSynopsis& stats, std::vector<size_t> positions,
                              int64_t table_rows) {
   const auto rows = static_cast<double>(table_rows - stats.nulls);
-  SynopsisIndex::Facts facts{&stats, std::move(positions), rows, rows, nullptr};
+  SynopsisIndex::Facts facts{&stats, std::move(positions), rows, rows, nullptr, {{rows, 1}}};
   if (stats.uniqueness == Uniqueness::kProved) {
     facts.most_frequent = std::min(rows, 1.0);
     facts.norm = std::sqrt(rows);
+    facts.degrees = {{1, rows}};
   } else if (stats.counts) {
     const KeyCounts& counts = *stats.counts;
     double unlisted = rows;
@@ -89,6 +56,7 @@ SynopsisIndex::Facts FactsOf(const ColumnSynopsis& stats, std::vector<size_t> po
       }
     }
     facts.most_frequent = std::min(rows, static_cast<double>(counts.MostFrequent()));
+    facts.degrees = DegreesOf(counts, unlisted);
     facts.norm =
         std::sqrt(squares + std::max(unlisted, 0.0) * static_cast<double>(counts.MostUnlisted()));
   }
@@ -98,12 +66,25 @@ SynopsisIndex::Facts FactsOf(const ColumnSynopsis& stats, std::vector<size_t> po
 }  // namespace
 
 KeyIndex::KeyIndex(const ColumnSynopsis& stats, std::vector<size_t> positions,
-                   std::vector<const IndexedColumn*> columns, int64_t table_rows)
-    : stats_(stats),
+                   std::vector<const IndexedColumn*> columns, int64_t table_rows,
+                   std::span<const float> weights)
+    : id_(NextIndexId()),
+      stats_(stats),
       positions_(std::move(positions)),
       columns_(std::move(columns)),
       rows_(static_cast<double>(table_rows - stats.nulls)),
-      distinct_(std::max(1.0, unique() ? rows_ : std::min(rows_, counts().EstimateDistinct()))) {}
+      distinct_(std::max(1.0, unique() ? rows_ : std::min(rows_, counts().EstimateDistinct()))),
+      weights_(weights) {}
+
+UncountedKey::UncountedKey(std::vector<size_t> positions, std::vector<const IndexedColumn*> columns,
+                           const Synopsis& synopsis)
+    : stats{.counts = KeyCounts{.threshold = 0, .cutoff = synopsis.rows}},
+      key(stats, std::move(positions), std::move(columns), synopsis.rows, synopsis.weights) {}
+
+const KeyNumbering& KeyIndex::Numbering() const {
+  std::call_once(numbered_, [this] { numbering_ = std::make_shared<KeyNumbering>(*this, weights_); });
+  return *numbering_;
+}
 
 void KeyIndex::HashRows() const {
   row_hashes_.resize(columns_[0]->codes.size());
@@ -155,19 +136,62 @@ SynopsisIndex::SynopsisIndex(std::shared_ptr<const MergedSynopsis> merged, const
       positions.push_back(found - table.columns.begin());
     }
     if (positions.size() < stats.fields.size()) continue;
-    if (!stats.is_group() && stats.sample && stats.counts && !columns_[positions[0]]) {
-      columns_[positions[0]] = IndexColumn(synopsis(), stats);
-    }
     facts_.push_back(FactsOf(stats, std::move(positions), synopsis().rows));
+  }
+  IndexColumns(synopsis());
+}
+
+SynopsisIndex::SynopsisIndex(const SynopsisIndex* base)
+    : id_(NextIndexId()),
+      merged_(std::make_shared<MergedSynopsis>(
+          Synopsis{base->synopsis().rows, std::vector<float>(base->synopsis().rows, 1)}, 0,
+          base->merged().complete)),
+      facts_(base->facts_),
+      columns_(base->columns_.size()) {
+  IndexColumns(base->synopsis());
+}
+
+void SynopsisIndex::IndexColumns(const Synopsis& stored) {
+  for (const Facts& facts : facts_) {
+    const ColumnSynopsis& stats = *facts.stats;
+    const SampleColumn* whole = stored.Whole(stats);
+    const SampleColumn* rows = synopsis().SamplesEveryRow() ? whole : stats.sample ? &*stats.sample : nullptr;
+    if (!stats.is_group() && rows != nullptr && stats.counts && !columns_[facts.positions[0]]) {
+      columns_[facts.positions[0]] = IndexColumn(synopsis(), stats, *rows, whole);
+    }
   }
   for (const Facts& facts : facts_) {
     std::vector<const IndexedColumn*> members;
     members.reserve(facts.positions.size());
     for (const size_t position : facts.positions) members.push_back(Column(position));
     if (facts.stats->counts && std::ranges::count(members, nullptr) == 0) {
-      keys_.emplace_back(*facts.stats, facts.positions, std::move(members), synopsis().rows);
+      keys_.emplace_back(*facts.stats, facts.positions, std::move(members), synopsis().rows,
+                         synopsis().weights);
     }
   }
+}
+
+const KeyIndex* SynopsisIndex::Key(const std::vector<size_t>& positions) const {
+  const auto counted = std::ranges::find(keys_, positions, &KeyIndex::positions);
+  if (counted != keys_.end()) return &*counted;
+  const std::lock_guard lock(mutex_);
+  for (const UncountedKey& made : uncounted_) {
+    if (made.key.positions() == positions) return &made.key;
+  }
+  if (uncounted_.size() == kMostUncountedKeys) return nullptr;
+  std::vector<const IndexedColumn*> members(positions.size());
+  std::ranges::transform(positions, members.begin(), std::bind_front(&SynopsisIndex::Column, this));
+  return &uncounted_.emplace_back(positions, std::move(members), synopsis()).key;
+}
+
+const SynopsisIndex* SynopsisIndex::Whole() const {
+  if (synopsis().SamplesEveryRow()) return this;
+  std::call_once(whole_made_, [this] {
+    if (std::ranges::any_of(facts_, [](const Facts& one) { return one.stats->whole.has_value(); })) {
+      whole_.reset(new SynopsisIndex(this));
+    }
+  });
+  return whole_.get();
 }
 
 Distribution::Ptr SynopsisIndex::DistributionOf(
@@ -184,18 +208,19 @@ size_t SynopsisIndex::ApproximateBytes() const {
   };
   constexpr size_t kIndexBytesPerValue = sizeof(IndexedColumn::Mass) + sizeof(void*);
   // Both forms of the codes, and the hashes if it is joined on.
-  constexpr size_t kBytesPerSampledCell = 16;
+  constexpr size_t kBytesPerKeptCell = 12;
   size_t bytes = 0;
   for (const ColumnSynopsis& column : synopsis().columns) {
-    bytes += sizeof column + column.quantiles.size() * sizeof(QuantilePoint) +
-             synopsis().weights.size() * kBytesPerSampledCell;
+    bytes += sizeof column + column.quantiles.size() * sizeof(QuantilePoint);
     if (column.counts) {
       for (const KeyCount& key : column.counts->keys) {
         bytes += sizeof key + heap_bytes(key.value) + kIndexBytesPerValue;
       }
     }
-    if (column.sample) {
-      for (const Cell& cell : column.sample->dictionary) {
+    for (const std::optional<SampleColumn>* kept : {&column.sample, &column.whole}) {
+      if (!*kept) continue;
+      bytes += (*kept)->codes.size() * kBytesPerKeptCell;
+      for (const Cell& cell : (*kept)->dictionary) {
         bytes += sizeof cell + heap_bytes(cell) + kIndexBytesPerValue;
       }
     }

@@ -20,6 +20,8 @@ struct CodedColumn {
   // Ascending.
   std::span<const Cell* const> dictionary;
   std::span<const uint32_t> codes;
+  // By code, what follows the prefix of an abbreviated text. Empty if none is known.
+  std::span<const std::string_view> rests;
 };
 
 struct IndexedColumn {
@@ -33,7 +35,7 @@ struct IndexedColumn {
     double listed = 0;
   };
 
-  CodedColumn Sample() const { return {type, dictionary, codes}; }
+  CodedColumn Sample() const { return {type, dictionary, codes, rests}; }
 
   const ColumnSynopsis* stats = nullptr;
   ColumnType type;
@@ -46,7 +48,17 @@ struct IndexedColumn {
   // The count of the key of a random light row.
   double typical_light_count = 1;
   bool has_abbreviations = false;
+  std::vector<std::string_view> rests;
+  // The abbreviations that were kept with their rests.
+  std::deque<Cell> abbreviations;
 };
+
+// `rows` is the column's values in the kept rows of `synopsis`, and `whole` in all rows or null.
+// All must outlive the result.
+std::unique_ptr<IndexedColumn> IndexColumn(const Synopsis& synopsis, const ColumnSynopsis& stats,
+                                           const SampleColumn& rows, const SampleColumn* whole);
+
+class KeyNumbering;
 
 // A column or group on which the table can be joined key by key.
 class KeyIndex {
@@ -56,9 +68,13 @@ class KeyIndex {
     uint32_t row;
   };
 
+  // `weights` are those of the kept rows.
   KeyIndex(const ColumnSynopsis& stats, std::vector<size_t> positions,
-           std::vector<const IndexedColumn*> columns, int64_t table_rows);
+           std::vector<const IndexedColumn*> columns, int64_t table_rows,
+           std::span<const float> weights = {});
 
+  // No other key of this process has had it.
+  uint64_t id() const { return id_; }
   const ColumnSynopsis& stats() const { return stats_; }
   const KeyCounts& counts() const { return stats_.counts.value(); }
   // Of its columns in the table.
@@ -73,22 +89,42 @@ class KeyIndex {
   const std::vector<HashedRow>& RowsByHash() const;
   // By sampled row. 0 where it is NULL.
   const std::vector<uint64_t>& RowHashes() const;
+  const KeyNumbering& Numbering() const;
 
  private:
   void HashRows() const;
 
+  const uint64_t id_;
   const ColumnSynopsis& stats_;
   const std::vector<size_t> positions_;
   const std::vector<const IndexedColumn*> columns_;
   const double rows_;
   const double distinct_;
+  const std::span<const float> weights_;
+  mutable std::once_flag numbered_;
+  mutable std::shared_ptr<const KeyNumbering> numbering_;
   mutable std::once_flag hashed_;
   mutable std::vector<HashedRow> rows_by_hash_;
   mutable std::vector<uint64_t> row_hashes_;
 };
 
+// A group that `analyze` has not counted, of which only the kept rows tell.
+struct UncountedKey {
+  UncountedKey(std::vector<size_t> positions, std::vector<const IndexedColumn*> columns,
+               const Synopsis& synopsis);
+
+  const ColumnSynopsis stats;
+  const KeyIndex key;
+};
+
 class SynopsisIndex {
  public:
+  // So many keys occur at most so often each.
+  struct DegreeRun {
+    double degree;
+    double keys;
+  };
+
   // What is exactly known of a column or group whose fields are still the table's.
   struct Facts {
     const ColumnSynopsis* stats;
@@ -98,6 +134,8 @@ class SynopsisIndex {
     double norm;
     // Null without a repeated key.
     const KeyCount* heaviest;
+    // Descending. No number of keys has more rows than as many of these.
+    std::vector<DegreeRun> degrees;
   };
 
   SynopsisIndex(std::shared_ptr<const MergedSynopsis> merged, const TableSchema& table);
@@ -112,18 +150,31 @@ class SynopsisIndex {
   // Null unless the column is sampled and its keys are counted.
   const IndexedColumn* Column(size_t position) const { return columns_[position].get(); }
   const std::deque<KeyIndex>& keys() const { return keys_; }
+  // On these indexed columns in this order: one of keys(), or else an uncounted one. Null if there
+  // are too many of those.
+  const KeyIndex* Key(const std::vector<size_t>& positions) const;
+  // The columns that are kept whole, as a synopsis that samples every row. Null without any.
+  const SynopsisIndex* Whole() const;
   // Keeps what `make` first gave for the column, which must follow from the statistics that were
   // read together with this synopsis.
   Distribution::Ptr DistributionOf(size_t position,
                                    const std::function<Distribution::Ptr()>& make) const;
 
  private:
+  // Makes Whole() of `base`.
+  explicit SynopsisIndex(const SynopsisIndex* base);
+  void IndexColumns(const Synopsis& stored);
+
   uint64_t id_;
   std::shared_ptr<const MergedSynopsis> merged_;
   std::vector<Facts> facts_;
   std::vector<std::unique_ptr<IndexedColumn>> columns_;
   std::deque<KeyIndex> keys_;
   mutable std::vector<std::pair<std::once_flag, Distribution::Ptr>> distributions_;
+  mutable std::once_flag whole_made_;
+  mutable std::unique_ptr<const SynopsisIndex> whole_;
+  mutable std::mutex mutex_;
+  mutable std::deque<UncountedKey> uncounted_;  // Guarded by mutex_.
 };
 
 // Whether equal cells of the two types are equal values, and only those.

@@ -367,10 +367,7 @@ size_t Alignment::ApproximateBytes() const {
 std::shared_ptr<const Alignment> Align(const std::vector<AlignedTable>& tables,
                                        AlignmentCache* cache) {
   std::string name;
-  for (const AlignedTable& table : tables) {
-    AppendVarint(name, table.index->id());
-    AppendVarint(name, &table.key->stats() - table.index->synopsis().columns.data());
-  }
+  for (const AlignedTable& table : tables) AppendVarint(name, table.key->id());
   if (auto found = cache != nullptr ? cache->Find(name) : nullptr) return found;
   auto alignment = std::make_shared<const Alignment>(Aligner(tables).Run());
   if (cache != nullptr) cache->Put(name, alignment, alignment->ApproximateBytes());

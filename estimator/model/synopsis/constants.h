@@ -32,6 +32,22 @@ inline constexpr double kFilterPriorStrength = 0.5;
 // Tuned. At 4: 0%. At 16: 0%.
 inline constexpr double kEnoughEvidence = 8;
 
+// Checking an expectation against the sample: reconcile.h.
+
+// Dependent conditions are taken to change a rate by a factor that has a gamma distribution with
+// this shape and a mean of 1. Before the sample is heard, dependence is as likely as not.
+// Tuned. SHAPE
+inline constexpr double kDependenceShape = 0.5;
+
+// Columns that are computed or aggregated: derived_column.cc and group_table.cc.
+
+// A sample has seen all of a column's values, for all practical purposes, if at most this share of
+// its rows have a value of their own. That is the chance that one more row would have a new one.
+inline constexpr double kMostUnseenShare = 0.05;
+// A group's aggregates are taken from the sample if it has this many rows of the average group. The
+// relative error of a count is then a half.
+inline constexpr double kLeastRowsPerGroup = 4;
+
 // Lining up keys: alignment.cc.
 
 // Keys form bands by their rows in the unfiltered join: band = log(rows) / log(ratio). Keys of one
@@ -129,12 +145,17 @@ inline constexpr size_t kMostTablesForCare = 6;
 inline constexpr size_t kMostBlocks = 8;
 // The conditions between tables that one block tries on the sample.
 inline constexpr size_t kMostBlockConditions = 64;
-// The combinations of sampled rows that a residual is tried on, and those from any one row.
-inline constexpr size_t kMostCombinations = 4'000;
-inline constexpr size_t kMostPartnersPerRow = 16;
+// The combinations of sampled rows that a residual is tried on.
+inline constexpr size_t kMostCombinations = 20'000;
+// Those that are grouped, times the groups' columns and aggregates.
+inline constexpr size_t kMostGroupedValues = 1'200'000;
+// What one query remembers of its folds.
+inline constexpr size_t kMostRememberedBytes = 128 << 20;
+// The terms of an expression, once the columns that it reads are replaced by their definitions.
+inline constexpr size_t kMostInlinedTerms = 500;
 // Values times terms, for a condition that is evaluated value by value; and the operands of one AND
 // or OR.
-inline constexpr size_t kMostEvaluationSteps = 400'000;
+inline constexpr size_t kMostEvaluationSteps = 4'000'000;
 inline constexpr size_t kMostConnectedTerms = 2'000;
 
 }  // namespace statstore::estimator

@@ -4,9 +4,12 @@
 
 #include <numeric>
 
-#include "estimator/expr/types.h"
+#include "estimator/expr/formula.h"
 #include "estimator/model/plain/selectivity.h"
+#include "estimator/model/synopsis/certainty.h"
+#include "estimator/model/synopsis/computing.h"
 #include "estimator/model/synopsis/constants.h"
+#include "estimator/model/synopsis/derived_column.h"
 #include "estimator/model/synopsis/shrink.h"
 
 namespace statstore::estimator {
@@ -20,6 +23,7 @@ struct Test {
   Truths truths;
   // Of the whole table.
   double rows = 0;
+  bool is_certain = true;
 };
 
 IndexedColumn::Mass PassingMass(const Test& test) {
@@ -68,33 +72,6 @@ std::optional<double> RowsOfListedValues(const Test& test, double sampled_share)
   return rows;
 }
 
-// Whether every engine would pass and fail the same values as the test does.
-bool IsCertain(const Test& test) {
-  const ColumnType& type = test.column->type;
-  if (type.kind == ValueKind::kFloating || type.kind == ValueKind::kBinary || type.padded ||
-      test.column->has_abbreviations) {
-    return false;
-  }
-  const auto is_certain_value = [&](const Expr& part) {
-    if (!part.is_literal()) return part.is_column();
-    const Value& value = part.value;
-    const auto as_date = type.kind == ValueKind::kDate ? Coerce(value, type.kind) : std::nullopt;
-    const bool is_date_text =
-        value.kind == ValueKind::kString && as_date && as_date->text == value.text;
-    return (value.kind == type.kind || (value.exact && IsNumeric(type.kind)) || is_date_text) &&
-           value.text.size() <= 50;
-  };
-  const auto is_uncertain = [&](const Expr& part) {
-    if (part.op >= ExprOp::kAnd && part.op <= ExprOp::kNot) return false;
-    if (part.args.empty()) return !is_certain_value(part);
-    return part.op > ExprOp::kIsNull || part.op == ExprOp::kLike ||
-           !std::ranges::all_of(part.args, is_certain_value);
-  };
-  return std::ranges::all_of(test.conjuncts, [&](const Expr& conjunct) {
-    return !AnyPart(conjunct, is_uncertain) && DigitsFit(conjunct, [&](ColumnId) { return type; });
-  });
-}
-
 class TableFilter {
  public:
   TableFilter(FilteredTable& table, const ColumnTable& columns, Reasoning& why)
@@ -111,14 +88,21 @@ class TableFilter {
       (Read(conjunct) ? table_.evaluated : others).push_back(conjunct);
     }
     for (Test& test : tests_) Measure(test);
-    std::ranges::stable_sort(tests_, {}, &Test::rows);
-    for (const Test& test : tests_) Narrow(test, std::exchange(fresh, false));
+    const bool is_whole = table_.is_whole();
+    std::ranges::stable_sort(tests_, {}, [&](const Test& test) {
+      return std::pair(is_whole && !test.is_certain, test.rows);
+    });
+    for (const Test& test : tests_) {
+      if (!test.is_certain) table_.KeepCeiling();
+      Narrow(test, std::exchange(fresh, false));
+    }
     if (!tests_.empty()) {
-      why_.Cite(fmt::format("{} of {} sampled rows pass",
+      why_.Cite(fmt::format(fmt::runtime(is_whole ? "{} of all {} rows pass" : "{} of {} sampled rows pass"),
                             FormatFigure(static_cast<double>(table_.passing.size())),
                             FormatFigure(static_cast<double>(synopsis_.weights.size()))));
     }
     if (others.empty()) return;
+    table_.KeepCeiling();
     const double share = Selectivity(others, columns_, why_);
     why_.Cite(fmt::format("by plain statistics, {} keeps {}", FormatExpressions(others, " AND "),
                           FormatFigure(share)));
@@ -134,9 +118,12 @@ class TableFilter {
     double weight = 0;
   };
 
-  bool Read(const Expr& conjunct) {
+  bool Read(const Expr& written) {
+    const Expr conjunct = FoldConstants(written);
     const std::vector<ColumnId> ids = ColumnsOf(conjunct);
     const IndexedColumn* column = ids.size() == 1 ? table_.Column(ids[0]) : nullptr;
+    // Only the kept rows have the rests of long texts.
+    if (column != nullptr && column->has_abbreviations && NeedsWholeText(conjunct)) column = nullptr;
     const auto find = [&](ColumnId id) {
       const IndexedColumn* found = table_.Column(id);
       return found != nullptr ? std::optional(found->Sample()) : std::nullopt;
@@ -144,11 +131,13 @@ class TableFilter {
     auto truths = column != nullptr ? TruthByCode(conjunct, column->Sample())
                                     : TruthByRow(conjunct, find, synopsis_.weights.size());
     if (!truths) return false;
+    const bool is_certain = IsCertain(written, table_);
     const auto earlier = std::ranges::find(tests_, column, &Test::column);
     if (column == nullptr || earlier == tests_.end()) {
-      tests_.push_back({column, {conjunct}, std::move(*truths)});
+      tests_.push_back({column, {conjunct}, std::move(*truths), 0, is_certain});
       return true;
     }
+    earlier->is_certain &= is_certain;
     earlier->conjuncts.push_back(conjunct);
     std::ranges::transform(earlier->truths, *truths, earlier->truths.begin(),
                            [](Truth a, Truth b) { return std::min(a, b); });
@@ -179,7 +168,7 @@ class TableFilter {
     const IndexedColumn::Mass& all = column.before.back();
     const auto nulls = static_cast<double>(column.stats->nulls);
     const double passing_nulls = test.truths.back() == Truth::kTrue ? nulls : 0;
-    if (IsCertain(test)) {
+    if (test.is_certain) {
       table_.most_rows =
           std::min(table_.most_rows, total_ - (all.listed - mass.listed) - (nulls - passing_nulls));
     }
@@ -197,9 +186,35 @@ class TableFilter {
     }
   }
 
+  void KeepPassing(const Test& test) {
+    uint32_t* const passing = table_.passing.data();
+    const size_t count = table_.passing.size();
+    float* const chances = table_.chances.empty() ? nullptr : table_.chances.data();
+    const uint32_t* const codes = test.column != nullptr ? test.column->codes.data() : nullptr;
+    const Truth* const truths = test.truths.data();
+    size_t kept = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t row = passing[kept] = passing[i];
+      if (chances != nullptr) chances[kept] = chances[i];
+      kept += truths[codes != nullptr ? codes[row] : row] == Truth::kTrue ? 1 : 0;
+    }
+    table_.passing.resize(kept);
+    if (chances != nullptr) table_.chances.resize(kept);
+  }
+
+  void NarrowWhole(const Test& test) {
+    KeepPassing(test);
+    const double rows = table_.chances.empty()
+                            ? static_cast<double>(table_.passing.size())
+                            : std::reduce(table_.chances.begin(), table_.chances.end(), 0.0);
+    table_.rows = rows * table_.scale;
+    if (!table_.ceiling) table_.most_rows = std::min(table_.most_rows, rows);
+  }
+
   // The first test's rows are known better than the sample could tell. Each later one keeps the
   // share of the remaining sampled rows that pass it.
   void Narrow(const Test& test, bool first) {
+    if (table_.is_whole()) return NarrowWhole(test);
     const auto tally = [&] {
       const auto outliers =
           std::ranges::lower_bound(table_.passing, synopsis_.outliers) - table_.passing.begin();
@@ -214,16 +229,7 @@ class TableFilter {
       return sum;
     };
     if (!first && !remaining_) remaining_ = tally();
-    size_t kept = 0;
-    const uint32_t* codes = test.column != nullptr ? test.column->codes.data() : nullptr;
-    const bool has_chances = !table_.chances.empty();
-    for (size_t i = 0; i < table_.passing.size(); ++i) {
-      const uint32_t row = table_.passing[kept] = table_.passing[i];
-      if (has_chances) table_.chances[kept] = table_.chances[i];
-      kept += test.truths[codes != nullptr ? codes[row] : row] == Truth::kTrue ? 1 : 0;
-    }
-    table_.passing.resize(kept);
-    if (has_chances) table_.chances.resize(kept);
+    KeepPassing(test);
     const Tally after = tally();
     const std::optional<Tally> before = std::exchange(remaining_, after);
     if (first || table_.scale <= 0) {
@@ -261,6 +267,60 @@ FilteredTable::FilteredTable(const SynopsisIndex& index, const TableSchema& sche
       passing(index.synopsis().weights.size()),
       most_rows(rows) {
   std::iota(passing.begin(), passing.end(), 0);
+}
+
+FilteredTable::FilteredTable(const FilteredTable& table, std::span<const uint32_t> passing,
+                             std::span<const float> chances)
+    : index(table.index),
+      schema(table.schema),
+      first_column(table.first_column),
+      rows(table.rows),
+      passing(passing.begin(), passing.end()),
+      chances(chances.begin(), chances.end()),
+      scale(table.scale),
+      evaluated(table.evaluated),
+      most_rows(table.most_rows),
+      most_own_rows(table.most_own_rows),
+      most_chance(table.most_chance),
+      ceiling(table.ceiling),
+      derived(table.derived) {}
+
+const IndexedColumn* FilteredTable::Column(ColumnId id) const {
+  if (IsStored(id)) return index->Column(id - first_column);
+  const auto found = std::ranges::find(derived, id, &DerivedColumn::id);
+  return found == derived.end() ? nullptr : (*found)->column.get();
+}
+
+const KeyIndex* FilteredTable::Key(const std::vector<ColumnId>& ids) const {
+  if (std::ranges::any_of(ids, [&](ColumnId id) { return Column(id) == nullptr; })) return nullptr;
+  std::vector<size_t> positions = ids;
+  for (size_t& position : positions) position -= first_column;
+  const auto own = std::ranges::find_first_of(derived, ids, {}, &DerivedColumn::id);
+  if (own == derived.end()) return index->Key(positions);
+  if (ids.size() == 1) return &(*own)->key;
+  std::vector<const IndexedColumn*> members(ids.size());
+  std::ranges::transform(ids, members.begin(), std::bind_front(&FilteredTable::Column, this));
+  return (*own)->KeyWith(positions, members, synopsis());
+}
+
+std::vector<const KeyIndex*> FilteredTable::CountedKeys() const {
+  std::vector<const KeyIndex*> keys;
+  keys.reserve(index->keys().size());
+  for (const KeyIndex& key : index->keys()) keys.push_back(&key);
+  for (const auto& column : derived) {
+    if (column->is_counted()) keys.push_back(&column->key);
+  }
+  return keys;
+}
+
+FilteredTable FilteredTable::Unfiltered() const {
+  FilteredTable table(*index, *schema, first_column);
+  table.derived = derived;
+  return table;
+}
+
+void FilteredTable::KeepCeiling() {
+  if (is_whole() && !ceiling) ceiling = std::make_shared<const FilteredTable>(*this);
 }
 
 void FilteredTable::Filter(const std::vector<Expr>& conjuncts, const ColumnTable& columns,

@@ -43,12 +43,8 @@ struct KeyPair {
 };
 
 double DistinctOfColumn(const FilteredTable& table, ColumnId id) {
-  for (const KeyIndex& key : table.index->keys()) {
-    if (key.positions().size() == 1 && key.positions()[0] == id - table.first_column) {
-      return key.distinct();
-    }
-  }
-  return 1;
+  const KeyIndex* key = table.Key({id});
+  return key != nullptr ? key->distinct() : 1;
 }
 
 class TreeBuilder {
@@ -121,13 +117,13 @@ class TreeBuilder {
     for (size_t place = 0; place < ids_.size(); ++place) {
       if (table.Has(ids_[place])) table_of_[place] = index;
     }
-    for (const KeyIndex& key : table.index->keys()) {
+    for (const KeyIndex* key : table.CountedKeys()) {
       const auto is_equated = [&](size_t position) {
         return std::ranges::binary_search(ids_, table.first_column + position);
       };
-      if (!std::ranges::all_of(key.positions(), is_equated)) continue;
-      JoinableKey& joinable = keys_.emplace_back(JoinTree::Member{index, &key});
-      for (const size_t position : key.positions()) {
+      if (!std::ranges::all_of(key->positions(), is_equated)) continue;
+      JoinableKey& joinable = keys_.emplace_back(JoinTree::Member{index, key});
+      for (const size_t position : key->positions()) {
         joinable.classes.push_back(classes_[Place(table.first_column + position)]);
       }
     }
@@ -156,8 +152,7 @@ class TreeBuilder {
     }
     // One order for the same keys lets their alignment be found again.
     std::ranges::sort(merged, {}, [&](const JoinTree::Member& member) {
-      return std::tuple(tree_.tables[member.table]->index->id(), &member.key->stats(),
-                        member.table);
+      return std::pair(member.key->id(), member.table);
     });
     tree_.variables.push_back(std::move(merged));
   }

@@ -8,7 +8,7 @@
 
 namespace statstore::estimator {
 
-inline constexpr size_t kMostJoinedTables = 16;
+inline constexpr size_t kMostJoinedTables = 24;
 
 // A condition that is not part of the tree, with its selectivity by plain statistics.
 struct Residual {

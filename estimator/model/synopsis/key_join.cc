@@ -7,6 +7,8 @@
 
 #include "common/bytes.h"
 #include "estimator/model/synopsis/constants.h"
+#include "estimator/model/synopsis/folder.h"
+#include "estimator/model/synopsis/sampled_pairs.h"
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
@@ -49,8 +51,16 @@ size_t SizeClass(float size) { return size > 0 ? std::bit_cast<uint32_t>(size) >
 
 }  // namespace
 
+KeyJoiner::KeyJoiner(const ColumnTable& columns, AlignmentCache* cache)
+    : columns_(columns), cache_(cache), folder_(std::make_shared<Folder>(columns)) {}
+
+SampledPairs& KeyJoiner::pairs() {
+  if (!pairs_) pairs_ = std::make_shared<SampledPairs>(*this);
+  return *pairs_;
+}
+
 FilteredTable::Ptr KeyJoiner::Keep(FilteredTable table) {
-  return kept_.emplace_back(std::make_shared<const FilteredTable>(std::move(table)));
+  return *kept_.insert(std::make_shared<const FilteredTable>(std::move(table))).first;
 }
 
 std::vector<KeyJoiner::Meeting> KeyJoiner::MeetingsOf(const JoinTree& tree, TableSet tables,

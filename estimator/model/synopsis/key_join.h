@@ -14,6 +14,9 @@
 
 namespace statstore::estimator {
 
+class Folder;
+class SampledPairs;
+
 // Remembers what it has computed, for the many overlapping joins of one query.
 class KeyJoiner {
  public:
@@ -28,10 +31,16 @@ class KeyJoiner {
   };
 
   // `cache` may be null.
-  KeyJoiner(const ColumnTable& columns, AlignmentCache* cache) : columns_(columns), cache_(cache) {}
+  KeyJoiner(const ColumnTable& columns, AlignmentCache* cache);
+
+  // For the tables that are whole, and need no sum over keys.
+  Folder& folder() { return *folder_; }
+  // For what the sum misses.
+  SampledPairs& pairs();
 
   // A table is known by its address, so this keeps it alive.
   FilteredTable::Ptr Keep(FilteredTable table);
+  void Keep(const FilteredTable::Ptr& table) { kept_.insert(table); }
 
   // The rows of the join of `tables`, which the tree connects.
   double Rows(const JoinTree& tree, TableSet tables, Effort effort = Effort::kCareful);
@@ -64,7 +73,9 @@ class KeyJoiner {
 
   const ColumnTable& columns_;
   AlignmentCache* cache_;
-  std::vector<FilteredTable::Ptr> kept_;
+  std::shared_ptr<Folder> folder_;
+  std::shared_ptr<SampledPairs> pairs_;
+  std::set<FilteredTable::Ptr> kept_;
   std::set<std::shared_ptr<const Alignment>> alignments_;
   std::map<std::tuple<const FilteredTable*, const Alignment*, size_t>, KeyRates> rates_;
   std::map<std::string, KeySum> sums_;

@@ -77,7 +77,7 @@ KeyRates::KeyRates(const FilteredTable& table, const std::vector<size_t>& positi
   }
   has_other_conditions_ = !table.chances.empty() || conjuncts.size() < table.evaluated.size();
   if (conjuncts.empty()) return;
-  FilteredTable narrowed(*table.index, *table.schema, table.first_column);
+  FilteredTable narrowed = table.Unfiltered();
   Reasoning unused;
   narrowed.Filter(conjuncts, columns, unused);
   rows_ = narrowed.rows;
@@ -98,7 +98,8 @@ std::vector<float> KeyRates::RowValues() const {
 
 KeyRows KeyRates::OwnRows() const {
   const auto scale = static_cast<float>(table_.scale);
-  if (has_other_conditions_) return Spread(RowValues(), table_.rows, std::max(1.0F, scale));
+  const auto most = static_cast<float>(std::max(1.0, table_.scale) * table_.most_chance);
+  if (has_other_conditions_) return Spread(RowValues(), table_.rows, std::min(most, kMostRowsPerKey));
   KeyRows result{passes_, passes_};
   for (size_t key = 0; key < passes_.size(); ++key) {
     result.rows[key] *= own_.counts[key] * scale;

@@ -1,12 +1,16 @@
 #include "estimator/model/synopsis/sampled_groups.h"
 
 #include <algorithm>
+#include <bit>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <numeric>
 #include <set>
 
 #include "estimator/model/synopsis/constants.h"
+#include "estimator/model/synopsis/derived_column.h"
+#include "estimator/model/synopsis/folder.h"
+#include "estimator/model/synopsis/grouped_rows.h"
 #include "estimator/sql/query_limits.h"
 #include "stats/cell_hash.h"
 
@@ -58,6 +62,9 @@ SeenGroups CountSeen(const Synopsis& synopsis, const std::vector<const IndexedCo
 // In the whole table, with NULL as a value. Nothing unless they are counted together.
 std::optional<double> KnownGroups(const FilteredTable& table,
                                   const std::vector<const IndexedColumn*>& columns) {
+  if (columns.size() == 1 && columns[0]->light_rows <= 0) {
+    return static_cast<double>(columns[0]->dictionary.size() + (columns[0]->stats->nulls > 0 ? 1 : 0));
+  }
   for (const KeyIndex& key : table.index->keys()) {
     const bool has_nulls = key.stats().nulls > 0;
     if (std::ranges::is_permutation(key.columns(), columns) &&
@@ -70,11 +77,14 @@ std::optional<double> KnownGroups(const FilteredTable& table,
 
 double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index,
                      const std::vector<const IndexedColumn*>& columns) {
-  const FilteredTable& table = *block.tables[index];
+  Folder& folder = joiner.folder();
+  const FoldedJoin join = folder.Fold(folder.Start(block, block.AllTables()), TableSet{1} << index,
+                                      Folder::Goal::kMatches);
+  for (const FilteredTable::Ptr& table : join.tables) joiner.Keep(table);
+  const FilteredTable& table = *join.tables[index];
   const Synopsis& synopsis = table.synopsis();
-  const JoinTree tree(block.tables, block.equalities, block.AllTables());
-  const KeyJoiner::Matches matches =
-      joiner.FindMatches(tree, index, tree.Reach(index, block.AllTables()), 1);
+  const JoinTree tree(join.tables, join.equal.equalities(), join.rest);
+  const KeyJoiner::Matches matches = joiner.FindMatches(tree, index, tree.Reach(index, join.rest), 1);
   const double rows = table.rows * matches.share;
   std::vector<uint32_t> remaining;
   for (size_t i = 0; i < table.passing.size(); ++i) {
@@ -107,12 +117,31 @@ double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index,
   return std::min({groups.seen + groups.unseen, most, rows});
 }
 
-std::optional<double> GroupsOfBlock(SampledOperators& operators, const JoinBlock& block,
-                                    std::vector<ColumnId> groups) {
-  std::erase_if(groups, [&](ColumnId id) { return std::ranges::binary_search(block.padded, id); });
-  if (std::ranges::any_of(groups, [&](ColumnId id) { return block.Column(id) == nullptr; })) {
-    return std::nullopt;
+// Makes each group a column of one table, and leaves out those that are constant. False if one
+// cannot be.
+bool DeriveGroups(JoinBlock& block, std::vector<ColumnId>& groups) {
+  std::vector<ColumnId> columns;
+  for (const ColumnId id : groups) {
+    const Expr expr = block.Resolve(Expr::Bound(id, ""));
+    const auto owners = block.OwnersOf(ColumnsOf(expr));
+    if (owners == 0) continue;
+    if (!owners || !std::has_single_bit(*owners)) return false;
+    if (!expr.is_column()) {
+      FilteredTable table = *block.tables[std::countr_zero(*owners)];
+      const DerivedColumn::Ptr derived = Derive(id, expr, table);
+      if (!derived) return false;
+      table.derived.push_back(derived);
+      block.tables[std::countr_zero(*owners)] = std::make_shared<FilteredTable>(std::move(table));
+    }
+    if (block.Column(columns.emplace_back(expr.is_column() ? expr.column : id)) == nullptr) return false;
   }
+  groups = std::move(columns);
+  return true;
+}
+
+std::optional<double> GroupsOfBlock(SampledOperators& operators, JoinBlock block, std::vector<ColumnId> groups) {
+  const double rows = operators.Rows(block);
+  if (!DeriveGroups(block, groups)) return std::nullopt;
   // The columns that equal each group column, itself included.
   std::vector<std::set<ColumnId>> wanted;
   for (const ColumnId id : groups) {
@@ -144,7 +173,6 @@ std::optional<double> GroupsOfBlock(SampledOperators& operators, const JoinBlock
     }
   }
 
-  const double rows = operators.Rows(block);
   double possible = 1;
   double largest = 1;
   int parts = 0;
@@ -182,6 +210,17 @@ std::optional<double> GroupsOfBlock(SampledOperators& operators, const JoinBlock
 
 std::optional<double> CountSampledGroups(SampledOperators& operators, const SampledRelation& input,
                                          const std::vector<ColumnId>& groups) {
+  // Columns of several tables or blocks are best counted together, where the kept rows suffice.
+  const auto spans_tables = [&](const JoinBlock& block) {
+    TableSet owners = 0;
+    for (const ColumnId id : groups) owners |= block.OwnersOf(ColumnsOf(block.Resolve(Expr::Bound(id, "")))).value_or(0);
+    return std::popcount(owners) > 1 || !block.residuals.empty();
+  };
+  if (input.blocks.size() > 1 || std::ranges::any_of(input.blocks, spans_tables)) {
+    if (const auto seen = GroupedRows::Of(operators, input, groups, {}); seen && seen->HasSeenAll()) {
+      return seen->EstimateGroups();
+    }
+  }
   double count = 0;
   double largest = 0;
   for (const JoinBlock& block : input.blocks) {

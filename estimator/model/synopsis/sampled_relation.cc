@@ -7,73 +7,49 @@
 #include <map>
 
 #include "estimator/expr/evaluate.h"
+#include "estimator/expr/formula.h"
 #include "estimator/model/plain/selectivity.h"
+#include "estimator/model/synopsis/certainty.h"
 #include "estimator/model/synopsis/constants.h"
-#include "estimator/model/synopsis/residual_share.h"
+#include "estimator/model/synopsis/derived_column.h"
+#include "estimator/model/synopsis/folder.h"
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
 namespace {
-
-void FillWithNull(Expr& expr, const std::vector<ColumnId>& padded) {
-  if (expr.is_column() && std::ranges::binary_search(padded, expr.column)) expr = Expr::Literal({});
-  for (Expr& arg : expr.args) FillWithNull(arg, padded);
-}
 
 void AddPadding(JoinBlock& block, const std::vector<ColumnId>& columns) {
   block.padded.insert(block.padded.end(), columns.begin(), columns.end());
   std::ranges::sort(block.padded);
 }
 
+bool IsWhole(const JoinBlock& block) { return std::ranges::all_of(block.tables, &FilteredTable::is_whole); }
+
 JoinBlock CrossBlocks(JoinBlock block, const JoinBlock& other) {
   block.tables.insert(block.tables.end(), other.tables.begin(), other.tables.end());
   block.equalities.insert(block.equalities.end(), other.equalities.begin(), other.equalities.end());
   block.residuals.insert(block.residuals.end(), other.residuals.begin(), other.residuals.end());
+  block.sure_equalities.insert(block.sure_equalities.end(), other.sure_equalities.begin(),
+                               other.sure_equalities.end());
+  block.implied.insert(block.implied.end(), other.implied.begin(), other.implied.end());
+  block.definitions.insert(other.definitions.begin(), other.definitions.end());
   block.factor = std::min(block.factor * other.factor, kMaxRows);
   block.unscaled_rows.reset();
   AddPadding(block, other.padded);
   return block;
 }
 
-// Whether every column of every equality is sampled or padded. If not, the plain rules for joins
-// know more than those for filters do.
-bool KnowsEqualities(const JoinBlock& block, const std::vector<Expr>& conditions) {
-  return std::ranges::all_of(conditions, [&](const Expr& condition) {
-    if (condition.op != ExprOp::kEqual && condition.op != ExprOp::kNullSafeEqual) return true;
-    const std::vector<ColumnId> ids = ColumnsOf(condition);
-    if (ids.size() < 2 || std::ranges::any_of(ids, [&](ColumnId id) {
-          return std::ranges::binary_search(block.padded, id);
-        })) {
-      return true;
-    }
-    return std::ranges::all_of(ids, [&](ColumnId id) { return block.Column(id) != nullptr; });
-  });
-}
-
-void RenameColumn(Expr& expr, ColumnId to) {
-  if (expr.is_column()) expr.column = to;
-  for (Expr& arg : expr.args) RenameColumn(arg, to);
-}
-
-size_t OwnerOf(const JoinBlock& block, ColumnId id) {
-  return std::ranges::find_if(block.tables, [&](const auto& one) { return one->Has(id); }) -
-         block.tables.begin();
-}
-
-// The conditions on `from` alone, restated for an equal column that does not have them yet.
-std::vector<Expr> ImpliedConditions(const JoinBlock& block, ColumnId from, ColumnId to) {
-  std::vector<Expr> implied;
-  const std::vector<Expr>& known = block.tables[OwnerOf(block, to)]->evaluated;
-  for (const Expr& condition : block.tables[OwnerOf(block, from)]->evaluated) {
-    if (AnyPart(condition,
-                [&](const Expr& part) { return part.is_column() && part.column != from; })) {
-      continue;
-    }
-    Expr copy = condition;
-    RenameColumn(copy, to);
-    if (std::ranges::none_of(known, std::bind_front(SameExpression, std::cref(copy)))) {
-      implied.push_back(std::move(copy));
-    }
+// What each branch of an OR requires of one table, joined by OR. Nothing if a branch requires
+// nothing.
+std::optional<Expr> ImpliedFor(const JoinBlock& block, size_t table, const Expr& disjunction) {
+  Expr implied{.op = ExprOp::kOr};
+  for (const Expr& branch : disjunction.args) {
+    Expr& own = implied.args.emplace_back(Expr{.op = ExprOp::kAnd});
+    AppendConjuncts(branch, own.args);
+    std::erase_if(own.args, [&](const Expr& part) {
+      return block.OwnersOf(ColumnsOf(part)) != TableSet{1} << table;
+    });
+    if (own.args.empty()) return std::nullopt;
   }
   return implied;
 }
@@ -91,23 +67,6 @@ std::optional<double> WeightedShare(const FilteredTable& table, const std::vecto
 }
 
 }  // namespace
-
-const IndexedColumn* JoinBlock::Column(ColumnId id) const {
-  const size_t owner = OwnerOf(*this, id);
-  return owner == tables.size() ? nullptr : tables[owner]->Column(id);
-}
-
-double JoinBlock::Rows(KeyJoiner& joiner, TableSet within, KeyJoiner::Effort effort) const {
-  if (tables.size() == 1 && residuals.empty()) return tables[0]->rows;
-  const JoinTree tree(tables, equalities, within);
-  double rows = 1;
-  for (TableSet rest = within; rest != 0;) {
-    const TableSet connected = tree.Reach(std::countr_zero(rest), within);
-    rows = std::min(rows * joiner.Rows(tree, connected, effort), kMaxRows);
-    rest &= ~connected;
-  }
-  return rows > 0 ? rows * ResidualShare(tree, residuals, within) : 0;
-}
 
 double SampledOperators::Rows(const JoinBlock& block) {
   if (!block.unscaled_rows) block.unscaled_rows = block.Rows(joiner_, block.AllTables());
@@ -142,68 +101,100 @@ SampledRelation SampledOperators::Scan(const BoundPlan& scan, const SynopsisInde
   return {{{.tables = {joiner_.Keep(std::move(table))}}}};
 }
 
-bool SampledOperators::Apply(JoinBlock& block, const std::vector<Expr>& conjuncts, Reasoning& why) {
+bool SampledOperators::Equate(JoinBlock& block, const Expr& condition) {
+  BySide<size_t> owners{};
+  BySide<const IndexedColumn*> columns{};
+  for (const size_t side : {kLeftSide, kRightSide}) {
+    const Expr& operand = condition.args[side];
+    const TableSet read = block.OwnersOf(ColumnsOf(operand)).value_or(0);
+    if (!std::has_single_bit(read)) return false;
+    owners[side] = std::countr_zero(read);
+    columns[side] = operand.is_column() ? block.Column(operand.column) : nullptr;
+  }
+  BySide<ColumnId> ids = {condition.args[0].column, condition.args[1].column};
+  BySide<FilteredTable::Ptr> tables = {block.tables[owners[0]], block.tables[owners[1]]};
+  // A side that is computed, or is of another type, takes the type of the other. Text yields.
+  const auto is_text = [&](size_t side) { return columns[side] != nullptr && columns[side]->type.kind == ValueKind::kString; };
+  const size_t first = columns[0] == nullptr || (is_text(0) && columns[1] != nullptr) ? kRightSide : kLeftSide;
+  for (const size_t side : {first, 1 - first}) {
+    const IndexedColumn* other = side == first ? nullptr : columns[first];
+    if (columns[side] != nullptr && (other == nullptr || HaveSameCells(columns[side]->type, other->type))) continue;
+    const auto derived = Derive(ids[side] = next_derived_++, condition.args[side], *tables[side],
+                                other != nullptr ? std::optional(other->type) : std::nullopt);
+    if (!derived) return false;
+    FilteredTable extended = *tables[side];
+    extended.derived.push_back(derived);
+    tables[side] = joiner_.Keep(std::move(extended));
+    columns[side] = derived->column.get();
+  }
+  for (const size_t side : {kLeftSide, kRightSide}) {
+    // Only a whole table can tell the partners of keys that nobody has counted.
+    const bool is_counted = tables[side]->IsStored(ids[side]) || columns[side]->stats->counts->complete();
+    if (!is_counted && !tables[1 - side]->is_whole()) return false;
+  }
+  for (const size_t side : {kLeftSide, kRightSide}) block.tables[owners[side]] = tables[side];
+  block.equalities.emplace_back(ids[0], ids[1]);
+  if (condition.op == ExprOp::kEqual && tables[0]->IsStored(ids[0]) && tables[1]->IsStored(ids[1]) &&
+      columns_.AreAlike(ids[0], ids[1]) && AreEqualByCell(*columns[0], *columns[1])) {
+    block.sure_equalities.emplace_back(ids[0], ids[1]);
+  }
+  return true;
+}
+
+void SampledOperators::AddResidual(JoinBlock& block, Expr condition, const Expr& written, Reasoning& why) {
+  Reasoning unused;
+  double prior = Selectivity({written}, columns_, unused);
+  const std::vector<ColumnId> ids = ColumnsOf(condition);
+  for (const size_t table : Members(condition.op == ExprOp::kOr ? block.OwnersOf(ids).value() : 0)) {
+    if (auto implied = ImpliedFor(block, table, condition)) {
+      prior /= std::max({Selectivity({*implied}, columns_, unused), prior, 1e-9});
+      block.implied.push_back({std::make_shared<Expr>(std::move(*implied)), ids});
+    }
+  }
+  why.Cite(FormatExpression(written) + " is tried on kept rows that join");
+  block.residuals.push_back({std::move(condition), prior});
+}
+
+SampledOperators::Outcome SampledOperators::Apply(JoinBlock& block, const std::vector<Expr>& conjuncts,
+                                                  Reasoning& why) {
   block.unscaled_rows.reset();
+  Outcome outcome = Outcome::kApplied;
   std::map<size_t, std::vector<Expr>> by_table;
   for (const Expr& written : conjuncts) {
     if (std::ranges::any_of(ColumnsOf(written), [&](ColumnId id) {
           return std::ranges::binary_search(block.padded, id) && RejectsNull(written, id);
         })) {
-      return false;
+      return Outcome::kNoRows;
     }
-    Expr conjunct = written;
-    FillWithNull(conjunct, block.padded);
+    Expr conjunct = block.Resolve(written);
     if (const auto constant = Evaluate(conjunct, [](ColumnId /*id*/) { return std::nullopt; })) {
-      if (constant != Value::Boolean(true)) return false;
+      if (constant != Value::Boolean(true)) return Outcome::kNoRows;
       continue;
     }
     const std::vector<ColumnId> ids = ColumnsOf(conjunct);
-    const auto owner = std::ranges::find_if(block.tables, [&](const FilteredTable::Ptr& table) {
-      return !ids.empty() && table->Has(ids.front()) && table->Has(ids.back());
-    });
-    const bool is_tried =
-        !ids.empty() && block.equalities.size() + block.residuals.size() < kMostBlockConditions &&
-        std::ranges::all_of(
-            ids, [&](ColumnId id) { return block.Column(id) != nullptr; }) &&
-        !AnyPart(conjunct, [](const Expr& part) { return !IsEvaluableStep(part); });
-    if (owner != block.tables.end()) {
-      by_table[owner - block.tables.begin()].push_back(std::move(conjunct));
-    } else if (!is_tried) {
-      block.factor *= Selectivity({written}, columns_, why);
-    } else if (conjunct.op == ExprOp::kEqual &&
-               std::ranges::all_of(conjunct.args, &Expr::is_column) &&
-               HaveSameCells(block.Column(ids[0])->type, block.Column(ids[1])->type)) {
-      block.equalities.emplace_back(ids[0], ids[1]);
+    const TableSet owners = block.OwnersOf(ids).value_or(0);
+    if (std::has_single_bit(owners)) {
+      by_table[std::countr_zero(owners)].push_back(std::move(conjunct));
+      continue;
+    }
+    const bool has_room = block.equalities.size() + block.residuals.size() < kMostBlockConditions;
+    if ((conjunct.op == ExprOp::kEqual || conjunct.op == ExprOp::kNullSafeEqual) && ids.size() > 1) {
+      if (has_room && Equate(block, conjunct)) continue;
+      outcome = Outcome::kUnknownEquality;
+    }
+    if (has_room && owners != 0 && Formula::Of(conjunct) &&
+        std::ranges::all_of(ids, [&](ColumnId id) { return block.Column(id) != nullptr; })) {
+      AddResidual(block, std::move(conjunct), written, why);
     } else {
-      Reasoning unused;
-      why.Cite(FormatExpression(written) + " is tried on sampled rows that join");
-      block.residuals.push_back({std::move(conjunct), Selectivity({written}, columns_, unused)});
+      block.factor *= Selectivity({ids.empty() ? conjunct : written}, columns_, why);
     }
   }
-  for (const auto& [index, own] : by_table) Narrow(block, index, own, why);
-  if (block.equalities.size() > 1) SpreadConditions(block);
-  return true;
-}
-
-void SampledOperators::Narrow(JoinBlock& block, size_t index, const std::vector<Expr>& conjuncts,
-                              Reasoning& why) {
-  FilteredTable table = *block.tables[index];
-  table.Filter(conjuncts, columns_, why);
-  block.tables[index] = joiner_.Keep(std::move(table));
-}
-
-void SampledOperators::SpreadConditions(JoinBlock& block) {
-  Reasoning unused;
-  for (size_t round = 0, spread = 1; spread > 0 && round < block.tables.size(); ++round) {
-    spread = 0;
-    for (const auto& [a, b] : block.equalities) {
-      for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
-        const std::vector<Expr> implied = ImpliedConditions(block, from, to);
-        if (!implied.empty()) Narrow(block, OwnerOf(block, to), implied, unused);
-        spread += implied.size();
-      }
-    }
+  for (const auto& [index, own] : by_table) {
+    FilteredTable table = *block.tables[index];
+    table.Filter(own, columns_, why);
+    block.tables[index] = joiner_.Keep(std::move(table));
   }
+  return outcome;
 }
 
 SampledRelation SampledOperators::Filter(SampledRelation input, const std::vector<Expr>& conjuncts,
@@ -211,7 +202,7 @@ SampledRelation SampledOperators::Filter(SampledRelation input, const std::vecto
   why.rule = "counted values of each column, combined by the row sample";
   SampledRelation result;
   for (JoinBlock& block : input.blocks) {
-    if (Apply(block, conjuncts, why)) result.blocks.push_back(std::move(block));
+    if (Apply(block, conjuncts, why) != Outcome::kNoRows) result.blocks.push_back(std::move(block));
   }
   return result;
 }
@@ -219,39 +210,52 @@ SampledRelation SampledOperators::Filter(SampledRelation input, const std::vecto
 bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join,
                                    bool matching, Reasoning& why) {
   JoinBlock joined = CrossBlocks(kept, other);
-  if (!Apply(joined, join.conditions, why)) {
+  if (joined.tables.size() > kMostJoinedTables) return false;
+  const Outcome outcome = Apply(joined, join.conditions, why);
+  if (outcome != Outcome::kApplied) {
     if (matching) kept.factor = 0;
-    return true;
+    return outcome == Outcome::kNoRows;
   }
   // The match is decided on the one table of this side that is joined to the other by a key.
+  Folder& folder = joiner_.folder();
   const TableSet others = joined.AllTables() & ~kept.AllTables();
   for (size_t host = 0; host < kept.tables.size(); ++host) {
-    const TableSet within = others | TableSet{1} << host;
-    const JoinTree tree(joined.tables, joined.equalities, within);
-    const TableSet connected = tree.Reach(host, within);
-    if (std::has_single_bit(connected)) continue;
+    const TableSet own = TableSet{1} << host;
+    const FoldedJoin start = folder.Start(joined, others | own);
+    if (start.equal.Shared(host, others) == 0) continue;
+    const FoldedJoin folded = folder.Fold(start, own);
+    for (const FilteredTable::Ptr& table : folded.tables) joiner_.Keep(table);
+    const JoinTree tree(folded.tables, folded.equal.equalities(), folded.rest);
+    const TableSet connected = tree.Reach(host, folded.rest);
 
     // Whatever the tree leaves out thins the pairs that it finds.
     const double pairs = joiner_.Rows(tree, connected);
-    double chance = joined.Rows(joiner_, within) *
+    double chance = joined.Rows(joiner_, others | own) *
                     (kept.factor > 0 ? joined.factor / kept.factor : 0) / std::max(pairs, 1e-9);
     for (const Residual& residual : std::span(joined.residuals).subspan(kept.residuals.size())) {
-      if ((TablesRead(tree, residual.condition) & ~within) != 0) chance *= residual.prior;
+      if ((joined.OwnersOf(ColumnsOf(residual.condition)).value() & ~(others | own)) != 0) chance *= residual.prior;
     }
     const KeyJoiner::Matches matches = joiner_.FindMatches(tree, host, connected, chance);
 
-    // The join's own conditions on the host have taken rows out of its copy.
+    // The join's own conditions on the host, and the folds, have taken rows out of its copy.
     FilteredTable table = *kept.tables[host];
-    const FilteredTable& narrowed = *joined.tables[host];
-    const double own_scale = table.scale > 0 ? narrowed.scale / table.scale : 0;
-    const double matched =
-        table.rows > 0 ? std::min(1.0, matches.share * narrowed.rows / table.rows) : 0;
+    table.KeepCeiling();
+    const FilteredTable& narrowed = *folded.tables[host];
+    const double each = (connected == own ? chance : 1) * (table.scale > 0 ? narrowed.scale / table.scale : 0);
     std::vector<float> factors(table.passing.size(), matching ? 0 : 1);
+    BySide<double> thinned{};
     for (size_t i = 0, j = 0; i < factors.size() && j < narrowed.passing.size(); ++i) {
       if (table.passing[i] != narrowed.passing[j]) continue;
-      const auto found = static_cast<float>(matches.chances[j++] * own_scale);
+      const double partners = narrowed.Chance(j) / std::max(table.Chance(i), 1e-20F);
+      const double any = partners < 1 ? partners * std::min(each, 1.0) : ChanceOfAny(each, partners);
+      thinned = {thinned[0] + std::min(partners, 1.0), thinned[1] + any};
+      const auto found = static_cast<float>(matches.chances[j++] * any);
       factors[i] = matching ? found : 1 - found;
     }
+    const FoldedJoin having = folder.Fold(start, own, Folder::Goal::kMatches);
+    const double unscaled = having.tables[host]->scale > 0 ? table.scale / having.tables[host]->scale : 0;
+    const double with_partner = having.tables[host]->rows * unscaled * (thinned[0] > 0 ? thinned[1] / thinned[0] : std::min(each, 1.0));
+    const double matched = table.rows > 0 ? std::min(1.0, matches.share * with_partner / table.rows) : 0;
     // The sum over keys is better for a small share, but one less than it is not.
     const double share =
         matched < kSmallMatchedShare
@@ -277,13 +281,12 @@ std::optional<SampledRelation> SampledOperators::Join(const BoundPlan& join,
   SampledRelation result;
   for (const JoinBlock& a : left.blocks) {
     for (const JoinBlock& b : right.blocks) {
+      if (ReturnsLeftOnly(type)) break;
       JoinBlock joined = CrossBlocks(a, b);
-      if (joined.tables.size() > kMostJoinedTables || !KnowsEqualities(joined, join.conditions)) {
-        return std::nullopt;
-      }
-      if (!ReturnsLeftOnly(type) && Apply(joined, join.conditions, why)) {
-        result.blocks.push_back(std::move(joined));
-      }
+      if (joined.tables.size() > kMostJoinedTables) return std::nullopt;
+      const Outcome outcome = Apply(joined, join.conditions, why);
+      if (outcome == Outcome::kUnknownEquality) return std::nullopt;
+      if (outcome == Outcome::kApplied) result.blocks.push_back(std::move(joined));
     }
   }
   const BySide<bool> keeps = {PadsRight(type) || ReturnsLeftOnly(type), PadsLeft(type)};
@@ -306,6 +309,8 @@ std::optional<SampledRelation> SampledOperators::Join(const BoundPlan& join,
   why.rule = type == JoinType::kSemi ? "left rows that have a match, key by key"
              : type == JoinType::kAnti
                  ? "left rows that have no match, key by key"
+             : std::ranges::all_of(result.blocks, IsWhole)
+                 ? "joined row by row, as the tables are kept whole"
                  : "summed over heavy and hash-sampled keys, with pass rates from the row samples";
   return result;
 }

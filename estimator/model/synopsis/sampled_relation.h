@@ -1,6 +1,8 @@
 // An operator's rows, described in terms of the synopses of the tables beneath it.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,8 +14,20 @@ namespace statstore::estimator {
 
 // An inner join of filtered tables. Tables without a synopsis show only in its factor.
 struct JoinBlock {
+  // What an OR across tables requires of one of them.
+  struct Implied {
+    std::shared_ptr<const Expr> condition;
+    std::vector<ColumnId> columns_of_or;
+  };
+
   const IndexedColumn* Column(ColumnId id) const;
   TableSet AllTables() const { return (TableSet{1} << tables.size()) - 1; }
+  // The number of tables if none has it.
+  size_t OwnerOf(ColumnId id) const;
+  // Nothing if some column is in none.
+  std::optional<TableSet> OwnersOf(const std::vector<ColumnId>& ids) const;
+  // In terms of the tables' columns, as far as it can be.
+  Expr Resolve(const Expr& expr) const;
 
   // Of the join of `within` alone, without the factor.
   double Rows(KeyJoiner& joiner, TableSet within,
@@ -27,6 +41,11 @@ struct JoinBlock {
   std::vector<ColumnId> padded;
   // Remembers the rows of all the tables. Reset by every change but one of the factor.
   mutable std::optional<double> unscaled_rows;
+  // Those of the equalities on which every engine agrees with the cells.
+  std::vector<ColumnEquality> sure_equalities;
+  std::vector<Implied> implied;
+  // The columns that are computed, or that a union has renamed. Each is resolved.
+  std::map<ColumnId, std::shared_ptr<const Expr>> definitions;
 };
 
 // The rows are those of its blocks together. An outer join has a block for the rows that match, and
@@ -59,18 +78,21 @@ class SampledOperators {
   bool Scale(SampledRelation& relation, double rows);
 
  private:
-  // Returns false if no row can pass.
-  bool Apply(JoinBlock& block, const std::vector<Expr>& conjuncts, Reasoning& why);
-  void Narrow(JoinBlock& block, size_t index, const std::vector<Expr>& conjuncts, Reasoning& why);
-  // A condition on a join column holds for the columns equal to it, whose tables may be joined on
-  // other keys as well.
-  void SpreadConditions(JoinBlock& block);
+  enum class Outcome { kApplied, kNoRows, kUnknownEquality };
+
+  // With kUnknownEquality, the plain rules for joins know more than the block does.
+  Outcome Apply(JoinBlock& block, const std::vector<Expr>& conjuncts, Reasoning& why);
+  // For a resolved condition on several tables. False unless it can be a key of their join.
+  bool Equate(JoinBlock& block, const Expr& condition);
+  void AddResidual(JoinBlock& block, Expr condition, const Expr& written, Reasoning& why);
   // The rows of `kept` that have a match in `other`, or that have none. False if it cannot tell.
   bool KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join, bool matching,
                    Reasoning& why);
 
   const ColumnTable& columns_;
   KeyJoiner joiner_;
+  // For join keys that are computed. No column of a query has such an id.
+  ColumnId next_derived_ = SIZE_MAX / 2;
 };
 
 }  // namespace statstore::estimator

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "estimator/expr/formula.h"
 #include "estimator/model/plain/grouping.h"
 #include "estimator/model/plain/join_rows.h"
 #include "estimator/model/plain/selectivity.h"
 #include "estimator/model/synopsis/constants.h"
+#include "estimator/model/synopsis/join_bound.h"
 #include "estimator/model/synopsis/sampled_groups.h"
 #include "estimator/sql/query_limits.h"
 
@@ -15,7 +17,7 @@ namespace {
 // A relation's model_state, where the synopses describe its rows.
 struct Described {
   SampledRelation rows;
-  // It is one table, and the synopsis is of all its present rows. So its filters give a bound.
+  // It is one block, whose synopses are of all the present rows. So they give a bound.
   bool is_exact = false;
 };
 
@@ -32,7 +34,27 @@ bool MayBeEmptied(const BoundPlan& join, const JoinCondition& condition,
          });
 }
 
+// The whole columns, if they serve the query better than the sample does.
+const SynopsisIndex& ChooseRows(const BoundPlan& scan, const ScanInputs& inputs, const Relation& relation) {
+  const SynopsisIndex* whole = inputs.synopsis->Whole();
+  const auto is_lost = [&](ColumnId id) {
+    const size_t position = id - scan.first_column;
+    return whole->Column(position) == nullptr && inputs.synopsis->Column(position) != nullptr;
+  };
+  const bool serves = whole != nullptr && std::ranges::none_of(inputs.decisive ? *inputs.decisive : relation.columns, is_lost);
+  return serves ? *whole : *inputs.synopsis;
+}
+
 }  // namespace
+
+void SynopsisModel::Bound(Relation& relation) {
+  const Described* described = DescriptionOf(relation);
+  if (!described->is_exact || !relation.upper_bound || described->rows.blocks.size() != 1) return;
+  const JoinBlock& block = described->rows.blocks[0];
+  if (const auto bound = BoundOfJoin(operators_.joiner().folder(), block, block.AllTables())) {
+    relation.upper_bound = std::min(*relation.upper_bound, *bound);
+  }
+}
 
 // No sample shows that there is no row at all. Only a bound can.
 double SynopsisModel::Rows(const SampledRelation& relation) {
@@ -49,7 +71,7 @@ void SynopsisModel::Scan(const BoundPlan& scan, const ScanInputs& inputs,
   if (index == nullptr || index->synopsis().weights.empty() || relation.rows <= 0 || !is_covered)
     return;
   relation.model_state =
-      Described{operators_.Scan(scan, *index, pruning, relation.rows), inputs.is_exact};
+      Described{operators_.Scan(scan, ChooseRows(scan, inputs, relation), pruning, relation.rows), inputs.is_exact};
   if (!index->merged().complete)
     why.Cite("the synopsis lacks partitions that have changed since analyze");
 }
@@ -61,9 +83,7 @@ void SynopsisModel::Filter(const std::vector<Expr>& conjuncts, Relation& relatio
   sampled = operators_.Filter(std::move(sampled), conjuncts, why);
   Reasoning unused;
   ApplyFilter(conjuncts, relation, columns(), unused, Rows(sampled));
-  if (described->is_exact && relation.upper_bound && sampled.blocks.size() == 1) {
-    relation.upper_bound = std::min(*relation.upper_bound, sampled.blocks[0].tables[0]->most_rows);
-  }
+  Bound(relation);
 }
 
 void SynopsisModel::Join(const BoundPlan& join, const JoinCondition& condition,
@@ -75,7 +95,9 @@ void SynopsisModel::Join(const BoundPlan& join, const JoinCondition& condition,
     if (auto joined = operators_.Join(join, left->rows, right->rows,
                                       {&inputs[kLeftSide], &inputs[kRightSide]}, by_keys)) {
       result.rows = ApplyJoin(join, condition, inputs, columns(), why, Rows(*joined));
-      result.model_state = Described{std::move(*joined)};
+      const bool keeps_left = ReturnsLeftOnly(join.join_type);
+      result.model_state = Described{std::move(*joined), left->is_exact && (keeps_left || (join.IsInnerJoin() && right->is_exact))};
+      Bound(result);
       why = std::move(by_keys);
       return;
     }
@@ -102,20 +124,70 @@ double SynopsisModel::Group(const std::vector<ColumnId>& groups, const Relation&
   return ApplyGrouping(groups, input, columns(), why, std::min(std::max(*count, 1.0), input.rows));
 }
 
-SubjoinRows SynopsisModel::Subjoins(const std::any& model_state,
-                                    const std::vector<std::vector<ColumnId>>& inputs) {
+void SynopsisModel::Define(const std::vector<ComputedColumn>& computed, Relation& relation) {
+  auto* described = std::any_cast<Described>(&relation.model_state);
+  if (described == nullptr) return;
+  for (JoinBlock& block : described->rows.blocks) {
+    for (const auto& [id, expr] : computed) {
+      if ((expr.is_column() && expr.column == id) || !Formula::Of(expr)) continue;
+      block.definitions[id] = std::make_shared<Expr>(block.Resolve(expr));
+    }
+  }
+}
+
+void SynopsisModel::Summarize(const BoundPlan& aggregate, const Relation& input, Relation& result) {
+  const Described* described = DescriptionOf(input);
+  if (described == nullptr || result.rows <= 0) return;
+  auto groups = GroupTable::Of(operators_, described->rows, aggregate, result.rows);
+  if (!groups) return;
+  const FilteredTable::Ptr table = operators_.joiner().Keep(std::move(groups->table()));
+  result.model_state = Described{{{{.tables = {table}}}}};
+  group_tables_.push_back(std::move(groups));
+}
+
+void SynopsisModel::Union(const BoundPlan& plan, const std::vector<Relation>& inputs, Relation& result) {
+  SampledRelation all;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Described* described = DescriptionOf(inputs[i]);
+    if (described == nullptr) return;
+    for (JoinBlock block : described->rows.blocks) {
+      for (size_t j = 0; j < plan.outputs.size(); ++j) {
+        block.definitions[plan.outputs[j]] = std::make_shared<Expr>(block.Resolve(Expr::Bound(plan.input_columns[i][j], "")));
+      }
+      all.blocks.push_back(std::move(block));
+    }
+    if (all.blocks.size() > kMostBlocks) return;
+  }
+  result.model_state = Described{std::move(all)};
+}
+
+SubjoinModel SynopsisModel::Subjoins(const std::any& model_state,
+                                     const std::vector<std::vector<ColumnId>>& inputs) {
   const auto* described = std::any_cast<Described>(&model_state);
-  if (described == nullptr || described->rows.blocks.size() != 1 ||
-      inputs.size() > kMostTablesForCare)
-    return nullptr;
+  if (described == nullptr || described->rows.blocks.size() != 1) return {};
   const JoinBlock& block = described->rows.blocks[0];
-  const auto is_table = [](const std::vector<ColumnId>& input, const FilteredTable::Ptr& table) {
-    return std::ranges::any_of(input, [&](ColumnId id) { return table->Has(id); });
+  std::vector<TableSet> tables(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    for (const ColumnId id : inputs[i]) {
+      tables[i] |= block.OwnersOf(ColumnsOf(block.Resolve(Expr::Bound(id, "")))).value_or(0);
+    }
+    if (tables[i] == 0) return {};
+  }
+  const auto tables_of = [tables](TableSet chosen) {
+    TableSet within = 0;
+    for (const size_t input : Members(chosen)) within |= tables[input];
+    return within;
   };
-  if (!std::ranges::equal(inputs, block.tables, is_table)) return nullptr;
-  return [this, block](TableSet within) {
-    return block.Rows(operators_.joiner(), within, KeyJoiner::Effort::kQuick);
-  };
+  if (tables_of((TableSet{1} << inputs.size()) - 1) != block.AllTables()) return {};
+  SubjoinModel model{.rows = [this, &block, tables_of](TableSet chosen) {
+    return block.Rows(operators_.joiner(), tables_of(chosen), KeyJoiner::Effort::kQuick);
+  }};
+  if (described->is_exact) {
+    model.bound = [this, &block, tables_of](TableSet chosen) {
+      return BoundOfJoin(operators_.joiner().folder(), block, tables_of(chosen));
+    };
+  }
+  return model;
 }
 
 }  // namespace statstore::estimator

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "estimator/model/plain/plain_model.h"
+#include "estimator/model/synopsis/group_table.h"
 #include "estimator/model/synopsis/sampled_relation.h"
 
 namespace statstore::estimator {
@@ -19,12 +20,19 @@ class SynopsisModel : public PlainModel {
   void Join(const BoundPlan& join, const JoinCondition& condition, const BySide<Relation>& inputs,
             Relation& result, Reasoning& why) override;
   double Group(const std::vector<ColumnId>& groups, const Relation& input, Reasoning& why) override;
-  SubjoinRows Subjoins(const std::any& model_state,
-                       const std::vector<std::vector<ColumnId>>& inputs) override;
+  void Define(const std::vector<ComputedColumn>& computed, Relation& relation) override;
+  void Summarize(const BoundPlan& aggregate, const Relation& input, Relation& result) override;
+  void Union(const BoundPlan& plan, const std::vector<Relation>& inputs, Relation& result) override;
+  SubjoinModel Subjoins(const std::any& model_state,
+                        const std::vector<std::vector<ColumnId>>& inputs) override;
 
  private:
   double Rows(const SampledRelation& relation);
+  // Tightens its bound by what the synopses guarantee.
+  void Bound(Relation& relation);
 
+  // These are declared first, as the operators point into them.
+  std::vector<std::unique_ptr<GroupTable>> group_tables_;
   SampledOperators operators_;
 };
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "common/call_context.h"
 #include "estimator/expr/evaluate.h"
+#include "estimator/model/synopsis/computing.h"
 #include "estimator/model/synopsis/constants.h"
 #include "stats/cell_hash.h"
 
@@ -14,43 +14,20 @@ namespace {
 
 Truth TruthOf(bool holds) { return holds ? Truth::kTrue : Truth::kFalse; }
 
-bool HoldsFor(ExprOp op, std::strong_ordering order) {
-  if (op == ExprOp::kNotEqual) return order != 0;
-  if (order < 0) return op == ExprOp::kLess || op == ExprOp::kLessOrEqual;
-  if (order > 0) return op == ExprOp::kGreater || op == ExprOp::kGreaterOrEqual;
-  return op != ExprOp::kLess && op != ExprOp::kGreater;
-}
-
 void FillTruth(Truths& truths, size_t begin, size_t end, Truth truth) {
   std::ranges::fill(std::span(truths).subspan(begin, end - begin), truth);
 }
 
-// Values that cannot be told, such as those that a function does not take, count as NULL. Nothing
-// if most are so.
-template <typename Read>
-std::optional<Truths> EvaluateEach(const Expr& condition, size_t count, const Read& read) {
-  if (count * CountTerms(condition) > kMostEvaluationSteps ||
-      AnyPart(condition, [](const Expr& part) { return !IsEvaluableStep(part); })) {
-    return std::nullopt;
-  }
-  Truths truths(count, Truth::kNull);
-  size_t untold = 0;
-  size_t index = 0;
-  const ColumnReader reader = [&](ColumnId id) { return read(index, id); };
-  for (; index < count; ++index) {
-    const std::optional<Value> outcome = Evaluate(condition, reader);
-    if (outcome && outcome->kind == ValueKind::kBoolean) {
-      truths[index] = TruthOf(outcome->number != 0);
-    } else if ((!outcome || !outcome->is_null()) && 2 * ++untold >= count) {
-      return std::nullopt;
-    }
-  }
-  return truths;
+Truth TruthOf(const Datum& outcome) {
+  return outcome.is_null() ? Truth::kNull : TruthOf(outcome.is_true());
 }
 
-Value ValueOfCode(const CodedColumn& column, size_t code) {
-  return code == column.dictionary.size() ? Value()
-                                          : CellToValue(*column.dictionary[code], column.type);
+// Of `columns` in each of `rows` rows, or of one column for each of its codes.
+std::optional<Truths> EvaluateEach(const Expr& condition, std::span<const CodedColumn> columns,
+                                   std::optional<size_t> rows) {
+  Truths truths;
+  const auto keep = [&](const Datum& outcome) { truths.push_back(TruthOf(outcome)); };
+  return ComputeEach(condition, columns, rows, keep) ? std::optional(truths) : std::nullopt;
 }
 
 void Connect(ExprOp op, Truths& truths, const Truths& others) {
@@ -88,10 +65,10 @@ std::optional<Truths> CompareCodes(ExprOp op, const CodedColumn& column, const V
   const auto equal = FindEqual(column, literal);
   if (!equal) return std::nullopt;
   Truths truths(size + 1, op == ExprOp::kNullSafeEqual ? Truth::kFalse : Truth::kNull);
-  FillTruth(truths, 0, equal->first, TruthOf(HoldsFor(op, std::strong_ordering::less)));
+  FillTruth(truths, 0, equal->first, TruthOf(Satisfies(op, std::strong_ordering::less)));
   FillTruth(truths, equal->first, equal->second,
-            TruthOf(HoldsFor(op, std::strong_ordering::equal)));
-  FillTruth(truths, equal->second, size, TruthOf(HoldsFor(op, std::strong_ordering::greater)));
+            TruthOf(Satisfies(op, std::strong_ordering::equal)));
+  FillTruth(truths, equal->second, size, TruthOf(Satisfies(op, std::strong_ordering::greater)));
   return truths;
 }
 
@@ -129,7 +106,8 @@ std::optional<Truths> SearchCodes(const Expr& condition, const CodedColumn& colu
     return std::nullopt;
   }
   const std::string_view pattern = args[1].value.text;
-  if (pattern.find('\\') != std::string::npos || pattern.size() > kLongestWholeValue) {
+  if (pattern.find('\\') != std::string::npos || pattern.size() > kLongestWholeValue ||
+      (NeedsWholeText(condition) && HasAbbreviations(column))) {
     return std::nullopt;
   }
   const std::string_view prefix = pattern.substr(0, pattern.find_first_of("%_"));
@@ -150,7 +128,7 @@ Truths CompareColumns(ExprOp op, const CodedColumn& a, const CodedColumn& b) {
   for (size_t row = 0; row < truths.size(); ++row) {
     if (a.codes[row] == a.dictionary.size() || b.codes[row] == b.dictionary.size()) continue;
     truths[row] =
-        TruthOf(HoldsFor(op, *a.dictionary[a.codes[row]] <=> *b.dictionary[b.codes[row]]));
+        TruthOf(Satisfies(op, *a.dictionary[a.codes[row]] <=> *b.dictionary[b.codes[row]]));
   }
   return truths;
 }
@@ -204,20 +182,19 @@ std::optional<Truths> TruthByCode(const Expr& condition, const CodedColumn& colu
     return ConnectAll(condition, [&](const Expr& operand) { return TruthByCode(operand, column); });
   }
   if (auto truths = SearchCodes(condition, column)) return truths;
-  return EvaluateEach(condition, column.dictionary.size() + 1,
-                      [&](size_t code, ColumnId /*id*/) { return ValueOfCode(column, code); });
+  return EvaluateEach(condition, {&column, 1}, std::nullopt);
 }
 
 std::optional<Truths> TruthByRow(const Expr& condition, const ColumnFinder& find, size_t rows) {
   CallContext::Current().Check();
-  std::map<ColumnId, CodedColumn> columns;
+  std::vector<CodedColumn> columns;
   for (const ColumnId id : ColumnsOf(condition)) {
     const auto column = find(id);
     if (!column) return std::nullopt;
-    columns.emplace(id, *column);
+    columns.push_back(*column);
   }
   if (columns.size() <= 1) {
-    const CodedColumn column = columns.empty() ? CodedColumn() : columns.begin()->second;
+    const CodedColumn column = columns.empty() ? CodedColumn() : columns[0];
     const auto by_code = TruthByCode(condition, column);
     if (!by_code) return std::nullopt;
     Truths truths(rows, by_code->back());
@@ -231,14 +208,12 @@ std::optional<Truths> TruthByRow(const Expr& condition, const ColumnFinder& find
   }
   if (IsComparison(condition.op) && condition.op != ExprOp::kNullSafeEqual &&
       std::ranges::all_of(condition.args, &Expr::is_column)) {
-    const CodedColumn& a = columns.at(condition.args[0].column);
-    const CodedColumn& b = columns.at(condition.args[1].column);
+    const bool in_order = condition.args[0].column < condition.args[1].column;
+    const CodedColumn& a = columns[in_order ? 0 : 1];
+    const CodedColumn& b = columns[in_order ? 1 : 0];
     if (HaveSameCells(a.type, b.type)) return CompareColumns(condition.op, a, b);
   }
-  return EvaluateEach(condition, rows, [&](size_t row, ColumnId id) {
-    const CodedColumn& column = columns.at(id);
-    return ValueOfCode(column, column.codes[row]);
-  });
+  return EvaluateEach(condition, columns, rows);
 }
 
 }  // namespace statstore::estimator
