@@ -218,7 +218,10 @@ class ScanPool {
       } else if (!state.failed) {
         done.collector->Merge(std::move(*partial.collector));
       }
-      if (done.splits == state.splits && !state.failed) {
+      const bool is_done = done.splits == state.splits && !state.failed;
+      if (is_done && jobs_[job].stays_unfinished) {
+        result.unfinished = std::move(done.collector);
+      } else if (is_done) {
         result.collected = std::move(*done.collector).Finish(done.totals.rows);
       }
     } catch (const std::exception& error) {

@@ -38,6 +38,8 @@ struct ScanJob {
   double share = 1;
   // One for each file, or none to read them whole. Only a splittable file may be read in part.
   std::vector<ByteRange> ranges;
+  // Its result then has the collector, to be merged with others, and nothing collected.
+  bool stays_unfinished = false;
 
   int64_t Bytes() const;
 };
@@ -49,6 +51,7 @@ struct ScanResult {
   CollectedPartition collected;
   // What the files' contents leave in doubt. It names the file.
   Doubt doubt;
+  std::unique_ptr<PartitionCollector> unfinished;
 };
 
 struct ScanControl {

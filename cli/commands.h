@@ -7,6 +7,7 @@
 #include "analyze/formats/table_format.h"
 #include "analyze/watcher.h"
 #include "client/client.h"
+#include "estimator/sql/lexer.h"
 #include "warehouse/file_systems.h"
 
 namespace statstore::cli {
@@ -22,6 +23,14 @@ struct AnalysisFlags {
   analyze::SplitOptions split;
 };
 
+// What --declare stands for without a value.
+inline constexpr std::string_view kDeclareUsual = "true";
+
+struct DialectFlag {
+  estimator::Dialect for_parser = estimator::Dialect::kDefault;
+  wire::SqlDialect::type for_server = wire::SqlDialect::DEFAULT;
+};
+
 struct Invocation {
   const Endpoint& server;
   Client& client;
@@ -29,9 +38,15 @@ struct Invocation {
   std::string catalog;
   std::string database;
   wire::EstimationModel::type model = wire::EstimationModel::DEFAULT;
+  DialectFlag dialect;
   bool json = false;
-  // For keys.
-  bool declare = false;
+  // For estimate.
+  bool subjoins = false;
+  // For keys and discover: names of constraints, with commas between.
+  std::string declare;
+  std::string undeclare;
+  // For discover.
+  bool mermaid = false;
   // For keys, estimate and status.
   bool check_files = true;
   AnalysisFlags analysis;
@@ -50,6 +65,7 @@ void Keys(const Invocation& invocation, const std::string& table_or_query);
 void Estimate(const Invocation& invocation, const std::string& query);
 // Answers every query in the file, in order, and then throws if any of them failed.
 void EstimateFile(const Invocation& invocation, const std::string& path);
+void Discover(const Invocation& invocation, const std::string& name);
 
 void Analyze(const Invocation& invocation, const std::string& database_or_table);
 // Runs until it is interrupted. Without databases, it watches all.

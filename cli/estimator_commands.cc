@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/declare.h"
 #include "cli/file_check.h"
 #include "cli/json_output.h"
 #include "cli/output.h"
 #include "cli/script.h"
 #include "cli/table_name.h"
 #include "common/text.h"
+#include "estimator/relation/answer.h"
 
 namespace statstore::cli {
 namespace {
@@ -24,26 +26,50 @@ boost::json::object StepToJson(const wire::EstimateResult& result, size_t index)
           {"children", std::move(children)}};
 }
 
+boost::json::array SubjoinsToJson(const std::vector<wire::Subjoin>& subjoins) {
+  boost::json::array list;
+  for (const wire::Subjoin& subjoin : subjoins) {
+    list.push_back({{"tables", boost::json::value_from(subjoin.tables)},
+                    {"rows", JsonNumber(subjoin.rows)},
+                    {"upper_bound", OrNull(subjoin.__isset.upper_bound, JsonNumber(subjoin.upper_bound))}});
+  }
+  return list;
+}
+
+std::string FormatSubjoins(const std::vector<wire::Subjoin>& subjoins) {
+  if (subjoins.empty()) return "The query has no inner join.\n";
+  std::vector<std::vector<std::string>> rows{{"sub-join", "rows", "at most"}};
+  for (const wire::Subjoin& subjoin : subjoins) {
+    rows.push_back({fmt::to_string(fmt::join(subjoin.tables, ", ")), estimator::FormatFigure(subjoin.rows),
+                    subjoin.__isset.upper_bound ? estimator::FormatFigure(subjoin.upper_bound) : ""});
+  }
+  return FormatTable(rows);
+}
+
 void PrintEstimate(const Invocation& invocation, FileCheck& files, const std::string& query) {
+  const auto subjoins = invocation.subjoins ? files.Ask(&Client::Subjoins, query).subjoins : std::vector<wire::Subjoin>();
   wire::EstimateResult result = files.Ask(&Client::Estimate, query);
   if (invocation.json) {
     result.warnings.insert(result.warnings.end(), files.notes().begin(), files.notes().end());
-    PrintJson({{"rows", JsonNumber(result.rows)},
-               {"upper_bound", OrNull(result.__isset.upper_bound, JsonNumber(result.upper_bound))},
-               {"join_order", boost::json::value_from(result.join_order)},
-               {"warnings", boost::json::value_from(result.warnings)},
-               {"plan", StepToJson(result, 0)}});
-    return;
+    boost::json::object answer{{"rows", JsonNumber(result.rows)},
+                               {"upper_bound", OrNull(result.__isset.upper_bound, JsonNumber(result.upper_bound))},
+                               {"guess", result.steps.at(0).guess},
+                               {"join_order", boost::json::value_from(result.join_order)},
+                               {"warnings", boost::json::value_from(result.warnings)},
+                               {"plan", StepToJson(result, 0)}};
+    if (invocation.subjoins) answer["subjoins"] = SubjoinsToJson(subjoins);
+    return PrintJson(answer);
   }
   fmt::print("{}\n", Trim(Printable(result.text)));
   for (const std::string& note : files.notes()) fmt::print("warning: {}\n", Printable(note));
+  if (invocation.subjoins) fmt::print("\n{}", FormatSubjoins(subjoins));
 }
 
-// Returns the names of the constraints that it added.
-std::vector<std::string> DeclareProvedKeys(const Invocation& invocation, const std::string& name,
+Declarations DeclareProvedKeys(const Invocation& invocation, const std::string& name,
                                            const wire::UniqueKeysResult& result,
                                            const FileCheck& files) {
   const TableRef table = ParseTableName(invocation, Lower(Trim(name)));
+  if (invocation.declare.empty()) return ApplyDeclarations(invocation, table.database, {table.table}, {});
   if (!files.notes().empty()) {
     throw Error(ErrorCode::kInvalidOperation, "nothing was declared: {}", files.notes()[0]);
   }
@@ -55,32 +81,11 @@ std::vector<std::string> DeclareProvedKeys(const Invocation& invocation, const s
     throw Error(ErrorCode::kInvalidOperation,
                 "nothing was declared: {} has no proved key; statstore analyze proves them", name);
   }
-  const std::vector<std::vector<std::string>> declared =
-      invocation.client.DeclaredKeys(table.catalog, table.database, table.table);
-  std::vector<std::string> names;
-  std::vector<wire::SQLUniqueConstraint> rows;
+  std::vector<Constraint> found;
   for (const wire::UniqueKey& key : result.keys) {
-    const auto is_same = [&](const auto& columns) {
-      return std::ranges::is_permutation(columns, key.columns);
-    };
-    if (key.evidence != wire::KeyEvidence::PROVED || key.columns.empty() ||
-        std::ranges::any_of(declared, is_same)) {
-      continue;
-    }
-    names.push_back(fmt::format("{}_{}_key", table.table, fmt::join(key.columns, "_")));
-    for (size_t i = 0; i < key.columns.size(); ++i) {
-      wire::SQLUniqueConstraint& row = rows.emplace_back();
-      row.catName = table.catalog;
-      row.table_db = table.database;
-      row.table_name = table.table;
-      row.column_name = key.columns[i];
-      row.key_seq = static_cast<int32_t>(i + 1);
-      row.uk_name = names.back();
-      row.rely_cstr = true;
-    }
+    if (!key.columns.empty()) found.push_back({table.table, key.columns, "", {}, key.evidence == wire::KeyEvidence::PROVED});
   }
-  if (!rows.empty()) invocation.client.AddUniqueConstraints(rows);
-  return names;
+  return ApplyDeclarations(invocation, table.database, {table.table}, found);
 }
 
 }  // namespace
@@ -91,19 +96,19 @@ wire::EstimatorRequest EstimatorRequestFor(const Invocation& invocation, const s
   request.__set_catalog(invocation.catalog);
   request.__set_database(invocation.database);
   request.__set_model(invocation.model);
+  request.__set_dialect(invocation.dialect.for_server);
   return request;
 }
 
 void Keys(const Invocation& invocation, const std::string& table_or_query) {
-  if (invocation.declare && Trim(table_or_query).find_first_of(" \t\n(") != std::string::npos) {
+  const bool declares = !invocation.declare.empty() || !invocation.undeclare.empty();
+  if (declares && Trim(table_or_query).find_first_of(" \t\n(") != std::string::npos) {
     throw Error(ErrorCode::kInvalidInput, "--declare takes a table, not a query");
   }
   FileCheck files(invocation);
   wire::UniqueKeysResult result = files.Ask(&Client::UniqueKeys, table_or_query);
   result.notes.insert(result.notes.end(), files.notes().begin(), files.notes().end());
-  const std::vector<std::string> declared =
-      invocation.declare ? DeclareProvedKeys(invocation, table_or_query, result, files)
-                         : std::vector<std::string>();
+  const Declarations done = declares ? DeclareProvedKeys(invocation, table_or_query, result, files) : Declarations();
   boost::json::array keys;
   std::vector<std::vector<std::string>> rows{{"key", "evidence", "nullable", "because"}};
   for (const wire::UniqueKey& key : result.keys) {
@@ -119,15 +124,14 @@ void Keys(const Invocation& invocation, const std::string& table_or_query) {
   if (invocation.json) {
     PrintJson({{"keys", std::move(keys)},
                {"notes", boost::json::value_from(result.notes)},
-               {"declared", boost::json::value_from(declared)}});
+               {"declared", boost::json::value_from(done.declared)},
+ {"dropped", boost::json::value_from(done.dropped)}});
     return;
   }
   fmt::print("{}", result.keys.empty() ? "No unique key was found.\n" : FormatTable(rows));
   for (const std::string& note : result.notes) fmt::print("note: {}\n", Printable(note));
-  for (const std::string& name : declared) {
-    fmt::print("Declared the unique constraint {}\n", Printable(name));
-  }
-  if (invocation.declare && declared.empty()) {
+  done.Print();
+  if (!invocation.declare.empty() && done.declared.empty()) {
     fmt::print("Every proved key was declared already.\n");
   }
 }
@@ -138,7 +142,7 @@ void Estimate(const Invocation& invocation, const std::string& query) {
 }
 
 void EstimateFile(const Invocation& invocation, const std::string& path) {
-  const std::vector<std::string> queries = ReadStatements(path);
+  const std::vector<std::string> queries = ReadStatements(path, invocation.dialect.for_parser);
   FileCheck files(invocation);
   size_t failures = 0;
   for (size_t i = 0; i < queries.size(); ++i) {

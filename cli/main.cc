@@ -2,12 +2,15 @@
 
 #include <functional>
 #include <map>
+#include <set>
+#include <span>
 #include <thread>
 
 #include "analyze/readers/orc_worker.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "common/flags.h"
+#include "common/text.h"
 
 DEFINE_string(server, "thrift://127.0.0.1:9083",
               "The statstore server. To log in, add ?ca=FILE&user=NAME&password_file=FILE, "
@@ -16,9 +19,18 @@ DEFINE_string(catalog, "hive", "The catalog that holds the databases.");
 DEFINE_string(database, "default", "The database of tables that are named without one.");
 DEFINE_string(model, "default",
               "The estimator's rules: default, or hive for what Hive would assume.");
+DEFINE_string(dialect, "default",
+              "How SQL is quoted, and what its functions are called: hive, spark or trino. The "
+              "default quotes as Hive and Spark do, and knows the functions of all three.");
+DEFINE_bool(subjoins, false, "For estimate: also list every connected part of the largest inner join.");
 DEFINE_string(file, "",
               "For estimate and sql: a UTF-8 file of statements, or - for standard input.");
-DEFINE_bool(declare, false, "For keys: publish the table's proved keys as constraints.");
+DEFINE_string(declare, "",
+              "For keys and discover: publish the keys with these names as constraints. Without "
+              "names, keys takes all that are proved, and discover the foreign keys and each "
+              "table's first key.");
+DEFINE_string(undeclare, "", "For keys and discover: drop the constraints with these names.");
+DEFINE_string(format, "text", "For discover: text, or mermaid for a diagram.");
 DEFINE_bool(check_files, true,
             "For keys, estimate and status: list the files, to notice changes to them.");
 DEFINE_string(level, "full",
@@ -70,6 +82,7 @@ Commands:
   sql "STATEMENT"              ANALYZE TABLE, DESCRIBE, or SELECT count, min and max
   describe TABLE               a table's statistics, and whether they are stale
   keys TABLE | "SELECT ..."    the columns that identify a row
+  discover DB                  the keys and relationships that nobody has declared
   estimate "SELECT ..."        how many rows a query returns, and why
   estimate --file=queries.sql  the same for each query in a file
   import URI [DB...]           copy a running Hive metastore, such as thrift://old-host:9083
@@ -116,6 +129,7 @@ Command ChooseCommand(const Arguments& arguments) {
       {"collect", WithoutArgument(CollectTask)},
       {"commit", WithoutArgument(CommitTasks)},
       {"describe", WithArgument("a table", Describe)},
+      {"discover", WithArgument("a database", Discover)},
       {"estimate", WithArgument("a query in quotes, or --file", Estimate, EstimateFile)},
       {"import",
        {1, SIZE_MAX, "the old metastore's address, and any databases to keep to", Import}},
@@ -188,15 +202,47 @@ AnalysisFlags ReadAnalysisFlags() {
                 .reliable = FLAGS_reliable}};
 }
 
+// --declare is a switch as well as a list, and gflags has no such flag.
+void GiveDeclareAValue(std::span<char*> arguments) {
+  static std::string on = fmt::format("--declare={}", kDeclareUsual);
+  static std::string off = "--declare=";
+  for (char*& argument : arguments) {
+    const std::string_view text = argument;
+    if (text == "--declare" || text == "-declare") argument = on.data();
+    if (text == "--nodeclare" || text == "-nodeclare") argument = off.data();
+  }
+}
+
+std::string ReadDeclare() {
+  const std::string value = Lower(FLAGS_declare);
+  if (std::set<std::string>{"1", "t", "y", "yes", "all"}.contains(value)) return std::string(kDeclareUsual);
+  return std::set<std::string>{"0", "f", "false", "n", "no"}.contains(value) ? "" : value;
+}
+
+DialectFlag ReadDialect() {
+  using estimator::Dialect;
+  const std::map<std::string, DialectFlag> dialects{{"default", {}},
+                                                    {"hive", {Dialect::kHive, wire::SqlDialect::HIVE}},
+                                                    {"spark", {Dialect::kSpark, wire::SqlDialect::SPARK}},
+                                                    {"trino", {Dialect::kTrino, wire::SqlDialect::TRINO}}};
+  const auto found = dialects.find(FLAGS_dialect);
+  if (found != dialects.end()) return found->second;
+  throw Error(ErrorCode::kInvalidInput, "--dialect must be hive, spark or trino, not '{}'", FLAGS_dialect);
+}
+
 void Run(const std::vector<std::string>& arguments) {
   const auto command = ChooseCommand(arguments);
   if (FLAGS_model != "default" && FLAGS_model != "hive") {
     throw Error(ErrorCode::kInvalidInput, "--model must be default or hive, not '{}'", FLAGS_model);
   }
+  if (FLAGS_format != "text" && (FLAGS_format != "mermaid" || FLAGS_json)) {
+    throw Error(ErrorCode::kInvalidInput, "--format must be text, or mermaid without --json");
+  }
   if (FLAGS_verify && FLAGS_prune) {
     throw Error(ErrorCode::kInvalidInput, "--verify changes nothing, so it cannot --prune");
   }
   const AnalysisFlags analysis = ReadAnalysisFlags();
+  const DialectFlag dialect = ReadDialect();
   const Endpoint server = Endpoint::Parse(FLAGS_server);
   Client client(server);
   FileSystems file_systems(
@@ -209,8 +255,12 @@ void Run(const std::vector<std::string>& arguments) {
        .database = FLAGS_database,
        .model =
            FLAGS_model == "hive" ? wire::EstimationModel::HIVE : wire::EstimationModel::DEFAULT,
+       .dialect = dialect,
        .json = FLAGS_json,
-       .declare = FLAGS_declare,
+       .subjoins = FLAGS_subjoins,
+       .declare = ReadDeclare(),
+       .undeclare = FLAGS_undeclare,
+       .mermaid = FLAGS_format == "mermaid",
        .check_files = FLAGS_check_files,
        .analysis = analysis,
        .verify = FLAGS_verify,
@@ -230,6 +280,7 @@ int main(int argc, char** argv) {
       statstore::analyze::RunOrcWorker();
       return EXIT_SUCCESS;
     }
+    statstore::cli::GiveDeclareAValue(std::span(argv, argc));
     const auto arguments = statstore::ParseFlags(argc, argv, statstore::cli::kCliUsage, __FILE__);
     if (arguments) statstore::cli::Run(*arguments);
     return EXIT_SUCCESS;

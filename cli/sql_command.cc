@@ -83,11 +83,11 @@ void RunStatements(const Invocation& invocation, const std::vector<std::string>&
 }  // namespace
 
 void Sql(const Invocation& invocation, const std::string& statements) {
-  RunStatements(invocation, estimator::SplitSqlScript(statements));
+  RunStatements(invocation, estimator::SplitSqlScript(statements, invocation.dialect.for_parser));
 }
 
 void SqlFile(const Invocation& invocation, const std::string& path) {
-  RunStatements(invocation, ReadStatements(path));
+  RunStatements(invocation, ReadStatements(path, invocation.dialect.for_parser));
 }
 
 }  // namespace statstore::cli

@@ -5,6 +5,7 @@
 #include "cli/script.h"
 #include "estimator/advice/column_groups.h"
 #include "estimator/plan/parser.h"
+#include "estimator/plan/view.h"
 
 namespace statstore::cli {
 
@@ -30,15 +31,14 @@ std::optional<estimator::TableSchema> CatalogSchemas::FindTable(const std::strin
     }
   }
   if (table.tableType == "VIRTUAL_VIEW") {
-    schema.view_sql =
-        table.viewExpandedText.empty() ? table.viewOriginalText : table.viewExpandedText;
+    schema.view_sql = estimator::ChooseViewText(table.viewOriginalText, table.viewExpandedText);
   }
   return entry->second = schema;
 }
 
 void AddWorkloadGroups(const Invocation& invocation, const std::string& path,
                        std::vector<analyze::TableRequest>& tables) {
-  const std::vector<std::string> queries = ReadStatements(path);
+  const std::vector<std::string> queries = ReadStatements(path, invocation.dialect.for_parser);
   if (tables.empty()) return;
   // Bare names are first looked up in the database that is being analyzed.
   const std::array databases{tables[0].plan.database, Lower(invocation.database)};
@@ -51,7 +51,7 @@ void AddWorkloadGroups(const Invocation& invocation, const std::string& path,
       try {
         if (!found) {
           found =
-              estimator::FindColumnGroups(*estimator::ParseQuery(queries[i]), schemas, database);
+              estimator::FindColumnGroups(*estimator::ParseQuery(queries[i], invocation.dialect.for_parser), schemas, database);
         }
       } catch (const Error& error) {
         if (error.code() == ErrorCode::kUnavailable) throw;

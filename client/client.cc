@@ -69,9 +69,21 @@ wire::EstimateResult Client::Estimate(const wire::EstimatorRequest& request) {
   return result;
 }
 
+wire::SubjoinsResult Client::Subjoins(const wire::EstimatorRequest& request) {
+  wire::SubjoinsResult result;
+  Call([&](wire::StatStoreClient& service) { service.subjoins(result, request); });
+  return result;
+}
+
 wire::UniqueKeysResult Client::UniqueKeys(const wire::EstimatorRequest& request) {
   wire::UniqueKeysResult result;
   Call([&](wire::StatStoreClient& service) { service.unique_keys(result, request); });
+  return result;
+}
+
+wire::Discovery Client::Discover(const wire::DiscoverRequest& request) {
+  wire::Discovery result;
+  Call([&](wire::StatStoreClient& service) { service.discover(result, request); });
   return result;
 }
 
@@ -126,7 +138,7 @@ wire::Partition Client::GetPartition(const std::string& catalog, const std::stri
   return result;
 }
 
-std::vector<std::vector<std::string>> Client::DeclaredKeys(const std::string& catalog,
+wire::SQLAllTableConstraints Client::GetConstraints(const std::string& catalog,
                                                            const std::string& database,
                                                            const std::string& table) {
   wire::AllTableConstraintsRequest request;
@@ -137,11 +149,16 @@ std::vector<std::vector<std::string>> Client::DeclaredKeys(const std::string& ca
   Call([&](wire::StatStoreClient& service) {
     service.get_all_table_constraints(response, request);
   });
+  return std::move(response.allTableConstraints);
+}
+
+std::vector<std::vector<std::string>> Client::DeclaredKeys(const std::string& catalog, const std::string& database, const std::string& table) {
+  const wire::SQLAllTableConstraints constraints = GetConstraints(catalog, database, table);
   std::map<std::string, std::vector<std::string>> by_name;
-  for (const auto& row : response.allTableConstraints.primaryKeys) {
+  for (const auto& row : constraints.primaryKeys) {
     by_name[row.pk_name].push_back(row.column_name);
   }
-  for (const auto& row : response.allTableConstraints.uniqueConstraints) {
+  for (const auto& row : constraints.uniqueConstraints) {
     by_name[row.uk_name].push_back(row.column_name);
   }
   std::vector<std::vector<std::string>> keys;
@@ -154,6 +171,21 @@ void Client::AddUniqueConstraints(const std::vector<wire::SQLUniqueConstraint>& 
   wire::AddUniqueConstraintRequest request;
   request.uniqueConstraintCols = rows;
   Call([&](wire::StatStoreClient& service) { service.add_unique_constraint(request); });
+}
+
+void Client::AddForeignKeys(const std::vector<wire::SQLForeignKey>& rows) {
+  wire::AddForeignKeyRequest request;
+  request.foreignKeyCols = rows;
+  Call([&](wire::StatStoreClient& service) { service.add_foreign_key(request); });
+}
+
+void Client::DropConstraint(const std::string& catalog, const std::string& database, const std::string& table, const std::string& name) {
+  wire::DropConstraintRequest request;
+  request.__set_catName(catalog);
+  request.dbname = database;
+  request.tablename = table;
+  request.constraintname = name;
+  Call([&](wire::StatStoreClient& service) { service.drop_constraint(request); });
 }
 
 wire::AnalysisPlan Client::PlanAnalysis(const wire::AnalysisPlanRequest& request) {

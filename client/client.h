@@ -35,7 +35,9 @@ class Client {
   bool connected() const { return connected_; }
 
   wire::EstimateResult Estimate(const wire::EstimatorRequest& request);
+  wire::SubjoinsResult Subjoins(const wire::EstimatorRequest& request);
   wire::UniqueKeysResult UniqueKeys(const wire::EstimatorRequest& request);
+  wire::Discovery Discover(const wire::DiscoverRequest& request);
   wire::TableDescription Describe(const wire::DescribeRequest& request);
   wire::QueryAnswer Answer(const wire::EstimatorRequest& request);
 
@@ -53,6 +55,9 @@ class Client {
                                                      const std::string& database,
                                                      const std::string& table);
   void AddUniqueConstraints(const std::vector<wire::SQLUniqueConstraint>& rows);
+  void AddForeignKeys(const std::vector<wire::SQLForeignKey>& rows);
+  wire::SQLAllTableConstraints GetConstraints(const std::string& catalog, const std::string& database, const std::string& table);
+  void DropConstraint(const std::string& catalog, const std::string& database, const std::string& table, const std::string& name);
 
   wire::AnalysisPlan PlanAnalysis(const wire::AnalysisPlanRequest& request);
   wire::PublishResponse PublishAnalysis(const wire::PublishRequest& request);

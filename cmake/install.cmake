@@ -15,7 +15,7 @@ if(NOT Arrow_FOUND)
   install(FILES ${arrow_licenses} DESTINATION share/doc/statstore/arrow COMPONENT programs)
 endif()
 
-set(exported client common estimator security stats idl_analysis idl_estimator idl_fb303
+set(exported client common estimator security stats idl_analysis idl_discovery idl_estimator idl_fb303
     idl_importing idl_metastore idl_objects idl_requests idl_runs idl_statstore)
 foreach(name IN LISTS exported)
   set_target_properties(statstore_${name} PROPERTIES EXPORT_NAME ${name})

@@ -8,7 +8,7 @@
 
 #include "common/call_context.h"
 #include "common/error.h"
-#include "estimator/advice/join_advice.h"
+#include "estimator/advice/subjoins.h"
 #include "estimator/guarantees/keys.h"
 #include "estimator/guarantees/upper_bound.h"
 #include "estimator/model/hive/hive_model.h"
@@ -33,7 +33,7 @@ struct Walked {
   JoinNest nest;
 
   JoinNest AsNest() const {
-    return nest.inputs.empty() ? JoinNest{{{name, relation.rows, relation.columns}}} : nest;
+    return nest.inputs.empty() ? JoinNest{{JoinNest::Input::Of(name, relation)}} : nest;
   }
 };
 
@@ -50,6 +50,9 @@ void RemoveBounds(EstimateNode& node) {
   for (EstimateNode& child : node.children) RemoveBounds(child);
 }
 
+// The model estimates every subset of a join's inputs for its order only if they are this few.
+constexpr size_t kMostInputsOrderedByModel = 6;
+
 // Estimates a plan from its scans upwards.
 class PlanWalker {
  public:
@@ -64,20 +67,26 @@ class PlanWalker {
         operators_(*model_, columns_) {
     query_.root = PushDownFilters(std::move(query_.root));
     query_.root.ForEachColumnRead([&](ColumnId id) { needed_[id] = true; });
+    FindTested(query_.root);
     if (question == Question::kKeys) {
       for (const OutputColumn& output : query_.outputs) needed_[output.id] = true;
     }
   }
 
-  Estimate Rows() && {
+  Estimate Rows(bool lists_subjoins) && {
     Estimate estimate;
+    warnings_ = query_.warnings;
     estimate.upper_bound = Walk(query_.root, estimate.root).relation.upper_bound;
     if (!query_.doubt.empty()) {
       estimate.upper_bound.reset();
       RemoveBounds(estimate.root);
       NoteDoubt("the query", query_.doubt);
     }
-    estimate.join_order = BestJoinOrder();
+    if (lists_subjoins) {
+      estimate.subjoins = Subjoins();
+    } else {
+      estimate.join_order = BestJoinOrder();
+    }
     estimate.warnings = std::move(warnings_);
     estimate.exact_tables = std::move(exact_tables_);
     return estimate;
@@ -85,6 +94,7 @@ class PlanWalker {
 
   UniqueKeys Keys() && {
     EstimateNode unused;
+    notes_ = query_.warnings;
     UniqueKeys result{
         OutputKeys(Walk(query_.root, unused).relation.keys, query_.outputs, columns_)};
     if (result.keys.empty() && !missing_row_count_.empty()) {
@@ -117,9 +127,12 @@ class PlanWalker {
     std::vector<Walked> inputs;
     inputs.reserve(plan.inputs.size());
     node.children.resize(plan.inputs.size());
+    const bool reads = plan.op == Op::kFilter || plan.op == Op::kJoin || plan.op == Op::kAggregate;
+    readers_ += reads ? 1 : 0;
     for (size_t i = 0; i < plan.inputs.size(); ++i) {
       inputs.push_back(Walk(plan.inputs[i], node.children[i]));
     }
+    readers_ -= reads ? 1 : 0;
     return Apply(plan, inputs, node);
   }
 
@@ -133,7 +146,7 @@ class PlanWalker {
       result = std::move(inputs[0]);
       result.relation = operators_.Project(plan, std::move(result.relation), node);
     } else if (plan.op == Op::kAggregate) {
-      result = {.relation = operators_.Aggregate(plan, inputs[0].relation, node),
+      result = {.relation = operators_.Aggregate(plan, std::move(inputs[0].relation), readers_ > 0, node),
                 .name = "(groups of " + inputs[0].name + ")"};
     } else if (plan.op == Op::kLimit) {
       result = {.relation = operators_.Limit(plan, std::move(inputs[0].relation), node),
@@ -154,9 +167,13 @@ class PlanWalker {
   void Settle(Relation& relation, EstimateNode& node) {
     NormalizeKeys(relation.keys, columns_);
     node.upper_bound = relation.upper_bound;
-    node.rows = relation.rows =
-        std::min(relation.rows,
-                 model_->uses_guarantees() ? relation.upper_bound.value_or(kMaxRows) : kMaxRows);
+    if (model_->uses_guarantees()) {
+      // Only a bound that holds shows that there is no row at all.
+      const double bound = relation.upper_bound.value_or(kMaxRows);
+      relation.rows = std::max(std::min(relation.rows, bound), bound < 1 && query_.doubt.empty() ? 0.0 : 1.0);
+    }
+    node.rows = relation.rows = std::min(relation.rows, kMaxRows);
+    for (const EstimateNode& child : node.children) node.reasoning.guess |= child.reasoning.guess;
     assert(node.rows >= 0 && node.upper_bound.value_or(0) >= 0);
   }
 
@@ -191,7 +208,8 @@ class PlanWalker {
                                      : nullptr;
     const bool exact =
         stats.exact && !options_.changed_tables.contains({table.database, table.name});
-    const ScanInputs inputs{stats, index, exact && index != nullptr && index->merged().complete};
+    const ScanInputs inputs{stats, index, exact && index != nullptr && index->merged().complete,
+                            DecisiveColumns(scan)};
     Relation relation = ScanRelation(scan, positions, inputs, *model_, columns_, notes_);
     if (model_->uses_guarantees())
       ShortenKeys(relation, FixedColumns(pruning.used, columns_), columns_);
@@ -203,6 +221,30 @@ class PlanWalker {
     ExplainScan(scan, stats, pruning, node);
     model_->Scan(scan, inputs, pruning.used, relation, node.reasoning);
     return {.relation = std::move(relation), .name = scan.alias.empty() ? table.name : scan.alias};
+  }
+
+  // In a join, a column that is only grouped or computed with matters less than one that is tested.
+  std::optional<std::vector<ColumnId>> DecisiveColumns(const BoundPlan& scan) const {
+    if (!has_join_) return std::nullopt;
+    const ColumnId end = scan.first_column + scan.table->columns.size();
+    return std::vector(tested_.lower_bound(scan.first_column), tested_.lower_bound(end));
+  }
+
+  // `plan` comes after the operators that read its columns.
+  void FindTested(const BoundPlan& plan) {
+    const auto add = [&](const Expr& expr) { std::ranges::copy(ColumnsOf(expr), std::inserter(tested_, tested_.end())); };
+    has_join_ |= plan.op == Op::kJoin;
+    std::ranges::for_each(plan.conditions, add);
+    for (const auto* list : {&plan.computed, &plan.groups}) {
+      for (const auto& [id, expr] : *list) {
+        if (tested_.contains(id)) add(expr);
+      }
+    }
+    for (size_t i = 0; i < plan.outputs.size(); ++i) {
+      if (!tested_.contains(plan.outputs[i])) continue;
+      for (const std::vector<ColumnId>& input : plan.input_columns) tested_.insert(input[i]);
+    }
+    for (const BoundPlan& input : plan.inputs) FindTested(input);
   }
 
   Walked Filter(const std::vector<Expr>& conjuncts, Walked result, EstimateNode& node) {
@@ -225,22 +267,33 @@ class PlanWalker {
     if (plan.IsInnerJoin()) {
       const double pairs = inputs[kLeftSide].rows * inputs[kRightSide].rows;
       result.nest = JoinNest::Join(nests[kLeftSide], nests[kRightSide], plan.conditions,
-                                   pairs > 0 ? node.rows / pairs : 0);
-      if (result.nest.inputs.size() > std::max<size_t>(2, largest_join_.inputs.size())) {
-        largest_join_ = result.nest;
-        largest_join_state_ = result.relation.model_state;
-      }
+                                   pairs > 0 ? node.rows / pairs : 0, condition);
+      if (result.nest.inputs.size() > largest_join_.nest.inputs.size()) largest_join_ = result;
     }
     return result;
   }
 
-  std::vector<std::string> BestJoinOrder() {
-    const JoinNest& nest = largest_join_;
-    if (nest.inputs.empty() || nest.inputs.size() > kMostOrderedInputs) return {};
+  SubjoinModel ModelOfSubjoins() {
+    const JoinNest& nest = largest_join_.nest;
     std::vector<std::vector<ColumnId>> inputs(nest.inputs.size());
     std::ranges::transform(nest.inputs, inputs.begin(), &JoinNest::Input::columns);
-    const auto rows = inputs.size() <= 6 ? model_->Subjoins(largest_join_state_, inputs).rows : nullptr;
+    return model_->Subjoins(largest_join_.relation.model_state, inputs);
+  }
+
+  std::vector<std::string> BestJoinOrder() {
+    const JoinNest& nest = largest_join_.nest;
+    if (nest.inputs.size() < 3 || nest.inputs.size() > kMostOrderedInputs) return {};
+    const auto rows = nest.inputs.size() <= kMostInputsOrderedByModel ? ModelOfSubjoins().rows : nullptr;
     return nest.BestOrder(rows ? rows : std::bind_front(&JoinNest::Rows, &nest));
+  }
+
+  std::vector<Subjoin> Subjoins() {
+    const Relation& all = largest_join_.relation;
+    std::vector<Subjoin> subjoins = ListSubjoins(largest_join_.nest, ModelOfSubjoins(), all.rows, all.upper_bound);
+    for (Subjoin& subjoin : subjoins) {
+      if (!query_.doubt.empty()) subjoin = {subjoin.tables, std::max(subjoin.rows, 1.0)};
+    }
+    return subjoins;
   }
 
   StatsSource& source_;
@@ -255,8 +308,12 @@ class PlanWalker {
   std::vector<std::shared_ptr<const SynopsisIndex>> synopses_;
   const std::unique_ptr<RowModel> model_;
   Operators operators_;
-  JoinNest largest_join_;
-  std::any largest_join_state_;
+  // The columns that conditions read, also by way of those computed from them.
+  std::set<ColumnId> tested_;
+  bool has_join_ = false;
+  // The filters, joins and aggregates above the operator that is walked.
+  int readers_ = 0;
+  Walked largest_join_;
   TableNames exact_tables_;
   std::vector<std::string> warnings_;
   std::vector<std::string> notes_;
@@ -266,7 +323,11 @@ class PlanWalker {
 }  // namespace
 
 Estimate EstimateRows(const Plan& plan, StatsSource& source, const Options& options) {
-  return PlanWalker(plan, source, options, Question::kRows).Rows();
+  return PlanWalker(plan, source, options, Question::kRows).Rows(/*lists_subjoins=*/false);
+}
+
+Estimate EstimateSubjoins(const Plan& plan, StatsSource& source, const Options& options) {
+  return PlanWalker(plan, source, options, Question::kRows).Rows(/*lists_subjoins=*/true);
 }
 
 UniqueKeys FindUniqueKeys(const Plan& plan, StatsSource& source, const Options& options) {

@@ -26,6 +26,9 @@ struct Options {
 
 Estimate EstimateRows(const Plan& plan, StatsSource& source, const Options& options = {});
 
+// The same with `subjoins`, and without a join order.
+Estimate EstimateSubjoins(const Plan& plan, StatsSource& source, const Options& options = {});
+
 // A missing row count is an error here only when no key is found without it.
 UniqueKeys FindUniqueKeys(const Plan& plan, StatsSource& source, const Options& options = {});
 

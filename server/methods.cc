@@ -14,8 +14,8 @@ constexpr auto kHarmlessPrefixes = std::to_array<std::string_view>(
     {"get", "describe_", "fetch_", "list_", "partition_name_", "show_"});
 
 constexpr auto kHarmlessMethods = std::to_array<std::string_view>(
-    {"aliveSince", "answer_query", "estimate", "flushCache", "plan_analysis", "reinitialize",
-     "scheduled_query_poll", "setMetaConf", "set_ugi", "shutdown", "translate_table_dryrun",
+    {"aliveSince", "answer_query", "discover", "estimate", "flushCache", "plan_analysis", "reinitialize",
+     "scheduled_query_poll", "setMetaConf", "set_ugi", "shutdown", "subjoins", "translate_table_dryrun",
      "unique_keys"});
 
 constexpr auto kKeepAlives = std::to_array<std::string_view>(
@@ -29,7 +29,7 @@ constexpr auto kSmallMethods = std::to_array<std::string_view>(
      "shutdown"});
 
 constexpr auto kComputingMethods =
-    std::to_array<std::string_view>({"answer_query", "estimate", "unique_keys"});
+    std::to_array<std::string_view>({"answer_query", "discover", "estimate", "subjoins", "unique_keys"});
 
 }  // namespace
 

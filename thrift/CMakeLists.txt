@@ -36,6 +36,7 @@ endfunction()
 thrift_library(objects)
 thrift_library(stored)
 thrift_library(estimator)
+thrift_library(discovery INCLUDES estimator)
 thrift_library(analysis INCLUDES objects)
 thrift_library(runs INCLUDES analysis)
 thrift_library(tasks INCLUDES analysis runs)
@@ -44,7 +45,7 @@ thrift_library(requests INCLUDES objects)
 thrift_library(fb303 SERVICE FacebookService)
 thrift_library(metastore SERVICE ThriftHiveMetastore INCLUDES fb303 objects requests)
 thrift_library(statstore SERVICE StatStore
-  INCLUDES analysis estimator importing metastore requests runs)
+  INCLUDES analysis discovery estimator importing metastore requests runs)
 
 file(GLOB idl_files *.thrift)
 add_custom_command(OUTPUT ${generated}/declared_exceptions.inc ${generated}/methods.inc

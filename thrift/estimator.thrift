@@ -62,6 +62,15 @@ enum EstimationModel {
   HIVE = 1,
 }
 
+enum SqlDialect {
+  // Hive's and Spark's quoting, and the function names of Trino as well as theirs.
+  DEFAULT = 0,
+  HIVE = 1,
+  SPARK = 2,
+  // Double quotes enclose a name, and a backslash is an ordinary character.
+  TRINO = 3,
+}
+
 struct TableReference {
   1: string database,
   2: string table,
@@ -69,7 +78,7 @@ struct TableReference {
 
 // Exactly one of `sql` and `plan` must be set.
 struct EstimatorRequest {
-  // A SELECT statement, or a table's name, which stands for SELECT * from it.
+  // A query, a CREATE ... AS or an INSERT, or a table's name, which stands for SELECT * from it.
   1: optional string sql,
   2: optional QueryPlan plan,
   // Where unqualified table names are looked up: "default" unless set.
@@ -79,6 +88,7 @@ struct EstimatorRequest {
   // Tables whose files the caller knows to have changed since `analyze` read them. No proof or
   // bound rests on their statistics.
   6: optional list<TableReference> changed_tables,
+  7: optional SqlDialect dialect,
 }
 
 enum KeyEvidence {
@@ -113,7 +123,7 @@ struct EstimateStep {
   3: string rule,
   // The figures that the rule used, and where they came from.
   4: list<string> inputs,
-  // Whether a fixed assumption stood in for statistics in this step.
+  // Whether a fixed assumption stood in for statistics in this step, or in one beneath it.
   5: bool guess,
   // Indexes into EstimateResult.steps.
   6: list<i32> children,
@@ -134,6 +144,25 @@ struct EstimateResult {
   6: list<string> warnings,
   // Bounds hold while the files of these tables are those that `analyze` read.
   7: list<TableReference> exact_tables,
+}
+
+// The join of some inputs, under the conditions that read no others.
+struct Subjoin {
+  // The inputs' aliases or names, as in `join_order`.
+  1: list<string> tables,
+  2: double rows,
+  // Set only when it is guaranteed.
+  3: optional double upper_bound,
+}
+
+struct SubjoinsResult {
+  // Smallest first. Empty for a query without an inner join.
+  1: list<Subjoin> subjoins,
+  // Whether a fixed assumption stood in for statistics anywhere in the query.
+  2: bool guess,
+  3: list<string> warnings,
+  // Bounds hold while the files of these tables are those that `analyze` read.
+  4: list<TableReference> exact_tables,
 }
 
 struct AnswerValue {

@@ -2,6 +2,7 @@
 // Generate a client with: thrift -r --gen LANGUAGE thrift/statstore.thrift
 
 include "analysis.thrift"
+include "discovery.thrift"
 include "estimator.thrift"
 include "importing.thrift"
 include "metastore.thrift"
@@ -85,8 +86,18 @@ service StatStore extends metastore.ThriftHiveMetastore {
     throws (1: requests.NoSuchObjectException missing,
       2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
 
+  // The rows of every connected subset of the inputs of its largest inner join.
+  estimator.SubjoinsResult subjoins(1: estimator.EstimatorRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
   // The sets of output columns that identify a row of a query, plan or bare table name.
   estimator.UniqueKeysResult unique_keys(1: estimator.EstimatorRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
+  // The unique keys and foreign keys that a database's statistics show, or suggest checking.
+  discovery.Discovery discover(1: discovery.DiscoverRequest request)
     throws (1: requests.NoSuchObjectException missing,
       2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
 

@@ -74,13 +74,21 @@ void WarnOfHeavyKey(const std::vector<ColumnId>& ids, const ColumnTable& columns
 
 }  // namespace
 
+JoinNest::Input JoinNest::Input::Of(std::string name, const Relation& relation) {
+  Input input{std::move(name), relation.rows, relation.columns, relation.upper_bound, relation.frequencies};
+  for (const Key& key : relation.keys) {
+    if (key.evidence == Evidence::kProved) input.frequencies.push_back({key.columns, 1});
+  }
+  return input;
+}
+
 JoinNest JoinNest::Join(const JoinNest& left, const JoinNest& right,
-                        const std::vector<Expr>& conditions, double selectivity) {
+                        const std::vector<Expr>& conditions, double selectivity, const JoinCondition& sorted) {
   JoinNest nest = left;
   nest.inputs.insert(nest.inputs.end(), right.inputs.begin(), right.inputs.end());
-  if (nest.inputs.size() > kMostOrderedInputs) return nest;
+  if (nest.inputs.size() > kMostNestedInputs) return nest;
   for (const Edge& edge : right.edges) {
-    nest.edges.push_back({edge.inputs << left.inputs.size(), edge.selectivity});
+    nest.edges.push_back({edge.inputs << left.inputs.size(), edge.selectivity, edge.equated});
   }
   for (const Expr& condition : conditions) {
     Edge edge{0, std::pow(selectivity, 1 / static_cast<double>(conditions.size()))};
@@ -88,6 +96,10 @@ JoinNest JoinNest::Join(const JoinNest& left, const JoinNest& right,
       for (size_t i = 0; i < nest.inputs.size(); ++i) {
         if (std::ranges::binary_search(nest.inputs[i].columns, id)) edge.inputs |= TableSet{1} << i;
       }
+    }
+    const auto equality = std::ranges::find(sorted.equalities, &condition, &JoinEquality::conjunct);
+    if (equality != sorted.equalities.end() && equality->is_plain) {
+      edge.equated = {condition.args[0].column, condition.args[1].column};
     }
     nest.edges.push_back(edge);
   }

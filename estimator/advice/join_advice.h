@@ -15,16 +15,23 @@ struct JoinNest {
     std::string name;
     double rows;
     std::vector<ColumnId> columns;
+    std::optional<double> upper_bound;
+    std::vector<KeyFrequency> frequencies;
+
+    static Input Of(std::string name, const Relation& relation);
   };
   struct Edge {
     // A bit for each input that it reads.
     TableSet inputs;
     double selectivity;
+    // Set if it makes two columns equal, so that their frequencies bound the join.
+    std::optional<std::pair<ColumnId, ColumnId>> equated;
   };
 
-  // `selectivity` is that of all the conditions together.
+  // `selectivity` is that of all the conditions together. `sorted` points into those.
   static JoinNest Join(const JoinNest& left, const JoinNest& right,
-                       const std::vector<Expr>& conditions, double selectivity);
+                       const std::vector<Expr>& conditions, double selectivity,
+ const JoinCondition& sorted = {});
 
   // Takes the conditions as independent.
   double Rows(TableSet within) const;
@@ -38,6 +45,8 @@ struct JoinNest {
 };
 
 inline constexpr size_t kMostOrderedInputs = 12;
+// A nest with more has lost its edges.
+inline constexpr size_t kMostNestedInputs = 31;
 
 // Says so if keys repeat on both sides, and names keys that hold much of a table.
 void WarnOfJoin(const JoinCondition& condition, const BySide<Relation>& inputs,

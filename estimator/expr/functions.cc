@@ -3,6 +3,7 @@
 #include <map>
 
 #include "common/text.h"
+#include "estimator/expr/scalar_functions.h"
 
 namespace statstore::estimator {
 namespace {
@@ -51,24 +52,25 @@ std::optional<ResultType> FindScalarFunction(std::string_view name) {
        "reverse right rpad rtrim sha sha1 sha2 space split_part substr substring substring_index "
        "translate trim ucase upper uuid"},
       {kFirst, "nullif"},
-      {kCommon, "case coalesce extreme if ifnull nvl"},
+      {kCommon, "case coalesce greatest if ifnull least nvl"},
       {kArithmetic, "% & * + - | abs ceil ceiling floor mod pmod round"},
       {kUnknown,
        "/ ^ add_interval add_months array array_distinct array_join array_max array_min base64 bin "
        "bround collate conv current_user date_part decode element "
        "element_at encode from_json from_unixtime input_file_name map map_keys map_values "
        "named_struct nanvl next_day nvl2 overlay parse_url row second shiftleft shiftright sign "
-       "signum slice sort_array split str_to_map struct to_json trunc try_add try_divide "
+       "sequence signum slice sort_array split str_to_map struct to_json trunc try_add try_divide "
        "try_element_at try_multiply try_subtract try_to_timestamp typeof unbase64 unhex when "
        "width_bucket"},
   });
-  return Find(kFunctions, name);
+  const auto listed = Find(kFunctions, name);
+  return !listed && HasComputation(name) ? kUnknown : listed;
 }
 
 std::optional<ResultType> FindAggregateFunction(std::string_view name) {
   static const Functions kFunctions = ListFunctions({
       {kBoolean, "bool_and bool_or every"},
-      {kInteger, "approx_count_distinct approx_distinct count count_if regr_count"},
+      {kInteger, "approx_count_distinct approx_distinct count count_if grouping grouping_id regr_count"},
       {kFirst, "any_value arbitrary first first_value last last_value max max_by min min_by mode"},
       {kArithmetic, "bit_and bit_or bit_xor sum try_sum"},
       {kUnknown,

@@ -202,6 +202,7 @@ void DefineConversions(ScalarFunctions& functions) {
          {.fewest_args = 2, .most_args = 2, .prepare = Format});
   Define(functions, "from_utc_timestamp to_utc_timestamp",
          {2, 2, [](Arguments args) { return args[0].As(ValueKind::kTimestamp); }});
+  Define(functions, "timezone", {2, 2, [](Arguments args) { return args[1].As(ValueKind::kTimestamp); }});
   Define(functions, "make_date", {3, 3, [](Arguments args) {
                                     return Datum::String(fmt::format("{:04}-{}-{}", args.Count(0),
                                                                      args.Count(1), args.Count(2)))

@@ -22,16 +22,19 @@ struct Repetition {
 };
 
 // More columns can only make values repeat less.
-Repetition RepetitionOf(const Relation& relation, const std::vector<ColumnId>& columns) {
-  Repetition bound;
-  if (relation.upper_bound) bound = {*relation.upper_bound, *relation.upper_bound};
-  for (const KeyFrequency& known : relation.frequencies) {
+Repetition RepetitionOf(const std::vector<KeyFrequency>& frequencies, const std::vector<ColumnId>& columns, double rows) {
+  Repetition bound{rows, rows};
+  for (const KeyFrequency& known : frequencies) {
     if (std::ranges::all_of(known.columns,
                             [&](ColumnId id) { return std::ranges::count(columns, id) > 0; })) {
       bound = {std::min(bound.most, known.most), std::min(bound.norm, known.norm)};
     }
   }
   return bound;
+}
+
+Repetition RepetitionOf(const Relation& relation, const std::vector<ColumnId>& columns) {
+  return RepetitionOf(relation.frequencies, columns, relation.upper_bound.value_or(HUGE_VAL));
 }
 
 // 0 times anything, even the unknown, is 0.
@@ -73,6 +76,9 @@ void BoundScan(const BoundPlan& scan, double rows, const SynopsisIndex* index, R
 void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation) {
   std::vector<ColumnId> fixed;
   for (const Expr& conjunct : conjuncts) {
+    if (conjunct.is_literal() && (conjunct.value.is_null() || conjunct.value == Value::Boolean(false))) {
+      relation.upper_bound = 0;
+    }
     if (conjunct.op != ExprOp::kEqual || !conjunct.args[0].is_column() ||
         !conjunct.args[1].is_literal()) {
       continue;
@@ -83,6 +89,10 @@ void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation) {
     }
   }
   if (!fixed.empty()) Tighten(relation.upper_bound, RepetitionOf(relation, fixed).most);
+}
+
+double MostRepeats(const std::vector<KeyFrequency>& frequencies, const std::vector<ColumnId>& columns) {
+  return RepetitionOf(frequencies, columns, HUGE_VAL).most;
 }
 
 void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relation>& inputs,

@@ -17,6 +17,9 @@ void BoundScan(const BoundPlan& scan, double rows, const SynopsisIndex* index, R
 // For after a filter has fixed some columns to one value each.
 void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation);
 
+// The most rows that agree on the columns, NULL aside. Infinite if nothing tells.
+double MostRepeats(const std::vector<KeyFrequency>& frequencies, const std::vector<ColumnId>& columns);
+
 void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relation>& inputs,
                const ColumnTable& columns, Relation& relation);
 

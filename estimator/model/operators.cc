@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "estimator/guarantees/keys.h"
 #include "estimator/guarantees/upper_bound.h"
@@ -30,10 +31,17 @@ std::string ListLabel(const std::vector<ComputedColumn>& list) {
 }  // namespace
 
 Relation Operators::Values(const BoundPlan& plan, EstimateNode& node) {
-  node.operation = "Values";
-  node.reasoning.rule = "the rows written in the query";
-  const auto rows = static_cast<double>(*plan.count);
-  Relation relation{.rows = rows, .columns = plan.outputs, .upper_bound = rows};
+  constexpr int64_t kAssumedElements = 3;
+  node.operation = plan.generator ? "Generate " + FormatExpression(*plan.generator) : "Values";
+  node.reasoning.rule = plan.generator ? "the rows that it makes of each" : "the rows written in the query";
+  if (!plan.count) node.reasoning.Guess(fmt::format("no statistics of elements; assumed {}", kAssumedElements));
+  const auto rows = static_cast<double>(plan.count.value_or(kAssumedElements));
+  Relation relation{.rows = rows, .columns = plan.outputs};
+  if (plan.generator) {
+    for (const ColumnId id : plan.outputs) columns_[id] = {.name = "a column of " + plan.generator->name};
+    return relation;
+  }
+  relation.upper_bound = rows;
   for (const ColumnId id : plan.outputs) {
     columns_[id] = {.name = "a column of VALUES",
                     .distinct = DistinctCounts::Of(rows),
@@ -55,13 +63,59 @@ void Operators::Compute(const ComputedColumn& computed, double rows) {
   model_.Compute(columns_[computed.id] = columns_.Describe(computed.expr), rows);
 }
 
+double Operators::CountGroups(const std::vector<ColumnId>& groups, const Relation& input, Reasoning& why) {
+  if (groups.empty()) return 1;
+  std::vector<ColumnEstimate> before(groups.size());
+  std::ranges::transform(groups, before.begin(), [&](ColumnId id) { return columns_[id]; });
+  const double count = model_.Group(groups, input, why);
+  for (size_t i = 0; i < groups.size(); ++i) columns_[groups[i]] = std::move(before[i]);
+  return count;
+}
+
+void Operators::Rank(const ComputedColumn& window, Relation& relation, Reasoning& why) {
+  const Expr& call = window.expr;
+  const bool numbers_rows = call.name == "row_number";
+  if (!model_.uses_guarantees() || (!numbers_rows && call.name != "rank" && call.name != "dense_rank")) return;
+  const auto [partition_keys, order_keys] = call.window_keys.value();
+  std::vector<ColumnId> partition;
+  std::vector<ColumnId> with_order;
+  bool has_ties = !numbers_rows;
+  for (const Expr& key : std::span(call.args).last(partition_keys + order_keys)) {
+    if (partition.size() < partition_keys && !key.is_column()) return;
+    if (partition.size() < partition_keys) partition.push_back(key.column);
+    has_ties &= key.is_column();
+    with_order.push_back(key.column);
+  }
+  Reasoning counting;
+  const double groups = CountGroups(partition, relation, counting);
+  const double places = has_ties ? CountGroups(with_order, relation, counting) : relation.rows;
+  if (counting.guess) why.Guess("assumed the number of the window's partitions");
+  ColumnEstimate& column = columns_[window.id];
+  column = {.name = column.name,
+            .kind = ValueKind::kInteger,
+            .distinct = DistinctCounts::Of(std::max(1.0, places / std::max(groups, 1.0))),
+            .null_share = 0,
+            .nullable = false,
+            .first_share = std::min(1.0, groups / std::max(places, 1.0)),
+            .is_row_number = numbers_rows};
+  if (!numbers_rows) return;
+  Relation partitions;
+  BoundGroups(partition, relation, partitions);
+  if (partitions.upper_bound) {
+    relation.frequencies.push_back({{window.id}, *partitions.upper_bound, HUGE_VAL, columns_.SureType(window.id)});
+  }
+  partition.push_back(window.id);
+  relation.keys.push_back({partition, Evidence::kProved, "row_number differs within each partition of its window", std::max(1.0, relation.rows)});
+}
+
 Relation Operators::Project(const BoundPlan& plan, Relation relation, EstimateNode& node) {
   node.operation = "Project " + ListLabel(plan.computed);
   node.reasoning.rule = "the input's rows";
   for (const ComputedColumn& column : plan.computed) {
     Compute(column, relation.rows);
-    relation.columns.push_back(column.id);
+    if (column.expr.window_keys) Rank(column, relation, node.reasoning);
   }
+  for (const ComputedColumn& column : plan.computed) relation.columns.push_back(column.id);
   std::ranges::sort(relation.columns);
   model_.Define(plan.computed, relation);
   return relation;
@@ -101,15 +155,60 @@ Relation Operators::Join(const BoundPlan& plan, const JoinCondition& condition,
   return relation;
 }
 
-Relation Operators::Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node) {
+Relation Operators::Aggregate(const BoundPlan& plan, Relation input, bool is_read, EstimateNode& node) {
+  for (const ComputedColumn& group : plan.groups) {
+    if (!group.is_passed_on()) Compute(group, input.rows);
+  }
+  model_.Define(plan.groups, input);
+  Relation relation = plan.grouping_sets.empty() ? Group(plan, input, node) : GroupBySets(plan, input, node);
+  for (const ComputedColumn& aggregate : plan.computed) {
+    Compute(aggregate, relation.rows);
+    relation.columns.push_back(aggregate.id);
+  }
+  std::ranges::sort(relation.columns);
+  if (is_read && plan.grouping_sets.empty()) model_.Summarize(plan, input, relation);
+  return relation;
+}
+
+// A column is NULL in the rows of the sets that lack it.
+Relation Operators::GroupBySets(const BoundPlan& plan, const Relation& input, EstimateNode& node) {
+  node.operation = fmt::format("Group by {} sets of {}", plan.grouping_sets.size(), ListLabel(plan.groups));
+  Relation relation{.upper_bound = 0};
+  std::map<ColumnId, double> present;
+  size_t full_sets = 0;
+  for (const std::vector<ColumnId>& set : plan.grouping_sets) {
+    const double rows = CountGroups(set, input, node.reasoning);
+    relation.rows += rows;
+    std::vector<ColumnId> sources;
+    for (const ColumnId id : set) {
+      present[id] += rows;
+      const Expr& source = std::ranges::find(plan.groups, id, &ComputedColumn::id)->expr;
+      sources.push_back(source.is_column() ? source.column : id);
+    }
+    Relation own{.upper_bound = 1};
+    if (!set.empty()) BoundGroups(sources, input, own);
+    relation.upper_bound = relation.upper_bound && own.upper_bound ? std::optional(*relation.upper_bound + *own.upper_bound) : std::nullopt;
+    full_sets += set.size() == plan.groups.size() ? 1 : 0;
+  }
+  node.reasoning.rule = "the sum of each set's groups";
+  for (const ComputedColumn& group : plan.groups) {
+    ColumnEstimate& column = columns_[relation.columns.emplace_back(group.id)];
+    column.null_share = 1 - present[group.id] / std::max(relation.rows, 1.0) * column.NonNullShare();
+    column.nullable = true;
+    column.origin.reset();
+  }
+  if (full_sets <= 1 && !plan.groups.empty()) {
+    relation.keys = {{relation.columns, Evidence::kProved, "all the columns of grouping sets", std::max(1.0, relation.rows)}};
+  }
+  return relation;
+}
+
+Relation Operators::Group(const BoundPlan& plan, const Relation& input, EstimateNode& node) {
   Relation relation{.rows = 1, .upper_bound = 1};
   Key key{.evidence = Evidence::kProved, .reason = "an aggregate without GROUP BY returns one row"};
   node.operation = plan.groups.empty() ? "Aggregate" : "Group by " + ListLabel(plan.groups);
   node.reasoning.rule = key.reason;
-  for (const ComputedColumn& group : plan.groups) {
-    if (!group.expr.is_column()) Compute(group, input.rows);
-    key.columns.push_back(group.id);
-  }
+  for (const ComputedColumn& group : plan.groups) key.columns.push_back(group.id);
   if (!plan.groups.empty()) {
     relation.rows = model_.Group(key.columns, input, node.reasoning);
     BoundGroups(key.columns, input, relation);
@@ -125,11 +224,6 @@ Relation Operators::Aggregate(const BoundPlan& plan, const Relation& input, Esti
     relation.keys.push_back(earlier);
   }
   ShortenKeys(relation, input.fixed, columns_);
-  for (const ComputedColumn& aggregate : plan.computed) {
-    Compute(aggregate, relation.rows);
-    relation.columns.push_back(aggregate.id);
-  }
-  std::ranges::sort(relation.columns);
   return relation;
 }
 

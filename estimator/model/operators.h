@@ -16,7 +16,8 @@ class Operators {
   Relation Filter(const std::vector<Expr>& conjuncts, Relation relation, EstimateNode& node);
   Relation Join(const BoundPlan& plan, const JoinCondition& condition,
                 const BySide<Relation>& inputs, EstimateNode& node);
-  Relation Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node);
+  // `is_read` says whether its rows are filtered, joined or grouped.
+  Relation Aggregate(const BoundPlan& plan, Relation input, bool is_read, EstimateNode& node);
 
   Relation Values(const BoundPlan& plan, EstimateNode& node);
   Relation Project(const BoundPlan& plan, Relation relation, EstimateNode& node);
@@ -25,6 +26,12 @@ class Operators {
 
  private:
   void Compute(const ComputedColumn& computed, double rows);
+  Relation Group(const BoundPlan& plan, const Relation& input, EstimateNode& node);
+  Relation GroupBySets(const BoundPlan& plan, const Relation& input, EstimateNode& node);
+  // Leaves the estimates of the columns as they are.
+  double CountGroups(const std::vector<ColumnId>& groups, const Relation& input, Reasoning& why);
+  // If the window function is a rank, describes it and adds what it guarantees.
+  void Rank(const ComputedColumn& window, Relation& relation, Reasoning& why);
 
   RowModel& model_;
   ColumnTable& columns_;

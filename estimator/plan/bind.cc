@@ -5,9 +5,12 @@
 #include <set>
 
 #include "common/error.h"
+#include "common/text.h"
+#include "estimator/expr/types.h"
 #include "estimator/plan/binder.h"
-#include "estimator/plan/parser.h"
+#include "estimator/plan/generators.h"
 #include "estimator/plan/typing.h"
+#include "estimator/plan/view.h"
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
@@ -43,9 +46,7 @@ void StripForMatching(BoundPlan& plan, bool is_exists) {
     if (plan.op == BoundPlan::Op::kLimit) return is_exists && plan.count != 0 && plan.offset == 0;
     if (plan.op == BoundPlan::Op::kProject) return is_exists;
     return plan.op == BoundPlan::Op::kAggregate && plan.computed.empty() && !plan.groups.empty() &&
-           std::ranges::all_of(plan.groups, [](const ComputedColumn& group) {
-             return group.expr.is_column() && group.expr.column == group.id;
-           });
+           std::ranges::all_of(plan.groups, &ComputedColumn::is_passed_on);
   };
   while (irrelevant()) {
     BoundPlan input = std::move(plan.inputs[0]);
@@ -77,6 +78,11 @@ BoundQuery Binder::BindQuery(const Plan& plan) && {
   Bound bound = BindPlan(plan, nullptr);
   query_.root = std::move(bound.plan);
   InferTypes(query_);
+  for (const auto& [left, right] : compared_) {
+    if (CommonType(query_.types[left], query_.types[right])) continue;
+    query_.doubt = "INTERSECT or EXCEPT may convert a column to another type";
+  }
+  WarnOfQuotedNames(plan);
   const auto outputs = bound.scope.ExpandStar({});
   std::map<std::string_view, int> uses;
   for (const Scope::Entry& output : outputs) ++uses[output.name];
@@ -85,6 +91,20 @@ BoundQuery Binder::BindQuery(const Plan& plan) && {
     query_.outputs.push_back({(qualify ? output.qualifier + '.' : "") + output.name, output.id});
   }
   return std::move(query_);
+}
+
+void Binder::WarnOfQuotedNames(const Plan& plan) {
+  std::set<std::string_view> names;
+  for (const auto& [name, table] : query_.tables) {
+    if (plan.double_quoted.empty()) return;
+    for (const TableSchema::Column& column : table.columns) names.insert(column.name);
+  }
+  for (const std::string& text : plan.double_quoted) {
+    if (names.erase(Lower(text)) == 0) continue;
+    query_.warnings.push_back(fmt::format(
+        "\"{0}\" is read as a string, as Hive and Spark read it; for the column, write `{0}` or choose "
+        "the dialect trino", text));
+  }
 }
 
 Binder::Bound Binder::BindPlan(const Plan& plan, const Scope* outer) {
@@ -124,14 +144,14 @@ Binder::Bound Binder::BindView(const TableSchema& view) {
                 view.name, kMaxViewDepth);
   }
   Spend(view.view_sql->size() / 16);  // Text that binds to nothing still takes time to parse.
-  PlanPtr definition;
+  ViewDefinition definition;
   try {
-    definition = ParseQuery(*view.view_sql);
+    definition = ViewDefinition::Of(view);
   } catch (const Error& error) {
     throw Error(error.code(), "In view {}.{}: {}", view.database, view.name, error.what());
   }
-  const std::string query_database = std::exchange(database_, view.database);
-  Bound bound = BindPlan(*definition, nullptr);
+  const std::string query_database = std::exchange(database_, definition.database);
+  Bound bound = BindPlan(*definition.query, nullptr);
   database_ = query_database;
   --view_depth_;
 
@@ -139,16 +159,22 @@ Binder::Bound Binder::BindView(const TableSchema& view) {
   for (size_t i = 0; i < entries.size(); ++i) {
     entries[i].database = view.database;
     entries[i].qualifier = view.name;
-    if (view.columns.size() == entries.size()) entries[i].name = view.columns[i].name;
+    if (definition.columns.size() == entries.size()) entries[i].name = definition.columns[i];
   }
   return bound;
 }
 
-Binder::Bound Binder::BindOperator(const Plan::Values& values, const Scope* /*outer*/) {
+Binder::Bound Binder::BindOperator(const Plan::Values& values, const Scope* outer) {
   Bound bound{{.first_column = query_.column_count, .count = static_cast<int64_t>(values.rows)}};
-  for (size_t i = 1; i <= values.columns; ++i) {
-    bound.plan.outputs.push_back(NewColumn());
-    bound.scope.entries.push_back({"", "", fmt::format("col{}", i), bound.plan.outputs.back()});
+  std::vector<std::string> names;
+  for (size_t i = 1; i <= values.columns; ++i) names.push_back(fmt::format("col{}", i));
+  if (values.generator) {
+    bound.plan.generator = BindExpression(*values.generator, Scope{.outer = outer});
+    bound.plan.count = GeneratedRows(*bound.plan.generator);
+    names = GeneratedColumns(*values.generator, values.columns);
+  }
+  for (const std::string& name : names) {
+    bound.scope.entries.push_back({"", "", name, bound.plan.outputs.emplace_back(NewColumn())});
   }
   return bound;
 }
@@ -213,7 +239,7 @@ void Binder::RemoveDuplicates(Bound& bound) {
 
 Binder::Bound Binder::BindOperator(const Plan::Join& join, const Scope* outer) {
   Bound left = BindPlan(*join.left, outer);
-  Bound right = BindPlan(*join.right, outer);
+  Bound right = BindPlan(*join.right, ReadsItsLeft(*join.right) ? &left.scope : outer);
   left.scope.outer = right.scope.outer = nullptr;
   Bound joined{BoundPlan::Join(join.type, std::move(left.plan), std::move(right.plan), {}),
                {left.scope.entries, outer}};
@@ -222,6 +248,7 @@ Binder::Bound Binder::BindOperator(const Plan::Join& join, const Scope* outer) {
   if (join.condition) {
     AppendConjuncts(BindExpression(*join.condition, joined.scope), joined.plan.conditions);
   }
+  if (join.compares_rows) CompareRows(left.scope, right.scope, joined.plan);
 
   std::vector<std::string> shared = join.using_columns;
   if (join.natural) {
@@ -233,6 +260,21 @@ Binder::Bound Binder::BindOperator(const Plan::Join& join, const Scope* outer) {
   if (!shared.empty()) MergeColumns(shared, left.scope, right.scope, joined);
   if (ReturnsLeftOnly(join.type)) joined.scope = std::move(left.scope);
   return joined;
+}
+
+void Binder::CompareRows(const Scope& left, const Scope& right, BoundPlan& join) {
+  const auto own = left.ExpandStar({});
+  const auto other = right.ExpandStar({});
+  if (own.size() != other.size()) {
+    throw Error(ErrorCode::kInvalidInput, "The inputs of an INTERSECT or EXCEPT have {} and {} columns",
+                own.size(), other.size());
+  }
+  Spend(own.size());
+  for (size_t i = 0; i < own.size(); ++i) {
+    compared_.emplace_back(own[i].id, other[i].id);
+    join.conditions.push_back(Expr::Binary(ExprOp::kNullSafeEqual, Expr::Bound(own[i].id, own[i].name),
+                                           Expr::Bound(other[i].id, other[i].name)));
+  }
 }
 
 // USING: each name is compared on both sides, and becomes one column that stands first.

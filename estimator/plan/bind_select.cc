@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "common/error.h"
 #include "estimator/expr/evaluate.h"
@@ -30,10 +31,23 @@ void DoubtUnknownFunctions(const Expr& item, std::string& doubt) {
   });
 }
 
-// Engines differ on whether HAVING means an output or a grouped column of the same name.
-void DoubtShadowedGroups(const Expr& having, const std::vector<Expr>& groups, const Scope& input,
-                         const Scope& outputs, std::string& doubt) {
-  AnyPart(having, [&](const Expr& part) {
+// GROUP BY ALL.
+std::vector<Expr> PositionsOfUnaggregated(const std::vector<Expr>& items) {
+  std::vector<Expr> positions;
+  for (size_t i = 0; i < items.size(); ++i) {
+    const bool is_group = !ColumnsOf(items[i]).empty() && !AnyPart(items[i], [](const Expr& part) {
+      return part.op == ExprOp::kAggregate || part.op == ExprOp::kWindow;
+    });
+    if (is_group) positions.push_back(Expr::Literal(Value::Integer(static_cast<int64_t>(i) + 1)));
+  }
+  return positions;
+}
+
+// Engines differ on whether a name in HAVING or QUALIFY means an output or the column of the same
+// name. With `groups`, only a grouped column can be meant.
+void DoubtShadowedColumns(const Expr& condition, const Scope& input, const Scope& outputs, std::string& doubt,
+                          const std::vector<Expr>* groups = nullptr) {
+  AnyPart(condition, [&](const Expr& part) {
     if (!part.is_column() || part.path.size() > 1) return false;
     const std::string& name = part.path[0];
     const auto output = std::ranges::find(outputs.entries, name, &Scope::Entry::name);
@@ -42,10 +56,10 @@ void DoubtShadowedGroups(const Expr& having, const std::vector<Expr>& groups, co
       return group.is_column() && group.path.back() == name;
     };
     if (output == outputs.entries.end() || column == input.entries.end() ||
-        output->id == column->id || std::ranges::none_of(groups, names_it)) {
+        output->id == column->id || (groups != nullptr && std::ranges::none_of(*groups, names_it))) {
       return false;
     }
-    doubt = fmt::format("in HAVING, {} may be the output or the grouped column", name);
+    doubt = fmt::format("in HAVING or QUALIFY, {} may be the output or the column", name);
     return true;
   });
 }
@@ -75,11 +89,11 @@ Expr Binder::BindExpression(const Expr& expr, const Scope& scope) {
   return constant ? Expr::Literal(std::move(*constant)) : bound;
 }
 
-std::vector<ComputedColumn> Binder::BindGroups(const Plan::Select& select, const Scope& scope,
-                                               const std::vector<Expr>& items, const Scope& names,
-                                               ColumnId first_column) {
-  std::vector<ComputedColumn> groups;
-  for (const Expr& written : select.group_by) {
+void Binder::BindGroups(const Plan::Select& select, const Scope& scope, const std::vector<Expr>& items,
+                        const Scope& names, BoundPlan& aggregate) {
+  std::vector<ComputedColumn>& groups = aggregate.groups;
+  std::vector<ColumnId> ids;
+  for (const Expr& written : select.groups_by_all ? PositionsOfUnaggregated(items) : select.group_by) {
     std::optional<size_t> item;
     if (written.value.kind == ValueKind::kInteger) {
       if (written.value.number < 1 || written.value.number > items.size()) {
@@ -102,11 +116,45 @@ std::vector<ComputedColumn> Binder::BindGroups(const Plan::Select& select, const
     const auto repeats = [&](const ComputedColumn& group) {
       return SameExpression(group.expr, expr);
     };
-    if (std::ranges::any_of(groups, repeats)) continue;
-    const bool keeps_id = expr.is_column() && expr.column >= first_column;
-    groups.push_back({keeps_id ? expr.column : NewColumn(), std::move(expr)});
+    if (const auto earlier = std::ranges::find_if(groups, repeats); earlier != groups.end()) {
+      ids.push_back(earlier->id);
+      continue;
+    }
+    const bool keeps_id = expr.is_column() && expr.column >= aggregate.first_column && select.grouping_sets.empty();
+    groups.push_back({ids.emplace_back(keeps_id ? expr.column : NewColumn()), std::move(expr)});
   }
-  return groups;
+  for (const std::vector<size_t>& places : select.grouping_sets) {
+    Spend(places.size());
+    std::set<ColumnId> set;
+    for (const size_t place : places) set.insert(ids.at(place));
+    aggregate.grouping_sets.emplace_back(set.begin(), set.end());
+  }
+}
+
+void Binder::ExtractWindows(Expr& expr, std::vector<ComputedColumn>& computed) {
+  if (expr.op == ExprOp::kWindow) {
+    computed.push_back({NewColumn(), expr});
+    expr = Expr::Bound(computed.back().id, FormatExpression(expr));
+  }
+  for (Expr& arg : expr.args) ExtractWindows(arg, computed);
+}
+
+// What a window is partitioned by becomes a column first, so that its values can be counted.
+BoundPlan Binder::Project(BoundPlan input, std::vector<ComputedColumn> computed) {
+  if (computed.empty()) return input;
+  std::vector<ComputedColumn> keys;
+  for (auto& [id, expr] : computed) {
+    if (!expr.window_keys) continue;
+    const auto [partition, order] = *expr.window_keys;
+    for (Expr& key : std::span(expr.args).last(partition + order).first(partition)) {
+      if (key.is_column()) continue;
+      keys.push_back({NewColumn(), key});
+      key = Expr::Bound(keys.back().id, FormatExpression(key));
+    }
+  }
+  BoundPlan plan = BoundPlan::Over(BoundPlan::Op::kProject, Project(std::move(input), std::move(keys)));
+  plan.computed = std::move(computed);
+  return plan;
 }
 
 void Binder::ReadFromAggregate(Expr& expr, BoundPlan& aggregate, ColumnId first_output) {
@@ -160,10 +208,11 @@ Binder::Bound Binder::BindOperator(const Plan::Select& select, const Scope* oute
 
   BoundPlan plan = std::move(input.plan);
   const bool aggregates =
-      !select.group_by.empty() || select.having || std::ranges::any_of(items, HasAggregate);
+      !select.group_by.empty() || !select.grouping_sets.empty() || select.groups_by_all ||
+      select.having || std::ranges::any_of(items, HasAggregate);
   if (aggregates) {
     plan = BoundPlan::Over(BoundPlan::Op::kAggregate, std::move(plan));
-    plan.groups = BindGroups(select, input.scope, items, outputs, first_column);
+    BindGroups(select, input.scope, items, outputs, plan);
     for (Expr& item : items) ReadFromAggregate(item, plan, first_output);
   }
 
@@ -178,14 +227,19 @@ Binder::Bound Binder::BindOperator(const Plan::Select& select, const Scope* oute
   std::vector<Expr> having;
   if (select.having) {
     AppendConjuncts(BindExpression(*select.having, outputs), having);
-    DoubtShadowedGroups(*select.having, select.group_by, input.scope, outputs, query_.doubt);
+    DoubtShadowedColumns(*select.having, input.scope, outputs, query_.doubt, select.groups_by_all ? nullptr : &select.group_by);
   }
   for (Expr& condition : having) ReadFromAggregate(condition, plan, first_output);
-
-  if (!computed.empty()) {
-    plan = BoundPlan::Over(BoundPlan::Op::kProject, std::move(plan));
-    plan.computed = std::move(computed);
+  std::vector<ComputedColumn> windows;
+  if (select.qualify) {
+    Expr condition = BindExpression(*select.qualify, outputs);
+    DoubtShadowedColumns(*select.qualify, input.scope, outputs, query_.doubt);
+    if (aggregates) ReadFromAggregate(condition, plan, first_output);
+    ExtractWindows(condition, windows);
+    AppendConjuncts(std::move(condition), having);
   }
+
+  plan = Project(Project(std::move(plan), std::move(computed)), std::move(windows));
   Bound bound{BoundPlan::Filter(std::move(plan), std::move(having)), {std::move(outputs.entries)}};
   if (select.distinct) RemoveDuplicates(bound);
   return bound;

@@ -41,15 +41,20 @@ class Binder {
   Bound BindView(const TableSchema& view);
   void MergeColumns(const std::vector<std::string>& names, const Scope& left, const Scope& right,
                     Bound& joined);
+  void CompareRows(const Scope& left, const Scope& right, BoundPlan& join);
+  void WarnOfQuotedNames(const Plan& plan);
   static void RemoveDuplicates(Bound& bound);
 
   Expr BindExpression(const Expr& expr, const Scope& scope);
   // `test` is a bound IN or EXISTS, and `subquery` its plan. Returns false, leaving `input` as it
   // was, when the subquery is correlated in a way that a join cannot express.
   bool JoinSubquery(const Expr& test, const Plan& subquery, JoinType type, Bound& input);
-  std::vector<ComputedColumn> BindGroups(const Plan::Select& select, const Scope& scope,
-                                         const std::vector<Expr>& items, const Scope& names,
-                                         ColumnId first_column);
+  void BindGroups(const Plan::Select& select, const Scope& scope, const std::vector<Expr>& items,
+                  const Scope& names, BoundPlan& aggregate);
+  // Makes a column of each window function in `expr`.
+  void ExtractWindows(Expr& expr, std::vector<ComputedColumn>& computed);
+  // Adds the operators that compute the columns.
+  BoundPlan Project(BoundPlan input, std::vector<ComputedColumn> computed);
   // Rewrites `expr` to read the groups and aggregates of `aggregate`, adding to the latter.
   // Columns from `first_output` up are already above the aggregate.
   void ReadFromAggregate(Expr& expr, BoundPlan& aggregate, ColumnId first_output);
@@ -62,6 +67,8 @@ class Binder {
   std::string database_;
   SchemaSource& source_;
   BoundQuery query_;
+  // The columns that INTERSECT and EXCEPT compare.
+  std::vector<std::pair<ColumnId, ColumnId>> compared_;
   size_t operators_ = 0;
   size_t spent_ = 0;
   size_t depth_ = 0;

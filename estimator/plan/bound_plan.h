@@ -16,6 +16,9 @@ namespace statstore::estimator {
 struct ComputedColumn {
   ColumnId id = 0;
   Expr expr;
+
+  // Whether it is a column of the input under its own id.
+  bool is_passed_on() const { return expr.is_column() && expr.column == id; }
 };
 
 // Choosing and renaming columns leaves no operator: a column stays available, under the same id,
@@ -49,6 +52,10 @@ struct BoundPlan {
   int64_t offset = 0;
   // Union: the outputs, ascending, whose values an engine may convert to another type.
   std::vector<ColumnId> converted;
+  // Aggregate: the ids of each grouping set, ascending, if it has any. No group then keeps its id.
+  std::vector<std::vector<ColumnId>> grouping_sets;
+  // Values: the call that makes them. `count` is then an estimate, if there is one.
+  std::optional<Expr> generator;
 
   static BoundPlan Over(Op op, BoundPlan input) {
     BoundPlan plan{.op = op, .first_column = input.first_column};
@@ -117,6 +124,8 @@ struct BoundQuery {
   std::vector<std::optional<ColumnType>> types;
   // Why an engine may read the query differently, so that nothing is promised. Empty if none does.
   std::string doubt;
+  // What its author may not have meant.
+  std::vector<std::string> warnings;
 };
 
 }  // namespace statstore::estimator

@@ -8,15 +8,11 @@
 #include "common/error.h"
 #include "common/text.h"
 #include "estimator/expr/functions.h"
+#include "estimator/plan/generators.h"
+#include "estimator/sql/clauses.h"
 
 namespace statstore::estimator {
 namespace {
-
-bool IsTableFunction(std::string_view name) {
-  if (name.ends_with("_outer")) name.remove_suffix(6);
-  return name == "explode" || name == "posexplode" || name == "inline" || name == "stack" ||
-         name == "unnest" || name == "generate_series";
-}
 
 // A type as Hive spells it. PostgreSQL's grammar has renamed the types that it knows.
 std::string HiveTypeName(SyntaxNode type) {
@@ -79,9 +75,32 @@ void RecognizeIntervalSum(Expr& sum) {
   sum.name = "add_interval";
 }
 
+// Gives the call the name under which it means the same in every dialect.
+void NameByDialect(Dialect dialect, Expr& call) {
+  constexpr std::string_view kOnlyInTrino =
+      " bitwise_and date_parse day_of_month day_of_week day_of_year format_datetime from_iso8601_date "
+      "last_day_of_month parse_datetime starts_with strpos to_unixtime truncate try week week_of_year ";
+  if (dialect == Dialect::kTrino) {
+    if (call.name == "/") call.name = "divide";
+    if (call.name == "dow") call.name = "day_of_week";
+    if (call.name == "regexp_extract" && call.args.size() == 2) call.args.push_back(Expr::Literal(Value::Integer(0)));
+  } else if (dialect != Dialect::kDefault && IsOneOf({SqlToken::Kind::kWord, call.name}, kOnlyInTrino)) {
+    call.name = "default." + call.name;
+  }
+}
+
+// Spark's dateadd(DAY, 1, a) names its unit by a bare word.
+void ReadUnitAsText(Expr& call) {
+  constexpr std::string_view kTakeUnit = " date_add dateadd timestampadd date_diff datediff timestampdiff ";
+  if (call.args.size() == 3 && call.args[0].path.size() == 1 && IsOneOf({SqlToken::Kind::kWord, call.name}, kTakeUnit)) {
+    call.args[0] = Expr::Literal(Value::String(call.args[0].path[0]));
+  }
+}
+
 class ExpressionReader {
  public:
-  explicit ExpressionReader(const SubqueryReader& read_subquery) : read_subquery_(read_subquery) {}
+  ExpressionReader(const SubqueryReader& read_subquery, Dialect dialect)
+      : read_subquery_(read_subquery), dialect_(dialect) {}
 
   Expr Read(SyntaxNode node) const {
     using Method = Expr (ExpressionReader::*)(SyntaxNode) const;
@@ -93,7 +112,7 @@ class ExpressionReader {
     // Forms of which only the operands matter.
     static const std::map<std::string_view, std::string> kOpaque = {
         {"CaseExpr", "case"},        {"CaseWhen", "when"},         {"CoalesceExpr", "coalesce"},
-        {"RowExpr", "row"},          {"A_Indirection", "element"}, {"MinMaxExpr", "extreme"},
+        {"RowExpr", "row"},          {"A_Indirection", "element"},
         {"CollateClause", "collate"}};
     const std::string_view type = node.Type();
     const SyntaxNode body = node.Body();
@@ -104,6 +123,10 @@ class ExpressionReader {
     if (type == "SQLValueFunction") {
       return Expr::Call(Lower(body["op"].Text().substr(std::size("SVFOP"))), {});
     }
+    if (type == "MinMaxExpr") {
+      return Expr::Call(body["op"].Text() == "IS_LEAST" ? "least" : "greatest", ReadAll(body, {"args"}));
+    }
+    if (type == "GroupingFunc") return {.op = ExprOp::kAggregate, .args = ReadAll(body, {"args"}), .name = "grouping"};
     const auto opaque = kOpaque.find(type);
     if (opaque == kOpaque.end()) ThrowUnsupportedSql(fmt::format("an expression of type {}", type));
     Expr call =
@@ -164,6 +187,11 @@ class ExpressionReader {
       return as(comparison->second, false);
     }
     RecognizeIntervalSum(expr);
+    if (const Expr& left = expr.args[0]; symbol == "/" && left.op == ExprOp::kCall && left.args.size() == 2 &&
+                                         left.args[1].path == std::vector{std::string(kDivMarker)}) {
+      return Expr::Call("div", {left.args[0], expr.args.at(1)});
+    }
+    NameByDialect(dialect_, expr);
     return expr;
   }
 
@@ -197,19 +225,28 @@ class ExpressionReader {
   Expr Function(SyntaxNode body) const {
     Expr call =
         Expr::Call(FunctionName(body["funcname"].Names()), ReadAll(body, {"args", "agg_filter"}));
-    if (IsTableFunction(call.name)) ThrowUnsupportedSql("the table function " + call.name);
+    if (IsGenerator(call.name)) ThrowUnsupportedSql(call.name + " inside an expression");
     if (const SyntaxNode window = body["over"]) {
       call.op = ExprOp::kWindow;
       for (Expr& part : ReadAll(window, {"partitionClause", "orderClause"})) {
         call.args.push_back(std::move(part));
       }
+      if (!window["name"] && !window["refname"]) {
+        call.window_keys = {window["partitionClause"].Items().size(), window["orderClause"].Items().size()};
+      }
     } else if (body["agg_star"] || body["agg_distinct"] || FindAggregateFunction(call.name)) {
       call.op = ExprOp::kAggregate;
       call.is_plain_aggregate = !body["agg_distinct"] && !body["agg_filter"];
-    } else if (call.name == "extract" && call.args.size() == 2 &&
+      call.is_distinct_aggregate = body["agg_distinct"] && !body["agg_filter"];
+    } else if ((call.name == "extract" || call.name == "date_part" || call.name == "datepart") && call.args.size() == 2 &&
                !call.args[0].value.text.empty()) {
       call.name = Lower(call.args[0].value.text);
       call.args.erase(call.args.begin());
+      // A field is no function of the user's.
+      if (dialect_ == Dialect::kTrino) NameByDialect(dialect_, call);
+    } else {
+      ReadUnitAsText(call);
+      NameByDialect(dialect_, call);
     }
     return call;
   }
@@ -232,12 +269,13 @@ class ExpressionReader {
   }
 
   const SubqueryReader& read_subquery_;
+  const Dialect dialect_;
 };
 
 }  // namespace
 
-Expr ReadExpression(SyntaxNode node, const SubqueryReader& read_subquery) {
-  return ExpressionReader(read_subquery).Read(node);
+Expr ReadExpression(SyntaxNode node, const SubqueryReader& read_subquery, Dialect dialect) {
+  return ExpressionReader(read_subquery, dialect).Read(node);
 }
 
 void ThrowUnsupportedSql(std::string_view what) {

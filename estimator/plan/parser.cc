@@ -7,6 +7,9 @@
 
 #include "common/error.h"
 #include "estimator/plan/expression_parser.h"
+#include "estimator/plan/generators.h"
+#include "estimator/plan/grouping_parser.h"
+#include "estimator/sql/clauses.h"
 #include "estimator/sql/query_limits.h"
 #include "estimator/sql/syntax_tree.h"
 
@@ -18,8 +21,28 @@ bool PadsItsFirstTable(const Plan& plan) {
   return join != nullptr && (PadsLeft(join->type) || PadsItsFirstTable(*join->left));
 }
 
+// Two items of FROM. A LATERAL VIEW comes after the last, but may read any.
+PlanPtr JoinItems(PlanPtr left, const PlanPtr& right) {
+  const auto* join = std::get_if<Plan::Join>(&right->op);
+  if (join == nullptr || !ReadsItsLeft(*join->right)) {
+    return MakePlan(Plan::Join{.left = std::move(left), .right = right});
+  }
+  Plan::Join lateral = *join;
+  lateral.left = JoinItems(std::move(left), join->left);
+  return MakePlan(std::move(lateral));
+}
+
+PlanPtr SelectAll(PlanPtr input, bool distinct, std::vector<Expr> order_by = {}) {
+  return MakePlan(Plan::Select{.input = std::move(input),
+                               .items = {{Expr{.op = ExprOp::kStar}}},
+                               .order_by = std::move(order_by),
+                               .distinct = distinct});
+}
+
 class QueryReader {
  public:
+  explicit QueryReader(Dialect dialect) : dialect_(dialect) {}
+
   // `select` is the body of a SelectStmt.
   PlanPtr Query(SyntaxNode select) {
     if (select["intoClause"]) ThrowUnsupportedSql("SELECT INTO");
@@ -40,7 +63,7 @@ class QueryReader {
 
  private:
   Expr Scalar(SyntaxNode node) {
-    return ReadExpression(node, [this](SyntaxNode select) { return Query(select); });
+    return ReadExpression(node, [this](SyntaxNode select) { return Query(select); }, dialect_);
   }
 
   std::optional<Expr> OptionalScalar(SyntaxNode node) {
@@ -86,8 +109,20 @@ class QueryReader {
   }
 
   PlanPtr SetOperation(SyntaxNode select) {
-    const std::string_view op = select["op"].Text();
-    if (op != "SETOP_UNION") ThrowUnsupportedSql(op.substr(std::size("SETOP")));
+    const PlanPtr plan = select["op"].Text() == "SETOP_UNION" ? Union(select) : CompareRows(select);
+    return select["sortClause"] ? SelectAll(plan, false, SortKeys(select)) : plan;
+  }
+
+  // With ALL, the repeats of a row are taken to stay or go together.
+  PlanPtr CompareRows(SyntaxNode select) {
+    PlanPtr left = Query(select["larg"]);
+    return MakePlan(Plan::Join{.type = select["op"].Text() == "SETOP_EXCEPT" ? JoinType::kAnti : JoinType::kSemi,
+                               .left = select["all"] ? left : SelectAll(left, true),
+                               .right = Query(select["rarg"]),
+                               .compares_rows = true});
+  }
+
+  PlanPtr Union(SyntaxNode select) {
     Plan::Union all{.distinct = !select["all"]};
     for (const std::string_view side : {"larg", "rarg"}) {
       PlanPtr input = Query(select[side]);
@@ -98,10 +133,7 @@ class QueryReader {
         all.inputs.push_back(std::move(input));
       }
     }
-    PlanPtr plan = MakePlan(std::move(all));
-    if (!select["sortClause"]) return plan;
-    return MakePlan(Plan::Select{
-        .input = plan, .items = {{Expr{.op = ExprOp::kStar}}}, .order_by = SortKeys(select)});
+    return MakePlan(std::move(all));
   }
 
   static PlanPtr ConstantRows(SyntaxNode lists) {
@@ -116,18 +148,19 @@ class QueryReader {
       if (block.input && PadsItsFirstTable(*table)) {
         doubt_ = "Spark applies a RIGHT or FULL JOIN to the tables before a comma too";
       }
-      block.input = block.input ? MakePlan(Plan::Join{.left = block.input, .right = table}) : table;
+      block.input = block.input ? JoinItems(block.input, table) : table;
     }
     if (!block.input) block.input = MakePlan(Plan::Values{});
     if (const SyntaxNode where = select["whereClause"]) {
       block.input = MakePlan(Plan::Filter{block.input, Scalar(where)});
     }
     for (const SyntaxNode& target : select["targetList"].Items()) {
-      block.items.push_back({Scalar(target.Body()["val"]), target.Body()["name"].Name()});
+      AddItem(target.Body(), block);
     }
-    for (const SyntaxNode& group : select["groupClause"].Items()) {
-      if (group.Type() == "GroupingSet") ThrowUnsupportedSql("ROLLUP, CUBE and GROUPING SETS");
-      block.group_by.push_back(Scalar(group));
+    ReadGroups(select["groupClause"], std::bind_front(&QueryReader::Scalar, this), block);
+    for (const SyntaxNode& window : select["windowClause"].Items()) {
+      if (window.Body()["name"].Text() != kQualifyMarker) continue;
+      block.qualify = Scalar(window.Body()["partitionClause"].Items().at(0));
     }
     for (const SyntaxNode& on : select["distinctClause"].Items()) {
       if (!on.Type().empty()) ThrowUnsupportedSql("DISTINCT ON");
@@ -138,6 +171,35 @@ class QueryReader {
     return MakePlan(std::move(block));
   }
 
+  void AddItem(SyntaxNode target, Plan::Select& block) {
+    const std::string name = target["name"].Name();
+    const auto call = Generator(target["val"]);
+    if (!call) return block.items.push_back({Scalar(target["val"]), name});
+    CountRelation();
+    const std::string qualifier = fmt::format("GENERATED{}", block.items.size());
+    std::vector<std::string> columns = GeneratedColumns(*call, 0);
+    if (!name.empty()) columns.back() = name;
+    const PlanPtr rows = MakePlan(Plan::Alias{MakePlan(Plan::Values{1, columns.size(), call}), qualifier, columns});
+    block.input = MakePlan(Plan::Join{.left = block.input, .right = rows});
+    for (const std::string& column : columns) block.items.push_back({Expr::Named({qualifier, column}), column});
+  }
+
+  // Nothing unless the node calls one.
+  std::optional<Expr> Generator(SyntaxNode node) {
+    const std::vector<std::string> path = node["FuncCall"]["funcname"].Names();
+    if (path.size() != 1 || !IsGenerator(path[0])) return std::nullopt;
+    Expr call = Expr::Call(path[0], {});
+    for (const SyntaxNode& arg : node.Body()["args"].Items()) call.args.push_back(Scalar(arg));
+    return call;
+  }
+
+  PlanPtr GeneratedTable(SyntaxNode function) {
+    CountRelation();
+    auto call = Generator(function["functions"].Items().at(0).Body()["items"].Items().at(0));
+    if (!call) ThrowUnsupportedSql("a function in FROM other than explode, unnest and their like");
+    return MakePlan(Plan::Values{1, function["alias"]["colnames"].Items().size(), std::move(call)});
+  }
+
   PlanPtr Table(SyntaxNode node) {
     const std::string_view type = node.Type();
     const SyntaxNode body = node.Body();
@@ -146,8 +208,10 @@ class QueryReader {
       plan = NamedTable(body);
     } else if (type == "JoinExpr") {
       plan = JoinedTables(body);
+    } else if (type == "RangeFunction") {
+      plan = GeneratedTable(body);
     } else if (type != "RangeSubselect") {
-      ThrowUnsupportedSql(type == "RangeTableSample" ? "TABLESAMPLE" : "a function in FROM");
+      ThrowUnsupportedSql(type == "RangeTableSample" ? "TABLESAMPLE" : type);
     } else if (body["lateral"]) {
       ThrowUnsupportedSql("LATERAL");
     } else {
@@ -188,6 +252,7 @@ class QueryReader {
     return MakePlan(std::move(join));
   }
 
+  const Dialect dialect_;
   // The CTEs in scope, innermost last.
   std::vector<std::pair<std::string, PlanPtr>> ctes_;
   size_t relations_ = 0;
@@ -196,24 +261,26 @@ class QueryReader {
 
 }  // namespace
 
-PlanPtr ParseQuery(std::string_view sql) {
-  const SyntaxTree tree(sql);
+PlanPtr ParseQuery(std::string_view sql, Dialect dialect) {
+  const SyntaxTree tree(sql, dialect);
   const SyntaxNode select = tree.Statement()["SelectStmt"];
   if (!select) {
     std::string_view kind = tree.Statement().Type();
     if (kind.ends_with("Stmt")) kind.remove_suffix(4);
-    ThrowUnsupportedSql(fmt::format("{} statement; only SELECT can be estimated", kind));
+    ThrowUnsupportedSql(fmt::format("{} statement; only a query can be estimated", kind));
   }
-  QueryReader reader;
+  QueryReader reader(dialect);
   const PlanPtr plan = reader.Query(select);
   return std::make_shared<const Plan>(plan->op,
-                                      tree.doubt().empty() ? reader.doubt() : tree.doubt());
+                                      tree.doubt().empty() ? reader.doubt() : tree.doubt(),
+ tree.sql().writes, tree.sql().double_quoted);
 }
 
-SelectItem ParseSelectItem(std::string_view sql) {
-  const PlanPtr plan = ParseQuery("SELECT " + std::string(sql));
+SelectItem ParseSelectItem(std::string_view sql, Dialect dialect) {
+  const PlanPtr plan = ParseQuery("SELECT " + std::string(sql), dialect);
   const auto* select = std::get_if<Plan::Select>(&plan->op);
   if (select == nullptr || select->items.size() != 1 || select->distinct || select->having ||
+      select->qualify || select->groups_by_all || !select->grouping_sets.empty() ||
       !select->group_by.empty() || !std::holds_alternative<Plan::Values>(select->input->op)) {
     throw Error(ErrorCode::kInvalidInput, "Expected one expression");
   }

@@ -45,6 +45,8 @@ struct Plan {
   struct Values {
     size_t rows = 1;
     size_t columns = 0;
+    // A call such as explode(a), which makes the rows anew for each row that it is joined to.
+    std::optional<Expr> generator;
   };
   struct Filter {
     PlanPtr input;
@@ -60,6 +62,10 @@ struct Plan {
     // Order does not change an estimate, but its names are checked.
     std::vector<Expr> order_by;
     bool distinct = false;
+    // With ROLLUP, CUBE or GROUPING SETS: each set's places in `group_by`.
+    std::vector<std::vector<size_t>> grouping_sets;
+    bool groups_by_all = false;
+    std::optional<Expr> qualify;
   };
   struct Join {
     JoinType type = JoinType::kInner;
@@ -68,6 +74,8 @@ struct Plan {
     std::optional<Expr> condition;
     std::vector<std::string> using_columns;
     bool natural = false;
+    // For INTERSECT and EXCEPT: it compares all the columns by position, and NULL equals NULL.
+    bool compares_rows = false;
   };
   struct Union {
     std::vector<PlanPtr> inputs;
@@ -88,6 +96,9 @@ struct Plan {
   std::variant<Scan, Values, Filter, Select, Join, Union, Limit, Alias> op;
   // Why an engine may read the text of this plan differently. Empty if none does.
   std::string doubt;
+  // As in PostgresSql.
+  bool writes = false;
+  std::vector<std::string> double_quoted;
 };
 
 template <typename Operator>

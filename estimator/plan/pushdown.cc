@@ -36,6 +36,35 @@ void Renumber(Expr& expr, const std::vector<ColumnId>& from, const std::vector<C
   for (Expr& arg : expr.args) Renumber(arg, from, to);
 }
 
+// (a AND b) OR (a AND c) becomes a AND (b OR c), so that a can be a join's key.
+void FactorOut(Expr disjunction, Conjuncts& conjuncts) {
+  constexpr size_t kMostTerms = 2'000;
+  if (disjunction.op != ExprOp::kOr || CountTerms(disjunction) > kMostTerms) {
+    return conjuncts.push_back(std::move(disjunction));
+  }
+  std::vector<Conjuncts> branches(disjunction.args.size());
+  for (size_t i = 0; i < branches.size(); ++i) AppendConjuncts(disjunction.args[i], branches[i]);
+  const auto is_in = [](const Conjuncts& list, const Expr& part) {
+    return std::ranges::any_of(list, std::bind_front(SameExpression, std::cref(part)));
+  };
+  Conjuncts common;
+  std::ranges::copy_if(branches[0], std::back_inserter(common), [&](const Expr& part) {
+    return std::ranges::all_of(branches, [&](const Conjuncts& branch) { return is_in(branch, part); });
+  });
+  for (size_t i = 0; i < branches.size() && !common.empty(); ++i) {
+    std::erase_if(branches[i], std::bind_front(is_in, std::cref(common)));
+    if (branches[i].empty()) return MoveInto(conjuncts, std::move(common));
+    disjunction.args[i] = branches[i].size() == 1 ? branches[i][0] : Expr{.op = ExprOp::kAnd, .args = branches[i]};
+  }
+  MoveInto(conjuncts, std::move(common));
+  conjuncts.push_back(std::move(disjunction));
+}
+
+void FactorConditions(BoundPlan& plan) {
+  for (BoundPlan& input : plan.inputs) FactorConditions(input);
+  for (Expr& condition : std::exchange(plan.conditions, {})) FactorOut(std::move(condition), plan.conditions);
+}
+
 // Takes a nest of inner joins and filters apart.
 void FlattenJoins(BoundPlan plan, std::vector<BoundPlan>& tables, Conjuncts& conjuncts) {
   if (!plan.IsInnerJoin() && plan.op != BoundPlan::Op::kFilter) {
@@ -100,12 +129,12 @@ class FilterPusher {
  private:
   // The conjuncts that may run before a projection, an aggregate or a limit.
   static Conjuncts TakePassing(const BoundPlan& plan, Conjuncts& above) {
-    const bool one_group = plan.op == BoundPlan::Op::kAggregate && plan.groups.empty();
+    const bool one_group = plan.op == BoundPlan::Op::kAggregate && (plan.groups.empty() || !plan.grouping_sets.empty());
     if (plan.op == BoundPlan::Op::kLimit || one_group || plan.HasWindow()) return {};
     std::set<ColumnId> defined;
     for (const ComputedColumn& column : plan.computed) defined.insert(column.id);
     for (const ComputedColumn& group : plan.groups) {
-      if (!group.expr.is_column()) defined.insert(group.id);
+      if (!group.is_passed_on()) defined.insert(group.id);
     }
     return TakeIfAllColumns(above, [&](ColumnId column) { return !defined.contains(column); });
   }
@@ -200,6 +229,9 @@ class FilterPusher {
 
 }  // namespace
 
-BoundPlan PushDownFilters(BoundPlan plan) { return FilterPusher().Push(std::move(plan), {}); }
+BoundPlan PushDownFilters(BoundPlan plan) {
+  FactorConditions(plan);
+  return FilterPusher().Push(std::move(plan), {});
+}
 
 }  // namespace statstore::estimator

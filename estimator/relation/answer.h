@@ -19,7 +19,7 @@ struct Reasoning {
   std::string rule;
   // The figures used, and where they came from.
   std::vector<std::string> inputs;
-  // Whether a fixed assumption stood in for statistics.
+  // Whether a fixed assumption stood in for statistics, here or in an operator beneath.
   bool guess = false;
 
   // Ignores a repeat, and stops recording once there is more than a person would read.
@@ -39,6 +39,14 @@ struct EstimateNode {
 // Each is a database and a table.
 using TableNames = std::set<std::pair<std::string, std::string>>;
 
+// The join of some of a larger join's inputs.
+struct Subjoin {
+  // As in the join order.
+  std::vector<std::string> tables;
+  double rows = 0;
+  std::optional<double> upper_bound;
+};
+
 struct Estimate {
   EstimateNode root;
   // Set only when the query's structure and the statistics of `exact_tables` guarantee it.
@@ -47,6 +55,8 @@ struct Estimate {
   // For the largest inner join of three inputs or more.
   std::vector<std::string> join_order;
   std::vector<std::string> warnings;
+  // Of the largest inner join, from EstimateSubjoins.
+  std::vector<Subjoin> subjoins;
 };
 
 // Strongest first.

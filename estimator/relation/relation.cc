@@ -164,6 +164,7 @@ void AppendToUnion(ColumnEstimate& merged, double rows_so_far, const ColumnEstim
   merged.nullable = nullable;
   merged.not_null_is_assumed = is_assumed;
   merged.origin.reset();
+  merged.is_row_number = false;
   if (rows_so_far == 0 || rows == 0) return;
 
   const Distribution* a = merged.distribution.get();

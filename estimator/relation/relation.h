@@ -57,6 +57,9 @@ struct ColumnEstimate {
   std::optional<Origin> origin;
   // Set when `nullable` is false only by a constraint, or by statistics that may be out of date.
   bool not_null_is_assumed = false;
+  // Of a rank within a window: the share of the rows that have the rank 1.
+  std::optional<double> first_share;
+  bool is_row_number = false;
 
   bool IsProvedNotNull() const { return !nullable && !not_null_is_assumed; }
   // For a column whose NULLs an operator removes.

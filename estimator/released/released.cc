@@ -63,7 +63,7 @@ Relation PlainOperators::Join(const BoundPlan& plan, const JoinCondition& condit
 Relation PlainOperators::Aggregate(const BoundPlan& plan, const Relation& input, EstimateNode& node,
                                    std::optional<double> known_rows) {
   return Operators(*ModelNamed(model_, columns_, known_rows), columns_)
-      .Aggregate(plan, input, node);
+      .Aggregate(plan, input, /*is_read=*/false, node);
 }
 
 Relation PlainOperators::Values(const BoundPlan& plan, EstimateNode& node) {

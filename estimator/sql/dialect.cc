@@ -6,7 +6,7 @@
 
 #include "common/error.h"
 #include "common/text.h"
-#include "estimator/sql/lexer.h"
+#include "estimator/sql/clauses.h"
 #include "estimator/sql/query_limits.h"
 
 namespace statstore::estimator {
@@ -15,12 +15,6 @@ namespace {
 using TokenKind = SqlToken::Kind;
 
 constexpr size_t kLongestPostgresName = 63;
-
-// `words` has a space before and after each word.
-bool IsOneOf(const SqlToken& token, std::string_view words) {
-  return (token.kind == TokenKind::kWord || token.kind == TokenKind::kSymbol) &&
-         words.find(' ' + token.text + ' ') != std::string_view::npos;
-}
 
 // Keywords of PostgreSQL's that are ordinary names in a Hive or Spark query.
 constexpr std::string_view kPlainNames =
@@ -33,7 +27,7 @@ constexpr std::string_view kIntervalUnits =
 
 // What may follow a table in FROM, other than its alias and its join condition.
 constexpr std::string_view kAfterTable =
-    " , ) ; where group having order sort limit offset union intersect except window join inner "
+    " , ) ; where group having order limit offset union intersect except window join inner "
     "left right full cross natural semi anti ";
 
 std::vector<SqlToken> TokensWithinLimits(std::string_view sql, SqlLexer& lexer) {
@@ -135,6 +129,7 @@ class DialectTranslator {
                 (beside_dot || (IsOneOf(Behind(1), " as from join ") && !FollowsDistinctFrom())))) {
       EmitName(token.text);
     } else {
+      if (token.kind == TokenKind::kDoubleQuoted) result_.double_quoted.push_back(token.text);
       EmitQuoted(token.text, '\'');
     }
     return 1;
@@ -160,12 +155,6 @@ class DialectTranslator {
     static const std::map<std::string, std::string_view> kSynonyms = {
         {"rlike", "~"}, {"regexp", "~"}, {"try_cast", "cast"}};
     const SqlToken& next = Ahead(1);
-    if (token.Is("lateral") && next.Is("view")) {
-      throw Error(ErrorCode::kUnsupported, "Unsupported SQL: LATERAL VIEW");
-    }
-    if (token.Is("with") && IsOneOf(next, " rollup cube ") && !IsOneOf(Ahead(2), " as ( ")) {
-      throw Error(ErrorCode::kUnsupported, "Unsupported SQL: ROLLUP, CUBE and GROUPING SETS");
-    }
     if (IsOneOf(token, " semi anti ") && next.Is("join")) {
       Emit(fmt::format("{}join \"{}\" cross join", Behind(1).Is("left") ? "" : "left ",
                        token.Is("semi") ? kSemiJoinMarker : kAntiJoinMarker));
@@ -197,9 +186,7 @@ class DialectTranslator {
       return 2;
     }
     const auto synonym = kSynonyms.find(token.text);
-    Emit(synonym != kSynonyms.end()          ? synonym->second
-         : token.Is("sort") && next.Is("by") ? std::string_view("order")
-                                             : token.text);
+    Emit(synonym != kSynonyms.end() ? synonym->second : token.text);
     return 1;
   }
 
@@ -227,9 +214,13 @@ class DialectTranslator {
 
 }  // namespace
 
-PostgresSql TranslateToPostgres(std::string_view sql) {
-  SqlLexer lexer(sql);
-  PostgresSql translated = DialectTranslator(TokensWithinLimits(sql, lexer)).Translate();
+PostgresSql TranslateToPostgres(std::string_view sql, Dialect dialect) {
+  SqlLexer lexer(sql, dialect);
+  std::vector<SqlToken> tokens = TokensWithinLimits(sql, lexer);
+  const bool writes = StripWrite(tokens);
+  PostgresSql translated = DialectTranslator(RewriteClauses(tokens)).Translate();
+  translated.writes = writes;
+  if (dialect != Dialect::kDefault) translated.double_quoted.clear();
   translated.doubt = lexer.doubt();
   return translated;
 }

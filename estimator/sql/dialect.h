@@ -1,9 +1,11 @@
-// Rewrites Hive's and Spark's SQL into text that PostgreSQL's grammar accepts.
+// Rewrites Hive's, Spark's and Trino's SQL into text that PostgreSQL's grammar accepts.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "estimator/sql/lexer.h"
 
 namespace statstore::estimator {
 
@@ -20,9 +22,13 @@ struct PostgresSql {
   std::vector<std::string> long_names;
   // Why engines may read the original text differently. Empty if none does.
   std::string doubt;
+  // Whether it is the query of a CREATE ... AS or an INSERT.
+  bool writes = false;
+  // In the default dialect, the strings in double quotes, which may have been meant as names.
+  std::vector<std::string> double_quoted;
 };
 
 // Throws kInvalidInput for text that is empty, has an open quotation or exceeds a limit.
-PostgresSql TranslateToPostgres(std::string_view sql);
+PostgresSql TranslateToPostgres(std::string_view sql, Dialect dialect = Dialect::kDefault);
 
 }  // namespace statstore::estimator

@@ -1,3 +1,3 @@
-// Text to syntax tree: Hive's and Spark's dialect, scripts, and the limits on a query.
+// Text to syntax tree: the engines' dialects, scripts, and the limits on a query.
 //
 // Uses: common.

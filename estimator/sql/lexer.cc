@@ -24,7 +24,7 @@ bool IsWordByte(char c) {
 
 void SqlLexer::SkipLineComment() {
   at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
-  if (sql_[at_ - 1] == '\\' && Peek() == '\n') {
+  if (!is_trino_ && sql_[at_ - 1] == '\\' && Peek() == '\n') {
     doubt_ = "a comment ends in a backslash, which for Spark continues it on the next line";
   }
 }
@@ -34,7 +34,7 @@ bool SqlLexer::SkipBracketedComment() {
   size_t depth = 1;
   for (size_t at = at_ + 2; at < sql_.size(); ++at) {
     const std::string_view rest = sql_.substr(at);
-    if (rest.starts_with("/*") && !rest.starts_with("/*+")) {
+    if (!is_trino_ && rest.starts_with("/*") && !rest.starts_with("/*+")) {
       ++depth;
       ++at;
     } else if (rest.starts_with("*/")) {
@@ -107,19 +107,20 @@ SqlToken SqlLexer::Quotation() {
   const bool is_raw = IsWordByte(Peek());
   at_ += is_raw ? 1 : 0;
   const char quote = sql_[at_++];
+  const bool is_name = quote == '`' || (is_trino_ && quote == '"');
   while (at_ < sql_.size()) {
     const char c = sql_[at_++];
-    if (c == '$' && Peek() == '{') doubt_ = "Hive and Spark replace ${...} with a variable's value";
-    if (c == '\\' && quote != '`' && !is_raw && at_ < sql_.size()) {
+    if (!is_trino_ && c == '$' && Peek() == '{') doubt_ = "Hive and Spark replace ${...} with a variable's value";
+    if (c == '\\' && !is_name && !is_trino_ && !is_raw && at_ < sql_.size()) {
       token.text += Unescape();
     } else if (c != quote) {
       token.text += c;
     } else if (Peek() == quote) {
-      if (quote != '`')
+      if (!is_name && !is_trino_)
         doubt_ = "a string has a doubled quote, which some engines drop; write \\' for a quote";
       token.text += sql_[at_++];
     } else {
-      token.kind = quote == '`'   ? SqlToken::Kind::kBackticked
+      token.kind = is_name ? SqlToken::Kind::kBackticked
                    : quote == '"' ? SqlToken::Kind::kDoubleQuoted
                                   : SqlToken::Kind::kString;
       break;
@@ -164,7 +165,7 @@ std::optional<SqlToken> SqlLexer::Next() {
   }
   if (at_ == sql_.size()) return std::nullopt;
   const char c = Peek();
-  const bool starts_raw_string = (c == 'r' || c == 'R') && (Peek(1) == '\'' || Peek(1) == '"');
+  const bool starts_raw_string = !is_trino_ && (c == 'r' || c == 'R') && (Peek(1) == '\'' || Peek(1) == '"');
   if (c == '\'' || c == '"' || c == '`' || starts_raw_string) return Quotation();
   const bool follows_name = at_ > 0 && (IsWordByte(sql_[at_ - 1]) || sql_[at_ - 1] == '`');
   if (IsWordByte(c) || (c == '.' && IsDigit(Peek(1)) && !follows_name)) return NumberOrWord();

@@ -1,4 +1,4 @@
-// Splits SQL into tokens by Hive's and Spark's rules.
+// Splits SQL into tokens by the rules of a dialect.
 #pragma once
 
 #include <cstdint>
@@ -8,12 +8,21 @@
 
 namespace statstore::estimator {
 
+enum class Dialect {
+  // Hive's and Spark's quoting, and the function names of Trino as well as theirs.
+  kDefault,
+  kHive,
+  kSpark,
+  kTrino,
+};
+
 struct SqlToken {
   enum class Kind {
     kWord,
     kNumber,
     kString,
     kDoubleQuoted,
+    // A name in backticks, or for Trino in double quotes.
     kBackticked,
     kSymbol,
     // A quotation or comment that never ends.
@@ -37,7 +46,8 @@ struct SqlToken {
 // `sql` must outlive the lexer.
 class SqlLexer {
  public:
-  explicit SqlLexer(std::string_view sql) : sql_(sql) {}
+  explicit SqlLexer(std::string_view sql, Dialect dialect = Dialect::kDefault)
+      : sql_(sql), is_trino_(dialect == Dialect::kTrino) {}
 
   // Skips spaces and comments. Nothing at the end of the text.
   std::optional<SqlToken> Next();
@@ -59,6 +69,7 @@ class SqlLexer {
   SqlToken NumberOrWord();
 
   std::string_view sql_;
+  bool is_trino_;
   size_t at_ = 0;
   std::string_view doubt_;
 };

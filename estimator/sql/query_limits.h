@@ -19,6 +19,10 @@ inline constexpr size_t kMaxViewDepth = 32;
 // Once views and CTEs are expanded.
 inline constexpr size_t kMaxOperators = 1'000;
 inline constexpr size_t kMaxColumnsAndTerms = 200'000;
+// Of one GROUP BY, once its ROLLUP and CUBE are expanded.
+inline constexpr size_t kMaxGroupingSets = 256;
+// That one call lists.
+inline constexpr size_t kMaxSubjoins = 4'096;
 // Joins multiply keys. Beyond this many, the longest are forgotten.
 inline constexpr size_t kMaxKeys = 256;
 // Row counts saturate here, so that the product of two is still finite.

@@ -44,11 +44,12 @@ class SyntaxNode {
 class SyntaxTree {
  public:
   // Throws kInvalidInput unless `sql` is one well-formed statement within the limits.
-  explicit SyntaxTree(std::string_view sql);
+  explicit SyntaxTree(std::string_view sql, Dialect dialect = Dialect::kDefault);
   ~SyntaxTree();
 
   SyntaxNode Statement() const;
   const std::string& doubt() const { return sql_.doubt; }
+  const PostgresSql& sql() const { return sql_; }
 
  private:
   PostgresSql sql_;

@@ -5,6 +5,7 @@
 #include "catalog/core/schema.h"
 #include "catalog/objects/constraints.h"
 #include "catalog/statistics/served_table.h"
+#include "estimator/plan/view.h"
 
 namespace statstore::server {
 namespace {
@@ -39,12 +40,7 @@ std::optional<estimator::TableSchema> ReadSchema(catalog::Metastore& metastore,
         {.name = Lower(column.name), .type = column.type, .is_collated = column.is_collated()});
   }
   if (catalog::IsView(*table)) {
-    if (ParameterIsTrue(table->parameters, "presto_view")) {
-      throw Error(ErrorCode::kUnsupported, "{} is a Trino view, whose text only Trino can read",
-                  table_name.ToString());
-    }
-    schema.view_sql =
-        table->viewExpandedText.empty() ? table->viewOriginalText : table->viewExpandedText;
+    schema.view_sql = estimator::ChooseViewText(table->viewOriginalText, table->viewExpandedText);
   }
   for (const auto& record : catalog::GetConstraints(metastore, table_name)) {
     AddConstraint(record, schema);

@@ -22,6 +22,8 @@ using estimator::PlanPtr;
 // Turns the nodes of a QueryPlan into plans, in order.
 class WirePlanReader {
  public:
+  explicit WirePlanReader(estimator::Dialect dialect) : dialect_(dialect) {}
+
   PlanPtr Read(const wire::QueryPlan& plan) {
     if (plan.nodes.empty() || plan.nodes.size() > estimator::kMaxOperators) {
       throw Error(ErrorCode::kInvalidInput, "A plan has from 1 to {} nodes, not {}",
@@ -68,7 +70,7 @@ class WirePlanReader {
     constexpr size_t kBytesPerParse = 64;
     sql_bytes_ += sql.size() + kBytesPerParse;
     Require(sql_bytes_ <= estimator::kMaxSqlBytes, "the plan's expressions are too long in all");
-    estimator::SelectItem item = estimator::ParseSelectItem(sql);
+    estimator::SelectItem item = estimator::ParseSelectItem(sql, dialect_);
     if (!item.doubt.empty()) doubt_ = item.doubt;
     return item;
   }
@@ -133,17 +135,30 @@ class WirePlanReader {
     return MakePlan(std::move(join));
   }
 
+  const estimator::Dialect dialect_;
   std::vector<PlanPtr> plans_;
   size_t sql_bytes_ = 0;
   std::string doubt_;
 };
 
+estimator::Dialect DialectOf(wire::SqlDialect::type dialect) {
+  using estimator::Dialect;
+  static const std::map<int, Dialect> kDialects = {{wire::SqlDialect::DEFAULT, Dialect::kDefault},
+                                                   {wire::SqlDialect::HIVE, Dialect::kHive},
+                                                   {wire::SqlDialect::SPARK, Dialect::kSpark},
+                                                   {wire::SqlDialect::TRINO, Dialect::kTrino}};
+  const auto found = kDialects.find(dialect);
+  if (found != kDialects.end()) return found->second;
+  throw Error(ErrorCode::kInvalidInput, "Unknown SQL dialect {}", static_cast<int>(dialect));
+}
+
 PlanPtr RequestedPlan(const wire::EstimatorRequest& request) {
   if (request.__isset.sql == request.__isset.plan) {
     throw Error(ErrorCode::kInvalidInput, "The request must set exactly one of sql and plan");
   }
-  return request.__isset.sql ? estimator::ParseQuery(request.sql)
-                             : WirePlanReader().Read(request.plan);
+  const estimator::Dialect dialect = DialectOf(request.dialect);
+  return request.__isset.sql ? estimator::ParseQuery(request.sql, dialect)
+                             : WirePlanReader(dialect).Read(request.plan);
 }
 
 estimator::Options RequestedOptions(const wire::EstimatorRequest& request, EstimatorCache& cache) {
@@ -186,15 +201,36 @@ std::vector<wire::TableReference> ReferencesTo(const estimator::TableNames& name
   return references;
 }
 
-}  // namespace
-
-wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache,
-                                 const wire::EstimatorRequest& request) {
+estimator::Estimate Estimate(decltype(estimator::EstimateRows)& estimate, catalog::Metastore& metastore,
+                             EstimatorCache& cache, const wire::EstimatorRequest& request) {
   CatalogStatsSource source(metastore, cache, request.catalog);
   const PlanPtr plan = RequestedPlan(request);
   const estimator::Options options = RequestedOptions(request, cache);
   source.LookUp(estimator::ScannedTables(*plan, options.database));
-  const estimator::Estimate estimate = EstimateRows(*plan, source, options);
+  return estimate(*plan, source, options);
+}
+
+}  // namespace
+
+wire::SubjoinsResult RunSubjoins(catalog::Metastore& metastore, EstimatorCache& cache,
+                                 const wire::EstimatorRequest& request) {
+  estimator::Estimate estimate = Estimate(estimator::EstimateSubjoins, metastore, cache, request);
+  wire::SubjoinsResult result;
+  for (estimator::Subjoin& subjoin : estimate.subjoins) {
+    wire::Subjoin& written = result.subjoins.emplace_back();
+    written.tables = std::move(subjoin.tables);
+    written.rows = subjoin.rows;
+    if (subjoin.upper_bound) written.__set_upper_bound(*subjoin.upper_bound);
+  }
+  result.guess = estimate.root.reasoning.guess;
+  result.warnings = std::move(estimate.warnings);
+  result.exact_tables = ReferencesTo(estimate.exact_tables);
+  return result;
+}
+
+wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache,
+                                 const wire::EstimatorRequest& request) {
+  const estimator::Estimate estimate = Estimate(estimator::EstimateRows, metastore, cache, request);
   wire::EstimateResult result;
   result.rows = estimate.root.rows;
   if (estimate.upper_bound) result.__set_upper_bound(*estimate.upper_bound);

@@ -8,6 +8,8 @@ namespace statstore::server {
 
 wire::EstimateResult RunEstimate(catalog::Metastore& metastore, EstimatorCache& cache,
                                  const wire::EstimatorRequest& request);
+wire::SubjoinsResult RunSubjoins(catalog::Metastore& metastore, EstimatorCache& cache,
+                                 const wire::EstimatorRequest& request);
 wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCache& cache,
                                      const wire::EstimatorRequest& request);
 wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache,

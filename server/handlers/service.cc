@@ -3,6 +3,7 @@
 #include "server/handlers/analysis_handlers.h"
 #include "server/handlers/constraint_handlers.h"
 #include "server/handlers/database_handlers.h"
+#include "server/handlers/discovery_conversion.h"
 #include "server/handlers/estimator_conversion.h"
 #include "server/handlers/import_handlers.h"
 #include "server/handlers/lock_handlers.h"
@@ -34,8 +35,16 @@ class Service final : public AnalysisHandlers,
     out = RunEstimate(metastore_, estimator_cache_, request);
   }
 
+  void subjoins(wire::SubjoinsResult& out, const wire::EstimatorRequest& request) override {
+    out = RunSubjoins(metastore_, estimator_cache_, request);
+  }
+
   void unique_keys(wire::UniqueKeysResult& out, const wire::EstimatorRequest& request) override {
     out = RunUniqueKeys(metastore_, estimator_cache_, request);
+  }
+
+  void discover(wire::Discovery& out, const wire::DiscoverRequest& request) override {
+    out = RunDiscovery(metastore_, estimator_cache_, request);
   }
 
   void describe_table(wire::TableDescription& out, const wire::DescribeRequest& request) override {

@@ -7,6 +7,7 @@
 #include <map>
 #include <ranges>
 
+#include "estimator/expr/formula.h"
 #include "estimator/guarantees/keys.h"
 
 namespace statstore::estimator {
@@ -39,6 +40,14 @@ Condition Negation(Condition condition) {
   if (condition.when_null) condition.when_null = !*condition.when_null;
   std::swap(condition.shares.yes, condition.shares.no);
   return condition;
+}
+
+// The sizes of a window's partitions are taken to have a geometric distribution.
+double ShareOfRanks(double first_share, const Interval& ranks) {
+  const auto below = [&](long double rank) {
+    return ChanceOfAny(first_share, static_cast<double>(std::ceil(rank)) - 1);
+  };
+  return below(ranks.to.number) - below(ranks.from.number);
 }
 
 class ConditionReader {
@@ -91,13 +100,15 @@ class ConditionReader {
 
   // Of the column's non-null rows.
   double ShareOfValues(const ValueSet& values, const ColumnEstimate& column) {
-    if (!values.OnlyPoints()) {
+    if (!values.OnlyPoints() && !column.first_share) {
       const ValueSet excluded = values.Complement();
       if (excluded.OnlyPoints()) return 1 - ShareOfValues(excluded, column);
     }
     double share = 0;
     for (const Interval& interval : values.intervals()) {
-      if (column.distribution) {
+      if (column.first_share) {
+        share += ShareOfRanks(*column.first_share, interval);
+      } else if (column.distribution) {
         // A range needs the distinct count only as a floor, so its absence is no guess.
         const bool needs_count = interval.IsPoint() || column.distinct;
         share += column.distribution->Share(interval, needs_count ? Domain(column) : 1e9);
@@ -150,7 +161,7 @@ class ConditionReader {
   Condition Read(const Expr& expr) {
     const auto& args = expr.args;
     if (IsComparison(expr.op)) {
-      const bool mirrored = args[0].is_literal();
+      const bool mirrored = args[0].is_literal() || (!args[0].is_column() && args[1].is_column() && ColumnsOf(args[0]).empty());
       const Expr& subject = args[mirrored ? 1 : 0];
       return Compare(mirrored ? Mirror(expr.op) : expr.op, subject, columns_.Describe(subject),
                      args[mirrored ? 0 : 1], expr);
@@ -206,8 +217,10 @@ class ConditionReader {
 
   // `subject op other`, as a part of `whole`. `described` is the subject's estimate.
   Condition Compare(ExprOp op, const Expr& subject, const ColumnEstimate& described,
-                    const Expr& other, const Expr& whole) {
+                    const Expr& operand, const Expr& whole) {
     const bool null_safe = op == ExprOp::kNullSafeEqual;
+    // Whether a NULL passes must not rest on what only a Formula computes.
+    const Expr other = null_safe ? operand : FoldConstants(operand);
     if (other.is_literal()) {
       if (other.value.is_null()) return null_safe ? Condition{&subject, {}, true} : Condition{};
       if (other.value.kind == ValueKind::kBoolean && null_safe && !subject.is_column()) {

@@ -128,9 +128,9 @@ void SynopsisModel::Define(const std::vector<ComputedColumn>& computed, Relation
   auto* described = std::any_cast<Described>(&relation.model_state);
   if (described == nullptr) return;
   for (JoinBlock& block : described->rows.blocks) {
-    for (const auto& [id, expr] : computed) {
-      if ((expr.is_column() && expr.column == id) || !Formula::Of(expr)) continue;
-      block.definitions[id] = std::make_shared<Expr>(block.Resolve(expr));
+    for (const ComputedColumn& column : computed) {
+      if (column.is_passed_on() || !Formula::Of(column.expr)) continue;
+      block.definitions[column.id] = std::make_shared<Expr>(block.Resolve(column.expr));
     }
   }
 }

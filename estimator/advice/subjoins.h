@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "estimator/advice/join_advice.h"
+
+namespace statstore::estimator {
+
+// Every subset of the inputs that the nest's conditions connect, smallest first, under the
+// conditions that read it alone. `rows` and `upper_bound` are those of all the inputs. Throws
+// kInvalidInput if there are more than kMaxSubjoins.
+std::vector<Subjoin> ListSubjoins(const JoinNest& nest, const SubjoinModel& model, double rows,
+                                  std::optional<double> upper_bound);
+
+}  // namespace statstore::estimator
