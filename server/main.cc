@@ -60,7 +60,7 @@ DEFINE_uint32(max_partitions, 250'000, "The most partitions in one reply. Names 
 DEFINE_uint64(cache_bytes, 64 << 20, "Memory for cached tables.");
 DEFINE_uint64(partition_cache_bytes, 1 << 30,
               "Memory for cached partitions and column statistics.");
-DEFINE_uint64(synopsis_cache_bytes, 512 << 20,
+DEFINE_uint64(synopsis_cache_bytes, 1 << 30,
               "Memory for what estimates read: synopses and statistics.");
 DEFINE_uint32(transfer_timeout, 600, "Seconds to finish sending a request or reading a reply.");
 DEFINE_uint32(call_timeout, 3600,

@@ -1,8 +1,11 @@
 #include "stats/synopsis.h"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
+#include <numeric>
+#include <ranges>
 
 #include "stats/cell_hash.h"
 
@@ -12,7 +15,7 @@ namespace {
 constexpr double kFewestSampleRows = 2'000;
 // An estimate passes over the kept rows several times, so these bound its time as well.
 constexpr double kMostSampleRows = 60'000;
-constexpr double kMostSampleCells = 1'500'000;
+constexpr double kMostSampleCells = 1'000'000;
 constexpr double kMostWholeRows = 400'000;
 // Covers the error in a partition's share, which is known only from the sizes of files.
 constexpr double kSampleSlack = 2;
@@ -29,19 +32,22 @@ constexpr double kFewestQuantilePoints = 32;
 // All of a table's partitions together hold about as many keys as this many full synopses.
 constexpr double kSynopsesPerTable = 64;
 
-// Numbers each different value by its first row, and returns those rows.
+// Numbers each different value by its first row, and returns those rows in the values' order.
 template <typename Kept, typename Key>
 std::vector<size_t> NumberValues(const std::vector<std::optional<Cell>>& values,
                                  std::vector<int32_t>& codes) {
   boost::unordered_flat_map<Key, int32_t> numbers;
-  std::vector<size_t> firsts;
+  std::vector<std::pair<Key, size_t>> firsts;
   for (size_t row = 0; row < values.size(); ++row) {
     if (!values[row]) continue;
     const auto [entry, is_new] = numbers.try_emplace(std::get<Kept>(*values[row]), firsts.size());
-    if (is_new) firsts.push_back(row);
+    if (is_new) firsts.emplace_back(entry->first, row);
     codes[row] = entry->second;
   }
-  return firsts;
+  boost::sort::pdqsort(firsts.begin(), firsts.end(), [](auto& a, auto& b) { return a.first < b.first; });
+  std::vector<size_t> rows(firsts.size());
+  std::ranges::copy(firsts | std::views::values, rows.begin());
+  return rows;
 }
 
 }  // namespace
@@ -50,10 +56,9 @@ SampleColumn SampleColumn::Of(std::vector<std::optional<Cell>> values) {
   SampleColumn column{.codes = std::vector<int32_t>(values.size(), kNull)};
   const auto any = std::ranges::find_if(values, [](auto& value) { return value.has_value(); });
   if (any == values.end()) return column;
-  std::vector<size_t> firsts = std::holds_alternative<int64_t>(**any)
+  const std::vector<size_t> firsts = std::holds_alternative<int64_t>(**any)
                                    ? NumberValues<int64_t, int64_t>(values, column.codes)
                                    : NumberValues<std::string, std::string_view>(values, column.codes);
-  std::ranges::sort(firsts, [&](size_t a, size_t b) { return *values[a] < *values[b]; });
   std::vector<int32_t> places(firsts.size());
   column.dictionary.reserve(firsts.size());
   for (const size_t row : firsts) {
@@ -92,6 +97,15 @@ const ColumnSynopsis* Synopsis::Find(std::string_view column) const {
     return !candidate.is_group() && candidate.fields[0].name == column;
   });
   return found == columns.end() ? nullptr : &*found;
+}
+
+std::vector<size_t> Synopsis::ShuffledRows() const {
+  std::vector<size_t> order(weights.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (size_t i = outliers; SamplesEveryRow() && i < order.size(); ++i) {
+    std::swap(order[i], order[i + Scramble(rows + i) % (order.size() - i)]);
+  }
+  return order;
 }
 
 void Synopsis::AddConstant(SynopsisField field, const std::optional<Cell>& value) {

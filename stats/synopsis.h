@@ -65,7 +65,7 @@ struct ColumnSynopsis {
   std::optional<KeyCounts> counts;
   Quantiles quantiles;
   std::optional<SampleColumn> sample;
-  // Every row's value. All the columns that have it list the rows in one order.
+  // Every row's value, if the sample has not. All the columns that have it list the rows in one order.
   std::optional<SampleColumn> whole;
 
   bool is_group() const { return fields.size() > 1; }
@@ -78,7 +78,8 @@ struct ColumnSynopsis {
 struct Synopsis {
   int64_t rows = 0;
   // How many rows each sampled row stands for. The first `outliers` were chosen for an extreme
-  // value or for their key's rank, and stand for themselves. The others are in random order.
+  // value or for their key's rank, and stand for themselves. The others are in random order,
+  // unless they are all the rows.
   std::vector<float> weights;
   size_t outliers = 0;
   std::vector<ColumnSynopsis> columns;
@@ -87,6 +88,8 @@ struct Synopsis {
   bool SamplesEveryRow() const { return std::ssize(weights) == rows; }
   // Every row's value of one of its columns, or null.
   const SampleColumn* Whole(const ColumnSynopsis& column) const;
+  // The places of the sampled rows: first the outliers, and then the others in random order.
+  std::vector<size_t> ShuffledRows() const;
   // Adds a column that has one value in all rows, such as a partition's key.
   void AddConstant(SynopsisField field, const std::optional<Cell>& value);
 

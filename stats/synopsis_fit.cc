@@ -1,6 +1,8 @@
 // What a synopsis gives up to stay within its size.
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "stats/synopsis.h"
@@ -9,13 +11,13 @@ namespace statstore {
 namespace {
 
 // The sample is thinned first, down to this many rows.
-constexpr size_t kRowsBeforeKeys = 2'000;
+constexpr double kRowsBeforeKeys = 2'000;
 // Counted keys and quantiles are thinned at once if they take more of the bytes.
 constexpr double kMostShareOfKeys = 0.5;
 // What is left for the sample, if some columns are not whole.
 constexpr double kLeastShareOfSample = 1.0 / 3;
 // Sizes are not quite proportional to rows, so each cut goes a little further.
-constexpr double kCutMargin = 0.97;
+constexpr double kRoom = 0.97 * Synopsis::kMaxBytes;
 
 size_t Scaled(size_t size, double factor) {
   return static_cast<size_t>(static_cast<double>(size) * factor);
@@ -24,9 +26,10 @@ size_t Scaled(size_t size, double factor) {
 void ShrinkSample(Synopsis& synopsis, double factor) {
   const size_t outliers = Scaled(synopsis.outliers, factor);
   const size_t others = Scaled(synopsis.weights.size() - synopsis.outliers, factor);
+  const std::vector<size_t> order = synopsis.ShuffledRows();
   std::vector<size_t> kept(outliers + others);
   for (size_t i = 0; i < kept.size(); ++i) {
-    kept[i] = i < outliers ? i : i - outliers + synopsis.outliers;
+    kept[i] = order[i < outliers ? i : i - outliers + synopsis.outliers];
   }
   for (ColumnSynopsis& column : synopsis.columns) {
     if (column.sample) column.sample = column.sample->Select(kept);
@@ -63,7 +66,7 @@ double SampleBytes(const Synopsis& synopsis) {
 struct WholeColumn {
   ColumnSynopsis* column;
   SampleColumn values;
-  double bytes = 0;
+  double bytes;
 
   // Whole columns are of most use when those that the table is joined on are among them.
   double Price() const {
@@ -72,66 +75,72 @@ struct WholeColumn {
   }
 };
 
+double BytesOf(const std::vector<WholeColumn>& columns) {
+  return std::transform_reduce(columns.begin(), columns.end(), 0.0, std::plus(), std::mem_fn(&WholeColumn::bytes));
+}
+
+// Cheapest first.
 std::vector<WholeColumn> TakeWholeColumns(Synopsis& synopsis) {
   std::vector<WholeColumn> taken;
   for (ColumnSynopsis& column : synopsis.columns) {
-    if (column.whole) taken.push_back({&column, *std::exchange(column.whole, std::nullopt)});
+    std::optional<SampleColumn> values = std::exchange(column.whole, std::nullopt);
+    if (!values && synopsis.SamplesEveryRow()) values = column.sample;
+    if (!values) continue;
+    const auto bytes = static_cast<double>(values->StoredBytes());
+    taken.push_back({&column, std::move(*values), bytes});
   }
+  std::ranges::stable_sort(taken, {}, &WholeColumn::Price);
   return taken;
 }
 
-// Puts back the cheapest, and returns their bytes. A few would serve too few queries to be worth
-// the sampled rows that they displace.
-double KeepWhatFits(std::vector<WholeColumn> columns, double room, double least_sample_bytes) {
-  double bytes = 0;
-  for (WholeColumn& whole : columns) {
-    bytes += whole.bytes = static_cast<double>(whole.values.StoredBytes());
-  }
-  std::ranges::stable_sort(columns, {}, &WholeColumn::Price);
-  const size_t all = columns.size();
-  if (bytes + least_sample_bytes > room) {
-    for (; !columns.empty() && bytes > room * (1 - kLeastShareOfSample); columns.pop_back()) {
-      bytes -= columns.back().bytes;
+// Thins the sample, and at last the keys too.
+std::string Thin(Synopsis& synopsis, double excess, double of_sample) {
+  for (size_t before = SIZE_MAX;;) {
+    const auto sampled = static_cast<double>(synopsis.weights.size());
+    if (excess > 0 && sampled > kRowsBeforeKeys + 1) {
+      ShrinkSample(synopsis, std::max(1 - excess / of_sample, kRowsBeforeKeys / sampled));
+    } else if (excess > 0) {
+      ShrinkSample(synopsis, kRoom / (kRoom + excess));
+      ShrinkKeys(synopsis, kRoom / (kRoom + excess));
     }
+    std::string bytes = synopsis.Serialize();
+    if (bytes.size() <= Synopsis::kMaxBytes || bytes.size() >= std::exchange(before, bytes.size())) return bytes;
+    excess = static_cast<double>(bytes.size()) - kRoom;
+    of_sample = SampleBytes(synopsis);
   }
-  if (2 * columns.size() < all) return 0;
-  for (WholeColumn& whole : columns) whole.column->whole = std::move(whole.values);
-  return bytes;
 }
 
 }  // namespace
 
 std::string Synopsis::SerializeWithinLimit() {
-  constexpr auto kRoom = kCutMargin * kMaxBytes;
-  std::string bytes = SamplesEveryRow() ? "" : Serialize();
-  if (!bytes.empty() && bytes.size() <= kMaxBytes) return bytes;
+  const auto sampled = std::ranges::count_if(columns, [](auto& one) { return one.sample.has_value(); });
+  const auto kept_whole = std::ranges::count_if(columns, [](auto& one) { return one.whole.has_value(); });
+  if (kept_whole < sampled || sampled == 0) {
+    std::string bytes = Serialize();
+    if (bytes.size() <= kMaxBytes) return bytes;
+  }
   std::vector<WholeColumn> whole = TakeWholeColumns(*this);
-  if (bytes.empty() || !whole.empty()) bytes = Serialize();
-  if (SamplesEveryRow() && bytes.size() <= kMaxBytes) return bytes;
+  const double of_sample = SampleBytes(*this);
+  double of_keys = std::max(0.0, static_cast<double>(Serialize().size()) - of_sample);
+  if (std::ssize(whole) == sampled && sampled > 0 && of_keys + BytesOf(whole) <= kRoom) {
+    for (WholeColumn& one : whole) one.column->sample = std::move(one.values);
+    weights.assign(rows, 1);
+    outliers = 0;
+    return Thin(*this, 0, BytesOf(whole));
+  }
 
-  double of_sample = SampleBytes(*this);
-  double of_keys = std::max(0.0, static_cast<double>(bytes.size()) - of_sample);
   if (of_keys > kMostShareOfKeys * kRoom) {
     ShrinkKeys(*this, kMostShareOfKeys * kRoom / of_keys);
     of_keys = kMostShareOfKeys * kRoom;
   }
-  const auto least_share = [&] {
-    return kRowsBeforeKeys / static_cast<double>(std::max(weights.size(), kRowsBeforeKeys));
-  };
-  double excess = of_sample + of_keys - kRoom +
-                  KeepWhatFits(std::move(whole), kRoom - of_keys, of_sample * least_share());
-  for (size_t before = SIZE_MAX;; before = bytes.size()) {
-    if (excess > 0 && weights.size() > kRowsBeforeKeys + 1) {
-      ShrinkSample(*this, std::max(1 - excess / of_sample, least_share()));
-    } else if (excess > 0) {
-      ShrinkSample(*this, kRoom / (kRoom + excess));
-      ShrinkKeys(*this, kRoom / (kRoom + excess));
-    }
-    bytes = Serialize();
-    if (bytes.size() <= kMaxBytes || bytes.size() >= before) return bytes;
-    excess = static_cast<double>(bytes.size()) - kRoom;
-    of_sample = SampleBytes(*this);
+  while (BytesOf(whole) > (kRoom - of_keys) * (1 - kLeastShareOfSample)) whole.pop_back();
+  // A few would serve too few queries to be worth the sampled rows that they displace.
+  if (2 * std::ssize(whole) < sampled) whole.clear();
+  const double excess = of_keys + of_sample + BytesOf(whole) - kRoom;
+  if (excess > 0 || !SamplesEveryRow()) {
+    for (WholeColumn& one : whole) one.column->whole = std::move(one.values);
   }
+  return Thin(*this, excess, of_sample);
 }
 
 }  // namespace statstore

@@ -17,8 +17,7 @@ constexpr std::string_view kSynopsisHeader = "SYN\x02";
 // It has no whole columns and no rests of texts, and is otherwise the same.
 constexpr std::string_view kFirstSynopsisHeader = "SYN\x01";
 constexpr size_t kMaxUnpackedBytes = size_t{128} << 20;
-constexpr size_t kMaxSampleRows = 0xfffe;
-constexpr int64_t kMaxWholeRows = 1 << 20;
+constexpr int64_t kMaxKeptRows = 1 << 20;
 // Leaves room to add up the counts of any number of partitions that a catalog can hold.
 constexpr uint64_t kMaxSynopsisCount = uint64_t{1} << 42;
 
@@ -124,7 +123,7 @@ class SynopsisReader {
       Expect(weight > 0 && std::isfinite(weight));
     }
     Expect(synopsis.outliers <= synopsis.weights.size() &&
-           synopsis.weights.size() <= kMaxSampleRows &&
+           std::ssize(synopsis.weights) <= kMaxKeptRows &&
            std::ssize(synopsis.weights) <= synopsis.rows);
     for (size_t left = Length(); left > 0 && ok(); --left) {
       ReadColumn(synopsis, synopsis.columns.emplace_back());
@@ -178,7 +177,7 @@ class SynopsisReader {
       ReadSample(has_bytes, synopsis.weights.size(), column.sample.emplace());
     }
     if ((parts & kHasWhole) != 0) {
-      Expect(synopsis.rows <= kMaxWholeRows);
+      Expect(synopsis.rows <= kMaxKeptRows);
       if (ok()) ReadSample(has_bytes, synopsis.rows, column.whole.emplace());
     }
   }

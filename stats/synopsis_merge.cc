@@ -255,6 +255,7 @@ std::vector<size_t> SynopsisMerger::ChooseRows(const Synopsis& part) {
   const double stood_for =
       std::max(static_cast<double>(part.rows), 1 / sample_rate_) - static_cast<double>(outliers);
   const double offset = static_cast<double>(Scramble(rows_ + 1) >> 11) * 0x1p-53;
+  const std::vector<size_t> order = part.ShuffledRows();
   std::vector<size_t> rows;
   for (size_t i = 0; i < outliers; ++i) {
     rows.push_back(i);
@@ -264,7 +265,7 @@ std::vector<size_t> SynopsisMerger::ChooseRows(const Synopsis& part) {
   const auto weights = std::span(part.weights).subspan(part.outliers, others);
   const double taken_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (size_t i = 0; i < others; ++i) {
-    rows.push_back(part.outliers + i);
+    rows.push_back(order[part.outliers + i]);
     sample_.push_back({(static_cast<double>(i) + offset) / static_cast<double>(others),
                        static_cast<float>(stood_for * weights[i] / taken_weight)});
   }

@@ -1,6 +1,8 @@
 // Finding a batch's values by row.
 #pragma once
 
+#include <array>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,7 +25,11 @@ class RowCursor {
       value_ = row;
       return true;
     }
-    for (; row_ < row; ++row_) value_ += present[row_];
+    // Locals let the compiler add many at once.
+    size_t value = value_;
+    for (size_t at = row_; at < row; ++at) value += present[at];
+    row_ = row;
+    value_ = value;
     return present[row] != 0;
   }
 
@@ -39,7 +45,10 @@ class RowCursor {
     if (!Seek(row)) {
       kept += '\0';
     } else if (cells_.bytes.empty()) {
-      AppendLittle(kept += '\1', number());
+      std::array<char, 1 + sizeof(int64_t)> cell{1};
+      const int64_t value = number();
+      std::memcpy(&cell[1], &value, sizeof value);
+      kept.append(cell.data(), cell.size());
     } else {
       const size_t size = text().size();
       AppendVarint(kept, 1 + std::min(size, kLongestKeptText) + (size > kLongestWholeValue ? 8 : 0));

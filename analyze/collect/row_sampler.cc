@@ -27,14 +27,17 @@ bool IsProse(std::string_view text) {
 
 RowSampler::RowSampler(std::vector<KeptColumn> columns, size_t most_rows)
     : columns_(std::move(columns)), reservoirs_{{Choice::kAtRandom, 0, most_rows}} {
+  std::vector<size_t> keys;
   std::vector<size_t> amounts;
   for (const auto& [index, type] : columns_) {
-    if (type.kind == ValueKind::kInteger || type.kind == ValueKind::kString) {
-      reservoirs_.push_back({Choice::kByKeyRank, index, most_rows / kRowsPerKeyedOfColumn + 1});
-    }
+    if (type.kind == ValueKind::kInteger || type.kind == ValueKind::kString) keys.push_back(index);
     const bool is_amount = type.kind == ValueKind::kInteger || type.kind == ValueKind::kFloating ||
                            type.kind == ValueKind::kDecimal;
     if (is_amount && !type.has_bytes()) amounts.push_back(index);
+  }
+  for (const size_t index : keys) {
+    // Most of the columns will turn out to be no keys.
+    reservoirs_.push_back({Choice::kByKeyRank, index, most_rows / std::max(kRowsPerKeyedOfColumn, keys.size()) + 1});
   }
   for (const size_t index : amounts) {
     // Some rows are the largest in several columns.
@@ -104,13 +107,14 @@ bool RowSampler::Offer(const Batch& batch, uint64_t seed, Reservoir& reservoir) 
       return false;
     }
   }
-  const size_t first = reservoir.rows.size();
-  for (const auto& [rank, row] : chosen) reservoir.rows.push_back({rank, {}});
-  for (const KeptColumn& column : columns_) {
-    RowCursor cursor(batch.columns[column.index]);
-    for (size_t i = 0; i < chosen.size(); ++i) {
-      cursor.Keep(chosen[i].second, reservoir.rows[first + i].cells);
-    }
+  std::vector<RowCursor> cursors;
+  cursors.reserve(columns_.size());
+  for (const KeptColumn& column : columns_) cursors.emplace_back(batch.columns[column.index]);
+  std::string cells;
+  for (const auto& [rank, row] : chosen) {
+    cells.clear();
+    for (RowCursor& cursor : cursors) cursor.Keep(row, cells);
+    reservoir.rows.push_back({rank, cells});
   }
   if (reservoir.rows.size() <= reservoir.capacity * 3 / 2) return true;
   reservoir.Cut();

@@ -6,7 +6,7 @@ namespace statstore::estimator {
 
 const SynopsisIndex* AnalyzedTable::RowsWith(const Positions& positions) const {
   for (const SynopsisIndex* rows : {index->Whole(), index.get()}) {
-    const auto has = [&](size_t position) { return rows->Column(position) != nullptr; };
+    const auto has = [&](size_t position) { return rows->Has(position); };
     if (rows != nullptr && std::ranges::all_of(positions, has)) return rows;
   }
   return nullptr;

@@ -27,7 +27,7 @@ std::optional<AnalyzedTable> ReadTable(StatsSource& source, const std::string& d
     return std::nullopt;
   }
   if (table.index->synopsis().rows == 0) return std::nullopt;
-  if (table.index->keys().empty()) notes.push_back(name + " is not sampled, so only its keys of one column are found");
+  if (table.index->synopsis().weights.empty()) notes.push_back(name + " is not sampled, so only its keys of one column are found");
   table.is_exact = source.ReadStats(table.schema, {}, {})->exact;
   return table;
 }

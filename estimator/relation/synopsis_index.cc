@@ -138,7 +138,7 @@ SynopsisIndex::SynopsisIndex(std::shared_ptr<const MergedSynopsis> merged, const
     if (positions.size() < stats.fields.size()) continue;
     facts_.push_back(FactsOf(stats, std::move(positions), synopsis().rows));
   }
-  IndexColumns(synopsis());
+  FindKeptColumns(synopsis());
 }
 
 SynopsisIndex::SynopsisIndex(const SynopsisIndex* base)
@@ -148,50 +148,75 @@ SynopsisIndex::SynopsisIndex(const SynopsisIndex* base)
           base->merged().complete)),
       facts_(base->facts_),
       columns_(base->columns_.size()) {
-  IndexColumns(base->synopsis());
+  FindKeptColumns(base->synopsis());
 }
 
-void SynopsisIndex::IndexColumns(const Synopsis& stored) {
+void SynopsisIndex::FindKeptColumns(const Synopsis& stored) {
+  keys_ = std::vector<Lazy<KeyIndex>>(facts_.size());
   for (const Facts& facts : facts_) {
     const ColumnSynopsis& stats = *facts.stats;
-    const SampleColumn* whole = stored.Whole(stats);
-    const SampleColumn* rows = synopsis().SamplesEveryRow() ? whole : stats.sample ? &*stats.sample : nullptr;
-    if (!stats.is_group() && rows != nullptr && stats.counts && !columns_[facts.positions[0]]) {
-      columns_[facts.positions[0]] = IndexColumn(synopsis(), stats, *rows, whole);
-    }
+    KeptColumn& kept = columns_[facts.positions[0]];
+    if (stats.is_group() || !stats.counts || !stats.sample || kept.rows != nullptr) continue;
+    kept.stats = &stats;
+    kept.whole = stored.Whole(stats);
+    kept.rows = synopsis().SamplesEveryRow() ? kept.whole : &*stats.sample;
   }
-  for (const Facts& facts : facts_) {
-    std::vector<const IndexedColumn*> members;
-    members.reserve(facts.positions.size());
-    for (const size_t position : facts.positions) members.push_back(Column(position));
-    if (facts.stats->counts && std::ranges::count(members, nullptr) == 0) {
-      keys_.emplace_back(*facts.stats, facts.positions, std::move(members), synopsis().rows,
-                         synopsis().weights);
+}
+
+const IndexedColumn* SynopsisIndex::Column(size_t position) const {
+  KeptColumn& kept = columns_[position];
+  if (kept.rows == nullptr) return nullptr;
+  std::call_once(kept.once, [&] { kept.made = IndexColumn(synopsis(), *kept.stats, *kept.rows, kept.whole); });
+  return kept.made.get();
+}
+
+std::vector<const IndexedColumn*> SynopsisIndex::Columns(const std::vector<size_t>& positions) const {
+  std::vector<const IndexedColumn*> columns(positions.size());
+  std::ranges::transform(positions, columns.begin(), std::bind_front(&SynopsisIndex::Column, this));
+  return columns;
+}
+
+bool SynopsisIndex::IsKey(const Facts& facts) const {
+  return facts.stats->counts && std::ranges::all_of(facts.positions, std::bind_front(&SynopsisIndex::Has, this));
+}
+
+const std::deque<KeyIndex>& SynopsisIndex::keys() const {
+  std::call_once(all_keys_.once, [this] {
+    auto keys = std::make_unique<std::deque<KeyIndex>>();
+    for (const Facts& facts : facts_) {
+      if (!IsKey(facts)) continue;
+      keys->emplace_back(*facts.stats, facts.positions, Columns(facts.positions), synopsis().rows, synopsis().weights);
     }
-  }
+    all_keys_.made = std::move(keys);
+  });
+  return *all_keys_.made;
 }
 
 const KeyIndex* SynopsisIndex::Key(const std::vector<size_t>& positions) const {
-  const auto counted = std::ranges::find(keys_, positions, &KeyIndex::positions);
-  if (counted != keys_.end()) return &*counted;
+  for (size_t i = 0; i < facts_.size(); ++i) {
+    if (facts_[i].positions != positions || !IsKey(facts_[i])) continue;
+    std::call_once(keys_[i].once, [&] {
+      keys_[i].made = std::make_unique<KeyIndex>(*facts_[i].stats, positions, Columns(positions), synopsis().rows, synopsis().weights);
+    });
+    return keys_[i].made.get();
+  }
+  std::vector<const IndexedColumn*> members = Columns(positions);
   const std::lock_guard lock(mutex_);
   for (const UncountedKey& made : uncounted_) {
     if (made.key.positions() == positions) return &made.key;
   }
   if (uncounted_.size() == kMostUncountedKeys) return nullptr;
-  std::vector<const IndexedColumn*> members(positions.size());
-  std::ranges::transform(positions, members.begin(), std::bind_front(&SynopsisIndex::Column, this));
   return &uncounted_.emplace_back(positions, std::move(members), synopsis()).key;
 }
 
 const SynopsisIndex* SynopsisIndex::Whole() const {
   if (synopsis().SamplesEveryRow()) return this;
-  std::call_once(whole_made_, [this] {
+  std::call_once(whole_.once, [this] {
     if (std::ranges::any_of(facts_, [](const Facts& one) { return one.stats->whole.has_value(); })) {
-      whole_.reset(new SynopsisIndex(this));
+      whole_.made.reset(new SynopsisIndex(this));
     }
   });
-  return whole_.get();
+  return whole_.made.get();
 }
 
 Distribution::Ptr SynopsisIndex::DistributionOf(
@@ -206,9 +231,9 @@ size_t SynopsisIndex::ApproximateBytes() const {
     const auto* text = std::get_if<std::string>(&cell);
     return text != nullptr && text->size() > sizeof(Cell) / 2 ? text->size() : 0;
   };
-  constexpr size_t kIndexBytesPerValue = sizeof(IndexedColumn::Mass) + sizeof(void*);
-  // Both forms of the codes, and the hashes if it is joined on.
-  constexpr size_t kBytesPerKeptCell = 12;
+  // Half of the columns are taken to be laid out. A cell has both forms of its code.
+  constexpr size_t kIndexBytesPerValue = (sizeof(IndexedColumn::Mass) + sizeof(void*)) / 2;
+  constexpr size_t kBytesPerKeptCell = 6;
   size_t bytes = 0;
   for (const ColumnSynopsis& column : synopsis().columns) {
     bytes += sizeof column + column.quantiles.size() * sizeof(QuantilePoint);

@@ -1,4 +1,5 @@
-// A table's synopsis, laid out for quick estimates. It is immutable, and shared between threads.
+// A table's synopsis, laid out for quick estimates. It is shared between threads. A column is laid out
+// when it is first asked for.
 #pragma once
 
 #include <cstdint>
@@ -148,10 +149,14 @@ class SynopsisIndex {
 
   const std::vector<Facts>& facts() const { return facts_; }
   // Null unless the column is sampled and its keys are counted.
-  const IndexedColumn* Column(size_t position) const { return columns_[position].get(); }
-  const std::deque<KeyIndex>& keys() const { return keys_; }
-  // On these indexed columns in this order: one of keys(), or else an uncounted one. Null if there
-  // are too many of those.
+  const IndexedColumn* Column(size_t position) const;
+  bool Has(size_t position) const { return columns_[position].rows != nullptr; }
+  // Whether the facts are those of a key that is counted, and all of whose columns it has.
+  bool IsKey(const Facts& facts) const;
+  // All those. It lays out every column.
+  const std::deque<KeyIndex>& keys() const;
+  // On these columns, which it has, in this order. Null if it is not counted, and too many others
+  // that are not have been made.
   const KeyIndex* Key(const std::vector<size_t>& positions) const;
   // The columns that are kept whole, as a synopsis that samples every row. Null without any.
   const SynopsisIndex* Whole() const;
@@ -163,16 +168,29 @@ class SynopsisIndex {
  private:
   // Makes Whole() of `base`.
   explicit SynopsisIndex(const SynopsisIndex* base);
-  void IndexColumns(const Synopsis& stored);
+  void FindKeptColumns(const Synopsis& stored);
+  std::vector<const IndexedColumn*> Columns(const std::vector<size_t>& positions) const;
+
+  template <typename Made>
+  struct Lazy {
+    std::once_flag once;
+    std::unique_ptr<const Made> made;
+  };
+  struct KeptColumn : Lazy<IndexedColumn> {
+    const ColumnSynopsis* stats = nullptr;
+    const SampleColumn* rows = nullptr;
+    const SampleColumn* whole = nullptr;
+  };
 
   uint64_t id_;
   std::shared_ptr<const MergedSynopsis> merged_;
   std::vector<Facts> facts_;
-  std::vector<std::unique_ptr<IndexedColumn>> columns_;
-  std::deque<KeyIndex> keys_;
+  mutable std::vector<KeptColumn> columns_;
+  // In the order of the facts.
+  mutable std::vector<Lazy<KeyIndex>> keys_;
+  mutable Lazy<std::deque<KeyIndex>> all_keys_;
   mutable std::vector<std::pair<std::once_flag, Distribution::Ptr>> distributions_;
-  mutable std::once_flag whole_made_;
-  mutable std::unique_ptr<const SynopsisIndex> whole_;
+  mutable Lazy<SynopsisIndex> whole_;
   mutable std::mutex mutex_;
   mutable std::deque<UncountedKey> uncounted_;  // Guarded by mutex_.
 };

@@ -65,10 +65,9 @@ std::optional<BySide<const KeyIndex*>> EqualColumns::Keys(
     const FilteredTable& table = *tables[pair[larger]];
     std::vector<ColumnId> order = ids[larger];
     std::ranges::sort(order);
-    for (const KeyIndex& key : table.index->keys()) {
-      std::vector<ColumnId> counted = key.positions();
-      for (ColumnId& id : counted) id += table.first_column;
-      if (std::ranges::is_permutation(counted, order)) order = std::move(counted);
+    for (const KeyIndex* key : table.CountedKeys(order)) {
+      if (key->positions().size() < order.size()) continue;
+      std::ranges::transform(key->positions(), order.begin(), [&](size_t position) { return table.first_column + position; });
     }
     std::vector<ColumnId> theirs(order.size());
     std::ranges::transform(order, theirs.begin(), [&](ColumnId id) {

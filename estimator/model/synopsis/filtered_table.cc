@@ -303,12 +303,14 @@ const KeyIndex* FilteredTable::Key(const std::vector<ColumnId>& ids) const {
   return (*own)->KeyWith(positions, members, synopsis());
 }
 
-std::vector<const KeyIndex*> FilteredTable::CountedKeys() const {
+std::vector<const KeyIndex*> FilteredTable::CountedKeys(const std::vector<ColumnId>& ids) const {
+  const auto is_among = [&](size_t position) { return std::ranges::binary_search(ids, first_column + position); };
   std::vector<const KeyIndex*> keys;
-  keys.reserve(index->keys().size());
-  for (const KeyIndex& key : index->keys()) keys.push_back(&key);
+  for (const SynopsisIndex::Facts& facts : index->facts()) {
+    if (std::ranges::all_of(facts.positions, is_among) && index->IsKey(facts)) keys.push_back(index->Key(facts.positions));
+  }
   for (const auto& column : derived) {
-    if (column->is_counted()) keys.push_back(&column->key);
+    if (column->is_counted() && std::ranges::binary_search(ids, column->id)) keys.push_back(&column->key);
   }
   return keys;
 }

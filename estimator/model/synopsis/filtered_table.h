@@ -20,14 +20,15 @@ struct FilteredTable {
   FilteredTable(const FilteredTable& table, std::span<const uint32_t> passing,
                 std::span<const float> chances);
 
-  bool Has(ColumnId id) const { return IsStored(id) || Column(id) != nullptr; }
+  bool Has(ColumnId id) const { return IsStored(id) || (!derived.empty() && Column(id) != nullptr); }
   bool IsStored(ColumnId id) const {
     return id >= first_column && id - first_column < schema->columns.size();
   }
   const IndexedColumn* Column(ColumnId id) const;
   // On these columns in this order, whether they are counted or not. Null if it cannot be made.
   const KeyIndex* Key(const std::vector<ColumnId>& ids) const;
-  std::vector<const KeyIndex*> CountedKeys() const;
+  // Those all of whose columns are among `ids`, which ascend.
+  std::vector<const KeyIndex*> CountedKeys(const std::vector<ColumnId>& ids) const;
   // Whether `passing` lists the table's own rows, and no sample of them.
   bool is_whole() const { return synopsis().SamplesEveryRow(); }
   bool is_unfiltered() const { return chances.empty() && passing.size() == synopsis().weights.size(); }

@@ -22,13 +22,44 @@ bool ReadsOnly(const Expr& condition, const Test& is_allowed) {
   return !AnyPart(condition, [&](const Expr& part) { return part.is_column() && !is_allowed(part.column); });
 }
 
-// Over the passing rows of a sampled table.
-Observation Weigh(const FilteredTable& table) {
-  Observation rows;
-  const float* const weights = table.synopsis().weights.data();
-  for (size_t i = 0; i < table.passing.size(); ++i) rows.Add(weights[table.passing[i]] * table.Chance(i));
-  return rows;
-}
+// Over the passing rows: the sum of what each stands for, the sum of the squares, and the largest.
+// Several sums at once need not wait for one another.
+struct Totals {
+  explicit Totals(const FilteredTable& table) {
+    constexpr size_t kLanes = 8;
+    std::array<double, kLanes> sums{};
+    std::array<double, kLanes> squares{};
+    std::array<float, kLanes> largest{};
+    const auto add_all = [&](const auto& weight_at) {
+      const size_t count = table.passing.size();
+      const auto add = [&](size_t lane, float weight) {
+        sums[lane] += weight;
+        squares[lane] += static_cast<double>(weight) * weight;
+        largest[lane] = std::max(largest[lane], weight);
+      };
+      size_t i = 0;
+      for (; i + kLanes <= count; i += kLanes) {
+        for (size_t lane = 0; lane < kLanes; ++lane) add(lane, weight_at(i + lane));
+      }
+      for (; i < count; ++i) add(0, weight_at(i));
+    };
+    const float* const weights = table.synopsis().weights.data();
+    const uint32_t* const rows = table.passing.data();
+    const float* const chances = table.chances.data();
+    if (table.chances.empty()) {
+      add_all([=](size_t i) { return weights[rows[i]]; });
+    } else if (table.is_whole()) {
+      add_all([=](size_t i) { return chances[i]; });
+    } else {
+      add_all([=](size_t i) { return weights[rows[i]] * chances[i]; });
+    }
+    weight = {std::reduce(sums.begin(), sums.end()), std::reduce(squares.begin(), squares.end())};
+    most = std::ranges::max(largest);
+  }
+
+  Observation weight;
+  float most;
+};
 
 // Folds that keep the fewest rows come first, as they make the later ones quick.
 std::pair<size_t, double> CostOfFold(const FilteredTable& host, const FilteredTable& leaf) {
@@ -193,10 +224,10 @@ Folder::Ptr Folder::Absorb(const Side& host, const Side& leaf, Goal goal) {
       return rows[link[key]];
     });
     after->scale *= scale;
-    after->most_rows = std::reduce(after->chances.begin(), after->chances.end(), 0.0);
+    const Totals totals(*after);
+    after->most_rows = totals.weight.sum;
     after->most_own_rows = static_cast<double>(after->passing.size());
-    after->most_chance = std::reduce(after->chances.begin(), after->chances.end(), 0.0F,
-                                     [](float a, float b) { return std::max(a, b); });
+    after->most_chance = totals.most;
     after->rows = std::min(after->most_rows * after->scale, kMaxRows);
     return remembered = after;
   }
@@ -205,9 +236,9 @@ Folder::Ptr Folder::Absorb(const Side& host, const Side& leaf, Goal goal) {
   const auto after = Multiply(host, [by_key = fan_out.by_key().data()](uint32_t key) { return by_key[key]; });
   // The counts tell what the fold does to the whole table, and the sample whether it does the same
   // to the rows that remain.
-  const Observation had = Weigh(before);
-  const Observation has = Weigh(*after);
-  const double unit = has.Unit(had.Unit(1) * fan_out.typical());
+  const Observation had = Totals(before).weight;
+  const Observation has = Totals(*after).weight;
+  const double unit = std::max(has.Unit(0), had.Unit(1) * fan_out.typical());
   const double lift = Reconcile(had.sum * fan_out.sampled_mean() / unit, has.sum / unit);
   after->scale *= scale;
   after->rows = std::min(before.rows * scale * fan_out.mean() * lift, kMaxRows);

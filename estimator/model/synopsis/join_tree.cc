@@ -117,11 +117,7 @@ class TreeBuilder {
     for (size_t place = 0; place < ids_.size(); ++place) {
       if (table.Has(ids_[place])) table_of_[place] = index;
     }
-    for (const KeyIndex* key : table.CountedKeys()) {
-      const auto is_equated = [&](size_t position) {
-        return std::ranges::binary_search(ids_, table.first_column + position);
-      };
-      if (!std::ranges::all_of(key->positions(), is_equated)) continue;
+    for (const KeyIndex* key : table.CountedKeys(ids_)) {
       JoinableKey& joinable = keys_.emplace_back(JoinTree::Member{index, key});
       for (const size_t position : key->positions()) {
         joinable.classes.push_back(classes_[Place(table.first_column + position)]);

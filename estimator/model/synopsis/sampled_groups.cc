@@ -60,23 +60,21 @@ SeenGroups CountSeen(const Synopsis& synopsis, const std::vector<const IndexedCo
 }
 
 // In the whole table, with NULL as a value. Nothing unless they are counted together.
-std::optional<double> KnownGroups(const FilteredTable& table,
-                                  const std::vector<const IndexedColumn*>& columns) {
-  if (columns.size() == 1 && columns[0]->light_rows <= 0) {
-    return static_cast<double>(columns[0]->dictionary.size() + (columns[0]->stats->nulls > 0 ? 1 : 0));
+std::optional<double> KnownGroups(const FilteredTable& table, std::vector<ColumnId> ids) {
+  if (const IndexedColumn* only = table.Column(ids[0]); ids.size() == 1 && only->light_rows <= 0) {
+    return static_cast<double>(only->dictionary.size() + (only->stats->nulls > 0 ? 1 : 0));
   }
-  for (const KeyIndex& key : table.index->keys()) {
-    const bool has_nulls = key.stats().nulls > 0;
-    if (std::ranges::is_permutation(key.columns(), columns) &&
-        (columns.size() == 1 || !has_nulls)) {
-      return (key.rows() > 0 ? key.distinct() : 0) + (has_nulls ? 1 : 0);
+  std::ranges::sort(ids);
+  for (const KeyIndex* key : table.CountedKeys(ids)) {
+    const bool has_nulls = key->stats().nulls > 0;
+    if (key->positions().size() == ids.size() && (ids.size() == 1 || !has_nulls)) {
+      return (key->rows() > 0 ? key->distinct() : 0) + (has_nulls ? 1 : 0);
     }
   }
   return std::nullopt;
 }
 
-double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index,
-                     const std::vector<const IndexedColumn*>& columns) {
+double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index, const std::vector<ColumnId>& ids) {
   Folder& folder = joiner.folder();
   const FoldedJoin join = folder.Fold(folder.Start(block, block.AllTables()), TableSet{1} << index,
                                       Folder::Goal::kMatches);
@@ -94,10 +92,12 @@ double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index,
     }
   }
   double most = 1;
-  for (const IndexedColumn* column : columns) {
-    most = std::min(most * KnownGroups(table, {column}).value_or(rows), kMaxRows);
+  std::vector<const IndexedColumn*> columns;
+  for (const ColumnId id : ids) {
+    columns.push_back(table.Column(id));
+    most = std::min(most * KnownGroups(table, {id}).value_or(rows), kMaxRows);
   }
-  const std::optional<double> known = KnownGroups(table, columns);
+  const std::optional<double> known = KnownGroups(table, ids);
   most = known.value_or(most);
   if (known && remaining.size() == synopsis.weights.size()) return *known;
   if (remaining.size() < 2) return std::min(rows, most * ChanceOfAny(1 / most, rows));
@@ -155,19 +155,19 @@ std::optional<double> GroupsOfBlock(SampledOperators& operators, JoinBlock block
   }
   // A table's other columns add nothing to a key of it.
   for (const FilteredTable::Ptr& table : block.tables) {
-    for (const KeyIndex& key : table->index->keys()) {
+    for (const SynopsisIndex::Facts& key : table->index->facts()) {
       const auto has = [&](size_t position, const std::set<ColumnId>& equal) {
         return equal.contains(table->first_column + position);
       };
-      if (!key.unique() || key.stats().nulls > 0 ||
-          !std::ranges::all_of(key.positions(), [&](size_t position) {
+      if (key.stats->uniqueness < Uniqueness::kWithinPartitions || key.stats->nulls > 0 ||
+          !std::ranges::all_of(key.positions, [&](size_t position) {
             return std::ranges::any_of(wanted, std::bind_front(has, position));
           })) {
         continue;
       }
       std::erase_if(wanted, [&](const std::set<ColumnId>& equal) {
         return std::ranges::any_of(equal, [&](ColumnId id) { return table->Has(id); }) &&
-               std::ranges::none_of(key.positions(),
+               std::ranges::none_of(key.positions,
                                     [&](size_t position) { return has(position, equal); });
       });
     }
@@ -180,13 +180,13 @@ std::optional<double> GroupsOfBlock(SampledOperators& operators, JoinBlock block
     // The table that has the most of the columns is asked, and of those the one with the fewest
     // rows.
     size_t best = 0;
-    std::vector<const IndexedColumn*> best_columns;
+    std::vector<ColumnId> best_columns;
     for (size_t index = 0; index < block.tables.size(); ++index) {
       const FilteredTable& table = *block.tables[index];
-      std::vector<const IndexedColumn*> columns;
+      std::vector<ColumnId> columns;
       for (const std::set<ColumnId>& equal : wanted) {
         const auto own = std::ranges::find_if(equal, [&](ColumnId id) { return table.Has(id); });
-        if (own != equal.end()) columns.push_back(table.Column(*own));
+        if (own != equal.end()) columns.push_back(*own);
       }
       if (std::pair(columns.size(), -table.rows) >=
           std::pair(best_columns.size(), -block.tables[best]->rows)) {

@@ -55,17 +55,20 @@ double SampledPairs::Measure(const JoinTree& tree, const JoinTree::Member& a, co
   // The pairs of one key have rows in common, so they count as one observation.
   const BySide<const float*> chances = {ChancesOf(left).data(), ChancesOf(right).data()};
   Observation seen;
-  double keys = 0;
-  for (size_t i = 0; i < pairs.size(); ++keys) {
+  Observation tried;
+  Observation passed;
+  for (size_t i = 0; i < pairs.size();) {
     const uint32_t key = numbering.of_row()[pairs[i].own];
-    double of_key = 0;
+    const size_t first = i;
+    const double before = passed.sum;
     for (; i < pairs.size() && numbering.of_row()[pairs[i].own] == key; ++i) {
-      of_key += static_cast<double>(chances[0][pairs[i].own]) * chances[1][pairs[i].other];
+      passed.Add(static_cast<double>(chances[0][pairs[i].own]) * chances[1][pairs[i].other]);
     }
-    seen.Add(of_key);
+    seen.Add(passed.sum - before);
+    tried.Add(static_cast<double>(i - first));
   }
-  const auto count = static_cast<double>(pairs.size());
-  const double unit = seen.Unit(left.most_chance * right.most_chance * count / keys);
+  const double count = tried.sum;
+  const double unit = std::max(seen.Unit(0), tried.Unit(1) * passed.Unit(left.most_chance * right.most_chance));
   return unit > 0 ? factor * Reconcile(count * ExpectedShare(tree, a, b) / unit, seen.sum / unit) : factor;
 }
 

@@ -39,7 +39,7 @@ const SynopsisIndex& ChooseRows(const BoundPlan& scan, const ScanInputs& inputs,
   const SynopsisIndex* whole = inputs.synopsis->Whole();
   const auto is_lost = [&](ColumnId id) {
     const size_t position = id - scan.first_column;
-    return whole->Column(position) == nullptr && inputs.synopsis->Column(position) != nullptr;
+    return !whole->Has(position) && inputs.synopsis->Has(position);
   };
   const bool serves = whole != nullptr && std::ranges::none_of(inputs.decisive ? *inputs.decisive : relation.columns, is_lost);
   return serves ? *whole : *inputs.synopsis;
