@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench import (
     analyze_speed,
+    discovery,
     distance,
     distributed,
     estimates,
@@ -25,6 +26,7 @@ def main() -> None:
         "estimates": lambda scratch: estimates.run(
             (given.folder or default_folder()).resolve(), given.seed, given.details, scratch
         ),
+        "discover": discovery.run,
         "calls": lambda scratch: metastore_speed.run(scratch, given.peers, given.chart),
         "scale": metastore_scale.run_scale,
         "changes": first_estimate.run,
@@ -40,7 +42,7 @@ def main() -> None:
     parser.add_argument(
         "--no-spark", action="store_true", help="analyze: leave out the slowest peer"
     )
-    parser.add_argument("--folder", type=Path, help="estimates: your own data and queries")
+    parser.add_argument("--folder", type=Path, help="estimates: your own data and queries, beside TPC-DS")
     parser.add_argument("--seed", default="unseen", help="estimates: gives other unseen queries")
     parser.add_argument("--details", type=Path, help="estimates: a file for every estimate")
     parser.add_argument(

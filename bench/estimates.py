@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import datasets, queries
+from bench import datasets, queries, tpcds
 from bench.estimation_folder import (
     DataSet,
     data_sets,
@@ -22,6 +22,7 @@ from bench.queries import KINDS, Generator, Query, edges_of
 from bench.report import print_table
 from statstore_thrift.estimator.ttypes import EstimatorRequest
 from statstore_thrift.objects.ttypes import Database
+from statstore_thrift.requests.ttypes import InvalidInputException
 from support.processes import postgres
 from support.server import Server
 
@@ -71,6 +72,9 @@ class Benchmark:
         self.client = server.connect(accelerated=True)
         # By group of queries, then by estimator.
         self.errors: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        # The same for the upper bound over the truth.
+        self.bounds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        self.last_bound: float | None = None
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.counts: dict[str, int] = defaultdict(int)
         self.details: list[Sequence[object]] = [("queries", "estimator", "true", "estimate", "sql")]
@@ -84,6 +88,7 @@ class Benchmark:
     def statstore(self, database: str, truths: dict[str, int]) -> Planner:
         def rows_of(sql: str) -> float:
             result = self.client.estimate(EstimatorRequest(sql=sql, database=database))
+            self.last_bound = result.upper_bound
             self.counts["upper bounds missing"] += result.upper_bound is None
             self.counts["upper bounds below the truth"] += (
                 result.upper_bound is not None and result.upper_bound < truths[sql]
@@ -94,7 +99,10 @@ class Benchmark:
 
     def measure(self, group: str, some: list[Query], estimator: str, planner: Planner) -> None:
         for query in some:
+            self.last_bound = None
             rows = planner(query.sql)
+            if self.last_bound is not None:
+                self.bounds[group][estimator].append(q_error(self.last_bound, query.rows))
             self.errors[group][estimator].append(q_error(rows, query.rows))
             self.details.append((group, estimator, query.rows, rows, query.sql))
 
@@ -167,16 +175,52 @@ class Benchmark:
         if data.file(".keys").exists():
             self.check_keys(data)
 
+    def add_tpcds(self, postgres_url: str, scratch: Path) -> None:
+        data = tpcds.data_set()
+        sub_joins = read_queries(data.file(""))
+        self.load(data.name, data.tables)
+        for text in tpcds.texts():
+            try:
+                self.client.estimate(EstimatorRequest(sql=text, database=data.name))
+                self.counts["TPC-DS queries estimated"] += 1
+            except InvalidInputException:
+                self.counts["TPC-DS queries refused"] += 1
+        ours = self.statstore(data.name, {query.sql: query.rows for query in sub_joins})
+        planners = {
+            "statstore, no --workload": ours,
+            "PostgreSQL": postgres_planner(postgres_url, data, scratch),
+            "DuckDB": duckdb_planner(data),
+        }
+        for estimator, planner in planners.items():
+            self.measure("TPC-DS sub-joins", sub_joins, estimator, planner)
+            self.time(sub_joins, f"{estimator}, TPC-DS", planner)
+        self.time_subjoins(data)
+        self.server.cli("discover", data.name)
+        self.measure("TPC-DS sub-joins", sub_joins, "statstore, after discover", ours)
+
+    def time_subjoins(self, data: DataSet) -> None:
+        """Each connected set of eight tables that is among the sub-joins, or is a whole block."""
+        texts = {q.sql for q in read_queries(data.file("")) if q.sql.split(" WHERE")[0].count(",") == 7}
+        for _, block in tpcds.blocks(data):
+            if len(block.tables) == 8:
+                texts |= {block.sql(aliases) for aliases in block.connected(8)}
+
+        def count(sql: str) -> float:
+            return len(self.client.subjoins(EstimatorRequest(sql=sql, database=data.name)).subjoins)
+
+        self.counts["8-table joins"] = len(texts)
+        self.counts["their sub-joins"] = int(sum(map(count, texts)))
+        self.time([Query("", 0, sql) for sql in texts], "statstore, all sub-joins of 8 tables", count)
+
     def report(self) -> None:
-        rows = [
-            [group, len(errors), estimator, *percentiles(errors)]
-            for group, by_estimator in self.errors.items()
-            for estimator, errors in by_estimator.items()
-            if len(errors) > 1
-        ]
-        print_table(
-            "q-error", [["Queries", "", "Estimator", *(f"p{p}" for p in PERCENTILES)], *rows]
-        )
+        for title, figures in [("q-error", self.errors), ("Upper bound over truth", self.bounds)]:
+            rows = [
+                [group, len(errors), estimator, *percentiles(errors)]
+                for group, by_estimator in figures.items()
+                for estimator, errors in by_estimator.items()
+                if len(errors) > 1
+            ]
+            print_table(title, [["Queries", "", "Estimator", *(f"p{p}" for p in PERCENTILES)], *rows])
         times = [
             [name, *percentiles([s * 1000 for s in some])] for name, some in self.seconds.items()
         ]
@@ -191,6 +235,7 @@ def run(folder: Path, seed: str, details: Path | None, scratch: Path) -> None:
         benchmark = Benchmark(server)
         for data in data_sets(folder):
             benchmark.add(data, seed, peer.new_database(), scratch)
+        benchmark.add_tpcds(peer.new_database(), scratch)
     benchmark.report()
     if details:
         write_tsv(details, benchmark.details)

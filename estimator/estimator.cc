@@ -167,12 +167,10 @@ class PlanWalker {
   void Settle(Relation& relation, EstimateNode& node) {
     NormalizeKeys(relation.keys, columns_);
     node.upper_bound = relation.upper_bound;
-    if (model_->uses_guarantees()) {
-      // Only a bound that holds shows that there is no row at all.
-      const double bound = relation.upper_bound.value_or(kMaxRows);
-      relation.rows = std::max(std::min(relation.rows, bound), bound < 1 && query_.doubt.empty() ? 0.0 : 1.0);
-    }
-    node.rows = relation.rows = std::min(relation.rows, kMaxRows);
+    const double bound = model_->uses_guarantees() ? relation.upper_bound.value_or(kMaxRows) : kMaxRows;
+    node.rows = relation.rows = std::min(relation.rows, bound);
+    // Only a bound that holds shows that there is no row at all.
+    if (model_->uses_guarantees() && (bound >= 1 || !query_.doubt.empty())) node.rows = std::max(node.rows, 1.0);
     for (const EstimateNode& child : node.children) node.reasoning.guess |= child.reasoning.guess;
     assert(node.rows >= 0 && node.upper_bound.value_or(0) >= 0);
   }
@@ -267,7 +265,7 @@ class PlanWalker {
     if (plan.IsInnerJoin()) {
       const double pairs = inputs[kLeftSide].rows * inputs[kRightSide].rows;
       result.nest = JoinNest::Join(nests[kLeftSide], nests[kRightSide], plan.conditions,
-                                   pairs > 0 ? node.rows / pairs : 0, condition);
+                                   pairs > 0 ? result.relation.rows / pairs : 0, condition);
       if (result.nest.inputs.size() > largest_join_.nest.inputs.size()) largest_join_ = result;
     }
     return result;

@@ -140,9 +140,9 @@ TEST_F(EstimatorTest, JoinTypesStayInOrder) {
     RC_ASSERT(rows("LEFT") >= left);
     RC_ASSERT(rows("RIGHT") >= right);
     RC_ASSERT(rows("FULL") >= std::max(left, right));
-    RC_ASSERT(rows("INNER") <= left * right + 1e-9);
-    RC_ASSERT(rows("SEMI") <= left);
-    RC_ASSERT(rows("ANTI") <= left);
+    RC_ASSERT(rows("INNER") <= std::max(1.0, left * right) + 1e-9);
+    RC_ASSERT(rows("SEMI") <= std::max(1.0, left));
+    RC_ASSERT(rows("ANTI") <= std::max(1.0, left));
     for (const char* type : {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"}) {
       for (const Model model : {Model::kDefault, Model::kHive}) {
         RC_ASSERT(std::isfinite(rows(type, model)) && rows(type, model) >= 0);

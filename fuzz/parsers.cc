@@ -26,7 +26,7 @@ namespace {
 using namespace std::string_literals;
 using Seeds = std::vector<std::string>;
 
-constexpr std::string_view kFuzzedSynopsisHeader = "SYN\x01";
+constexpr std::string_view kFuzzedSynopsisHeader = "SYN\x02";
 
 void Require(bool holds) {
   if (!holds) std::abort();

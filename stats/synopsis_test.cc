@@ -72,7 +72,7 @@ TEST(SynopsisMerger, BlocksKeepEachPartitionsWeightAndBoundTheCountsThatTheyDrop
     // A tenth of the rows are in the small parts, and only those are negative.
     parts[i].resize(i % 2 == 0 ? 4'500 : 500);
     for (int64_t& value : parts[i]) {
-      value = static_cast<int64_t>(1 + random() % (1 + random() % 40'000)) * (i % 2 == 0 ? 1 : -1);
+      value = static_cast<int64_t>(1 + random() % (1 + random() % 400'000)) * (i % 2 == 0 ? 1 : -1);
       ++truth[value];
     }
   }
@@ -160,9 +160,56 @@ TEST(Synopsis, TenThousandPartitionsDoNotKeepFullSynopses) {
   const SynopsisBudget part(20, 1e-4);
   EXPECT_LT(part.SampleRows(1'000'000) * 1'000, whole.SampleRows(1'000'000));
   EXPECT_LT(part.Keys({&field, 1}).sampled * 50, whole.Keys({&field, 1}).sampled);
-  EXPECT_EQ(whole.SampleRows(500), 500);
-  EXPECT_EQ(whole.SampleRows(5'000), 1'000);
-  EXPECT_EQ(whole.SampleRows(50'000), 5'000);
+  EXPECT_LT(part.MostWholeRows() * 1'000, whole.MostWholeRows());
+  EXPECT_EQ(whole.SampleRows(5'000), 5'000);
+}
+
+TEST(Synopsis, TheFirstFormatIsStillRead) {
+  const Synopsis synopsis = SynopsisOfNumbers({1, 5, 5}, {1, 2});
+  std::string bytes = synopsis.Serialize();
+  EXPECT_EQ(std::exchange(bytes[3], 1), 2);
+  EXPECT_EQ(Synopsis::Parse(bytes), synopsis);
+}
+
+// 300,000 rows, with a sample of a tenth. A noisy column takes over 600 KB.
+Synopsis SynopsisWithWholeColumns(int sorted_columns, int noisy_columns) {
+  constexpr int64_t kRows = 300'000;
+  std::vector<size_t> sampled(kRows / 10);
+  std::ranges::generate(sampled, [row = size_t{0}]() mutable { return Scramble(++row) % kRows; });
+  Synopsis synopsis{kRows, std::vector<float>(sampled.size(), 10)};
+  for (int i = 0; i < sorted_columns + noisy_columns; ++i) {
+    std::vector<std::optional<Cell>> values;
+    for (int64_t row = 0; row < kRows; ++row) {
+      values.emplace_back(static_cast<int64_t>(i < sorted_columns ? row / 3 : Scramble(row * 8 + i) % 65'000));
+    }
+    ColumnSynopsis& column = synopsis.columns.emplace_back(ColumnSynopsis{.fields = {{std::to_string(i), "int"}}});
+    column.whole = SampleColumn::Of(std::move(values));
+    column.sample = column.whole->Select(sampled);
+  }
+  return synopsis;
+}
+
+TEST(Synopsis, KeepsWholeTheColumnsThatFit) {
+  const auto whole_after_fitting = [](Synopsis synopsis) {
+    const std::string bytes = synopsis.SerializeWithinLimit();
+    EXPECT_LE(bytes.size(), Synopsis::kMaxBytes);
+    EXPECT_TRUE(Synopsis::Parse(bytes) == synopsis);
+    const auto is_whole = [&](const ColumnSynopsis& column) { return synopsis.Whole(column) != nullptr; };
+    return std::pair(std::ranges::count_if(synopsis.columns, is_whole), synopsis.SamplesEveryRow());
+  };
+  EXPECT_EQ(whole_after_fitting(SynopsisWithWholeColumns(1, 2)), std::pair(3L, true));
+  EXPECT_EQ(whole_after_fitting(SynopsisWithWholeColumns(2, 4)), std::pair(4L, false));
+  EXPECT_EQ(whole_after_fitting(SynopsisWithWholeColumns(0, 5)), std::pair(0L, false));
+}
+
+TEST(SynopsisMerger, SamplesAllOfAPartitionThatIsKeptInItsFilesOrder) {
+  std::vector<int64_t> ascending(40'000);
+  std::iota(ascending.begin(), ascending.end(), 0);
+  SynopsisMerger merger(4'000'000, {});
+  merger.Add(SynopsisOfNumbers(ascending, {1, 1}));
+  const ColumnSynopsis merged = std::move(merger).Finish().columns.at(0);
+  EXPECT_FALSE(merged.whole);
+  EXPECT_GT(merged.sample.value().dictionary.back(), Cell(int64_t{39'000}));
 }
 
 TEST(Quantiles, ManyMergesKeepRanksAndExactValues) {

@@ -32,6 +32,19 @@ std::vector<int64_t> Counting(size_t count, int64_t first = 0) {
   return values;
 }
 
+TEST(ColumnCollector, BoundsTheRepeatsOfASortedKeyTightlyAndOfAnyKeySafely) {
+  std::mt19937 random(1);
+  std::vector<int64_t> values;
+  for (int64_t key = 0; key < 20'000; ++key) values.resize(values.size() + 1 + random() % 7, key);
+  // Each collector's run reaches over the others'.
+  EXPECT_LE(CollectNumbers(values, 256).synopsis.counts.value().MostUnlisted(), 3 * 7);
+  for (const size_t stretches : {2, 5, 40}) {
+    std::vector<int64_t> repeated;
+    for (size_t i = 0; i < stretches; ++i) repeated.insert(repeated.end(), values.begin(), values.begin() + 9'000);
+    EXPECT_GE(CollectNumbers(repeated, 256).synopsis.counts.value().MostFrequent(), 7 * stretches);
+  }
+}
+
 TEST(ColumnCollector, DistinctCountsHaveAStandardErrorUnderOnePercent) {
   double squares = 0;
   constexpr int kTrials = 60;

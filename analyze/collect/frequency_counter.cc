@@ -134,9 +134,11 @@ void FrequencyCounter::Merge(FrequencyCounter&& other) {
     if (type_.has_bytes()) {
       Add(taken.table_.BytesOf(entry), entry.hash, entry.count);
     } else {
-      Add(entry.value, entry.count);
+      table_.Add(entry.hash, entry.count, entry.value);
+      Added(entry.count);
     }
   }
+  runs_.Merge(taken.runs_);
 }
 
 FrequencyCounter::Result FrequencyCounter::Finish(ValueSummary& summary) && {
@@ -168,6 +170,9 @@ FrequencyCounter::Result FrequencyCounter::Finish(ValueSummary& summary) && {
   }
   counts.Normalize();
   counts.Trim(limits_);
+  if (const auto most = counts.error > 0 ? runs_.MostRepeats() : std::nullopt) {
+    counts.error = std::clamp<int64_t>(*most - counts.cutoff, 0, counts.error);
+  }
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "analyze/collect/ascending_runs.h"
 #include "analyze/collect/duplicate_finder.h"
 #include "analyze/collect/value_summary.h"
 #include "analyze/collect/value_table.h"
@@ -30,6 +31,7 @@ class FrequencyCounter {
   FrequencyCounter(const ColumnType& type, KeyLimits limits, size_t capacity);
 
   void Add(int64_t cell, int64_t count) {
+    runs_.Add(cell, count);
     table_.Add(HiveHashInteger(cell), count, cell);
     Added(count);
   }
@@ -67,6 +69,7 @@ class FrequencyCounter {
   ValueTable table_;
   // The sum of the table's counts.
   int64_t held_ = 0;
+  AscendingRuns runs_;
 
   // All below are of the retired values.
   ValueSummary summary_;

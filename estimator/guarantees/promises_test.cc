@@ -85,7 +85,8 @@ TEST_F(PromisesTest, PartitionsArePrunedWhereEnginesAgree) {
 TEST_F(PromisesTest, WhatIsNotUnderstoodLeavesAnEstimateAndANote) {
   for (const auto& [sql, cause] :
        {std::pair{"SELECT my_sum(i) FROM t WHERE false", "my_sum"},
-        {"SELECT json_tuple(k, 'a') FROM t", "json_tuple"},
+        {"SELECT k FROM t INTERSECT SELECT i FROM t", "another type"},
+        {"SELECT big i FROM t QUALIFY rank() OVER (ORDER BY i) = 1", "QUALIFY"},
         {"SELECT mine.lower(k) FROM t", "mine.lower"},
         {"SELECT k FROM t WHERE k = 'it''s'", "doubled quote"},
         {"SELECT k FROM t WHERE k = '${name}'", "variable"},

@@ -32,7 +32,6 @@ Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& position
                       const ScanInputs& inputs, Model model, ColumnTable& columns,
                       std::vector<std::string>& notes);
 
-// `node` has its rows.
 void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& pruning,
                  EstimateNode& node);
 

@@ -39,6 +39,28 @@ TEST_F(SqlTest, AcceptsHiveAndSparkHabits) {
        {"SELECT b FROM (VALUES (1, 2), (3, 4)) v(a, b)", 2}});
 }
 
+TEST_F(SqlTest, ReadsTheClausesThatPostgresLacks) {
+  source.Add("odd", 100, {{"qualify", Strings(10)}, {"div", Strings(5)}, {"minus", Strings(2)}});
+  ExpectRows(
+      {{"SELECT zone FROM regions GROUP BY zone WITH ROLLUP", 3},
+       {"SELECT status, grouping__id FROM sales GROUP BY status, amount WITH CUBE", 505},
+       {"SELECT 1 FROM sales GROUP BY status, amount GROUPING SETS ((status), amount, ())", 105},
+       {"SELECT 1 FROM sales GROUP BY status, ROLLUP (amount) HAVING amount IS NULL", 4},
+       {"SELECT status, count(*) + 1, 7 FROM sales GROUP BY ALL ORDER BY ALL", 4},
+       {"SELECT * FROM sales QUALIFY row_number() OVER (PARTITION BY customer) = 1 ORDER BY id", 1'000},
+       {"SELECT id, row_number() OVER (PARTITION BY amount) n FROM sales WINDOW w AS () QUALIFY n = 1", 100},
+       {"SELECT qualify, div, minus FROM odd qualify WHERE qualify = 'a' AND div IS NOT NULL", 10},
+       {"SELECT id FROM customers MINUS SELECT id FROM regions", 990},
+       {"SELECT * FROM regions r, customers c LATERAL VIEW OUTER posexplode(array(r.id, c.id)) t AS p, x", 20'000},
+       {"SELECT x FROM regions CROSS JOIN UNNEST(ARRAY[1, 2, 3, 4]) WITH ORDINALITY AS t (x, n)", 40},
+       {"SELECT id, explode(sequence(1, 5)) AS n FROM regions", 50},
+       {"CREATE TABLE t STORED AS orc TBLPROPERTIES ('a' = 'b') AS SELECT * FROM regions", 10},
+       {"CREATE TABLE t WITH (format = 'ORC') AS (SELECT * FROM regions) WITH NO DATA", 10},
+       {"WITH r AS (SELECT * FROM regions) INSERT INTO t (id, zone) SELECT * FROM r CLUSTER BY id", 10}});
+  EXPECT_EQ(source.Keys("SELECT status, amount FROM sales GROUP BY ROLLUP (status, amount)"), "proved status,amount?");
+  EXPECT_EQ(source.Keys("SELECT status FROM sales GROUP BY GROUPING SETS (status, status)"), "");
+}
+
 TEST_F(SqlTest, ResolvesUsingCtesAndViews) {
   source.AddView(
       "cheap", "SELECT `sales`.`id`, `sales`.`customer` FROM `default`.`sales` WHERE amount <= 10");
@@ -55,6 +77,7 @@ TEST_F(SqlTest, NamesWhatIsWrong) {
   source.Add("fresh", std::nullopt, {{"a", {}}});
   source.AddView("loop", "SELECT * FROM loop");
   source.AddView("broken", "SELECT FROM WHERE");
+  source.AddView("garbled", "/* Presto View: e30= */");
   ExpectError("SELECT * FROM nope", ErrorCode::kNotFound, "default.nope");
   ExpectError("SELECT * FROM fresh", ErrorCode::kNotFound, "ANALYZE TABLE default.fresh");
   const std::vector<std::pair<std::string, std::string>> invalid = {
@@ -74,16 +97,19 @@ TEST_F(SqlTest, NamesWhatIsWrong) {
       {"SELECT id FROM sales UNION SELECT * FROM regions", "1 and 2 columns"},
       {"SELECT 1 FROM sales WHERE id IN (SELECT * FROM regions)", "subquery of 2"},
       {"SELECT * FROM sales LIMIT -1", "negative"},
+      {"SELECT id FROM sales EXCEPT SELECT * FROM regions", "1 and 2 columns"},
+      {"SELECT * FROM sales LATERAL VIEW explode(nope) e", "Unknown column nope"},
+      {"SELECT 1 FROM sales GROUP BY CUBE (" + Repeated("id + {}, ", 9) + "id)", "256 grouping sets"},
+      {"garbled", "Trino's definition of it is damaged"},
       {"loop", "default.loop refers to itself"},
       {"broken", "In view default.broken"}};
   for (const auto& [sql, message] : invalid) ExpectError(sql, ErrorCode::kInvalidInput, message);
   const std::vector<std::pair<std::string, std::string>> unsupported = {
       {"DELETE FROM sales", "Delete"},
       {"WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r", "RECURSIVE"},
-      {"SELECT id FROM sales EXCEPT SELECT id FROM regions", "EXCEPT"},
-      {"SELECT id FROM sales GROUP BY ROLLUP (id)", "ROLLUP"},
-      {"SELECT explode(id) FROM sales", "explode"},
-      {"SELECT * FROM sales LATERAL VIEW explode(id) e", "LATERAL VIEW"}};
+      {"CREATE TABLE t (a int)", "Create"},
+      {"SELECT 1 + explode(id) FROM sales", "explode inside an expression"},
+      {"SELECT * FROM mine(1)", "a function in FROM"}};
   for (const auto& [sql, message] : unsupported) ExpectError(sql, ErrorCode::kUnsupported, message);
 }
 

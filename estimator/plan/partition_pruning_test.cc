@@ -12,6 +12,7 @@ class PruningTest : public WarehouseTest {
     auto& table = source.Add("t", 100 * std::ssize(values),
                              {{"a", Integers(1, 100, 100)}, {"p", {.kind = kind}}});
     table.schema.partition_key_count = 1;
+    table.stats.exact = true;
     for (const auto& value : values) table.partitions.push_back({value});
   }
 

@@ -10,6 +10,7 @@
 #include "analyze/formats/hive/folder_listing.h"
 #include "analyze/readers/line_reader.h"
 #include "stats/partition_name.h"
+#include "common/text.h"
 
 namespace statstore::analyze {
 namespace {

@@ -89,7 +89,7 @@ TEST_F(HiveModelTest, ShrinksALeftJoin) {
 TEST_F(HiveModelTest, IgnoresNullsRangesAndSkew) {
   ExpectFlaw("SELECT * FROM sales s JOIN customers c ON s.coupon = c.id", 100'000, 20'000);
   Column("sales", "customer").stats = Integers(2'001, 3'000, 1'000);
-  ExpectFlaw(key_join, 100'000, 0);
+  ExpectFlaw(key_join, 100'000, 1);
   Column("sales", "customer").stats = Integers(501, 1'500, 1'000);
   ExpectFlaw(key_join, 100'000, 50'000);
   Column("sales", "amount").stats.histogram = {50'000, {{1, 1, 1}, {1, 100, 99}}};

@@ -15,7 +15,7 @@ TEST_F(JoinRowsTest, KeyJoinFollowsTheKeySidesSelectivity) {
               {SalesJoin("", "WHERE c.region = 1 AND s.amount <= 50"), 5'000},
               {SalesJoin("", "WHERE c.id = 5"), 100},
               {SalesJoin("", "WHERE c.id = 5 AND s.customer = 5"), 100},
-              {SalesJoin("", "WHERE c.id = 5 AND s.customer = 6"), 0},
+              {SalesJoin("", "WHERE c.id = 5 AND s.customer = 6"), 1},
               {SalesJoin("", "WHERE c.id <= 100 AND s.customer <= 100"), 10'000},
               {"SELECT * FROM customers c JOIN sales s ON c.id = s.customer", 100'000}});
   EXPECT_THAT(source.Explain(SalesJoin("")).root.reasoning.rule, testing::StartsWith("key join"));
@@ -63,7 +63,7 @@ TEST_F(JoinRowsTest, SubqueriesBecomeSemiAndAntiJoins) {
               {sales + exists, 10'000},
               {sales + "amount <= 50 AND NOT" + exists, 45'000},
               {sales + "EXISTS (SELECT * FROM regions)", 100'000},
-              {"SELECT * FROM customers WHERE id NOT IN (SELECT coupon FROM sales)", 0}});
+              {"SELECT * FROM customers WHERE id NOT IN (SELECT coupon FROM sales)", 1}});
   const auto grouped = source.Explain(
       sales + "EXISTS (SELECT 1 FROM customers c WHERE c.id = customer HAVING count(*) > 1)");
   EXPECT_TRUE(grouped.root.reasoning.guess);

@@ -16,8 +16,8 @@ class SelectivityTest : public WarehouseTest {
 TEST_F(SelectivityTest, ComparesAColumnWithLiterals) {
   ExpectSales({{"amount = 5", 1'000},
                {"amount = '5'", 1'000},
-               {"amount = 500", 0},
-               {"amount = 5.5", 0},
+               {"amount = 500", 1},
+               {"amount = 5.5", 1},
                {"amount <> 5", 99'000},
                {"amount < 11", 10'000},
                {"11 > amount", 10'000},
@@ -37,9 +37,9 @@ TEST_F(SelectivityTest, ComparesAColumnWithLiterals) {
 
 TEST_F(SelectivityTest, CombinesConditionsOnOneColumnExactlyAndOthersIndependently) {
   ExpectSales({{"amount > 10 AND amount <= 20", 10'000},
-               {"amount > 20 AND amount < 10", 0},
+               {"amount > 20 AND amount < 10", 1},
                {"amount < 11 OR amount < 21", 20'000},
-               {"status = 'a' AND status = 'b'", 0},
+               {"status = 'a' AND status = 'b'", 1},
                {"amount <= 10 AND status = 'a'", 2'500},
                {"amount <= 10 OR status = 'a'", 32'500},
                {"NOT (amount <= 10 OR status = 'a')", 67'500},
@@ -57,9 +57,9 @@ TEST_F(SelectivityTest, FollowsThreeValuedLogic) {
                {"coupon <=> NULL", 80'000},
                {"coupon = 1 OR coupon IS NULL", 80'400},
                {"coupon IS NULL OR coupon = 1", 80'400},
-               {"coupon IS NULL AND coupon = 1", 0},
-               {"coupon = NULL", 0},
-               {"coupon NOT IN (1, NULL)", 0}});
+               {"coupon IS NULL AND coupon = 1", 1},
+               {"coupon = NULL", 1},
+               {"coupon NOT IN (1, NULL)", 1}});
 }
 
 TEST_F(SelectivityTest, ReadsDatesInEveryForm) {

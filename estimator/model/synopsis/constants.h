@@ -9,8 +9,8 @@
 // How they were chosen. Those marked "Tuned" were set by trial on the queries that
 // docs/benchmarks.md names. Each says how much it matters: the change in the geometric mean of the
 // q-error when it alone takes another value, over the 1,523 queries on the three real data sets of
-// `./dev bench estimates`. That mean is 1.355, and lower is better. The others follow from the
-// reason that they give.
+// `./dev bench estimates`, with a tenth of their rows sampled so that none is whole. That mean is
+// about 1.4, and lower is better. The others follow from the reason that they give.
 #pragma once
 
 #include <array>
@@ -35,9 +35,12 @@ inline constexpr double kEnoughEvidence = 8;
 // Checking an expectation against the sample: reconcile.h.
 
 // Dependent conditions are taken to change a rate by a factor that has a gamma distribution with
-// this shape and a mean of 1. Before the sample is heard, dependence is as likely as not.
-// Tuned. SHAPE
+// this shape and a mean of 1.
+// Tuned. At 1: +0.6%, and on TPC-DS -0.8%.
 inline constexpr double kDependenceShape = 0.5;
+// The odds of dependence, before the sample is heard.
+// Tuned. At 0.25: -0.6%, and on TPC-DS +1.1%. At 1: -0.4%, and on TPC-DS +3.4%.
+inline constexpr double kDependenceOdds = 0.1;
 
 // Columns that are computed or aggregated: derived_column.cc and group_table.cc.
 
@@ -80,8 +83,7 @@ inline constexpr double kBetterKeyRatio = 2;
 
 // Pass rates by key: key_rates.cc.
 
-// The strength of the band below as the prior of a band's pass rate.
-// Tuned. At 0.125: +0.4%. At 0.5: 0%.
+// The strength of the table's pass rate as the prior of that of the rows that have a key.
 inline constexpr double kBandPriorStrength = 0.25;
 // The strength of its band as the prior of a key's. It amounts to a correlation of
 // rate / (rate + strength) between two rows of one key.

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "estimator/model/synopsis/constants.h"
+#include "estimator/model/synopsis/reconcile.h"
 #include "estimator/model/synopsis/shrink.h"
 
 namespace statstore::estimator {
@@ -192,8 +193,7 @@ std::vector<float> KeyRates::PriorRates(const Sums& sums) const {
              overall, kBandPriorStrength);
   std::array<float, Alignment::kBands> rates{};
   for (size_t band = 0; band < rates.size(); ++band) {
-    rates[band] =
-        static_cast<float>(rate = Shrink(passed[band], tried[band], rate, kBandPriorStrength));
+    rates[band] = static_cast<float>(rate *= Reconcile(tried[band] * rate, passed[band]));
   }
   for (const auto& [band, begin, end] : alignment_.band_runs) {
     for (size_t key = begin; key < end; ++key) priors[key] *= rates[band];

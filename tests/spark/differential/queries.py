@@ -78,9 +78,30 @@ class RandomSql:
         on = f"ON l.k {self.random.choice(['=', '=', '=', '<=>'])} r.k"
         on_k = f"WHERE {self.test(replace(a, name='k'))}"
         join = f"SELECT l.id a, l.k j, r.id b, r.k FROM ({left}) l {kind} JOIN ({right}) r {on}"
+        filtered = [
+            f"(SELECT id, {k.name} k FROM {t} WHERE {self.condition(t.columns + t.keys)})"
+            for t, k in [(table, a), (other, b), (table, a)]
+        ]
+        second = self.random.choice(["l.k = m.k", "r.id = m.id", "r.k = m.k AND l.id = m.id"])
+        sets = self.random.choice(["ROLLUP ({0}, {1})", "CUBE ({0}, {1})", "{0}, {1} GROUPING SETS ({0}, {1}, ())"])
+        compare = self.random.choice(["INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"])
+        numbered = f"SELECT {x}, {y}, row_number() OVER (PARTITION BY {x} ORDER BY id) n FROM {table}"
         return self.random.choice(
             [
                 *[join] * 6,
+                *[
+                    f"SELECT l.id a, r.id b, m.id c FROM {filtered[0]} l, {filtered[1]} r, "
+                    f"{filtered[2]} m WHERE l.k = r.k AND {second}"
+                ]
+                * 3,
+                f"SELECT l.id a, r.id b FROM ({left}) l, ({right}) r "
+                "WHERE (l.k = r.k AND l.id > 2) OR (l.k = r.k AND r.id < 3)",
+                f"SELECT {x}, {y} FROM {table} {where} GROUP BY {sets.format(x, y)}",
+                f"SELECT {x}, count(*) n FROM {table} {where} GROUP BY ALL",
+                f"SELECT id, k FROM ({left}) {compare} SELECT id, k FROM ({right})",
+                f"SELECT k FROM ({left}) {compare} SELECT k FROM ({right})",
+                f"SELECT * FROM ({numbered}) WHERE n {self.random.choice(['= 1', '<= 1', '= 2', '< 3'])}",
+                f"SELECT id, e FROM {table} LATERAL VIEW explode(array(1, 2)) t AS e {where}",
                 f"SELECT * FROM ({join}) {on_k}",
                 f"SELECT * FROM ({left}) l {self.random.choice(['SEMI', 'ANTI'])} JOIN ({right}) r {on}",
                 f"SELECT * FROM ({left}) l WHERE k IN (SELECT k FROM ({right}))",
