@@ -23,7 +23,7 @@
 namespace statstore::estimator {
 namespace {
 
-enum class Question { kRows, kKeys };
+enum class Question { kRows, kSubjoins, kKeys };
 
 // What is known of one operator's result.
 struct Walked {
@@ -42,7 +42,7 @@ std::unique_ptr<RowModel> ChooseModel(const Options& options, Question question,
   if (options.model == Model::kHive) return std::make_unique<HiveModel>(columns);
   // Keys do not depend on how well the rows are counted.
   if (question == Question::kKeys) return std::make_unique<PlainModel>(columns);
-  return std::make_unique<SynopsisModel>(columns, options.alignments);
+  return std::make_unique<SynopsisModel>(columns, options.alignments, question == Question::kRows ? KeyJoiner::Effort::kCareful : KeyJoiner::Effort::kQuick);
 }
 
 void RemoveBounds(EstimateNode& node) {
@@ -73,7 +73,7 @@ class PlanWalker {
     }
   }
 
-  Estimate Rows(bool lists_subjoins) && {
+  Estimate Rows() && {
     Estimate estimate;
     warnings_ = query_.warnings;
     estimate.upper_bound = Walk(query_.root, estimate.root).relation.upper_bound;
@@ -82,7 +82,7 @@ class PlanWalker {
       RemoveBounds(estimate.root);
       NoteDoubt("the query", query_.doubt);
     }
-    if (lists_subjoins) {
+    if (question_ == Question::kSubjoins) {
       estimate.subjoins = Subjoins();
     } else {
       estimate.join_order = BestJoinOrder();
@@ -115,7 +115,7 @@ class PlanWalker {
   using Op = BoundPlan::Op;
 
   void NoteDoubt(std::string_view subject, const std::string& doubt) {
-    std::vector<std::string>& list = question_ == Question::kRows ? warnings_ : notes_;
+    std::vector<std::string>& list = question_ != Question::kKeys ? warnings_ : notes_;
     std::string note = fmt::format("nothing is promised about {}, as {}", subject, doubt);
     if (std::ranges::count(list, note) == 0) list.push_back(std::move(note));
   }
@@ -197,7 +197,7 @@ class PlanWalker {
           "Table {0}.{1} has no row count in its statistics. Collect them with ANALYZE TABLE "
           "{0}.{1} COMPUTE STATISTICS FOR ALL COLUMNS",
           table.database, table.name);
-      if (question_ == Question::kRows) throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
+      if (question_ != Question::kKeys) throw Error(ErrorCode::kNotFound, "{}", missing_row_count_);
       notes_.push_back(missing_row_count_);
     }
     if (!stats.doubt.empty()) NoteDoubt(table.database + '.' + table.name, stats.doubt);
@@ -321,11 +321,11 @@ class PlanWalker {
 }  // namespace
 
 Estimate EstimateRows(const Plan& plan, StatsSource& source, const Options& options) {
-  return PlanWalker(plan, source, options, Question::kRows).Rows(/*lists_subjoins=*/false);
+  return PlanWalker(plan, source, options, Question::kRows).Rows();
 }
 
 Estimate EstimateSubjoins(const Plan& plan, StatsSource& source, const Options& options) {
-  return PlanWalker(plan, source, options, Question::kRows).Rows(/*lists_subjoins=*/true);
+  return PlanWalker(plan, source, options, Question::kSubjoins).Rows();
 }
 
 UniqueKeys FindUniqueKeys(const Plan& plan, StatsSource& source, const Options& options) {

@@ -26,7 +26,7 @@ struct Options {
 
 Estimate EstimateRows(const Plan& plan, StatsSource& source, const Options& options = {});
 
-// The same with `subjoins`, and without a join order.
+// The same with `subjoins`, and without a join order. It takes less care over each join.
 Estimate EstimateSubjoins(const Plan& plan, StatsSource& source, const Options& options = {});
 
 // A missing row count is an error here only when no key is found without it.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "common/error.h"
 #include "estimator/guarantees/upper_bound.h"
@@ -11,6 +12,14 @@
 
 namespace statstore::estimator {
 namespace {
+
+// A join that keeps fewer of its host's rows is a filter, which may depend on others.
+constexpr double kLeastShareOfLookup = 0.9;
+
+struct Figures {
+  double rows;
+  double bound = HUGE_VAL;
+};
 
 // By size, and then by their bits.
 std::vector<TableSet> ConnectedSets(const JoinNest& nest) {
@@ -45,31 +54,70 @@ double MostPartners(const JoinNest& nest, size_t added, TableSet others) {
   return std::min(input.upper_bound.value_or(HUGE_VAL), MostRepeats(input.frequencies, columns));
 }
 
+class SubjoinLister {
+ public:
+  SubjoinLister(const JoinNest& nest, const SubjoinModel& model) : nest_(nest), model_(model) {}
+
+  // After all the smaller sets.
+  Subjoin Add(TableSet set, std::optional<Figures> all) {
+    Figures figures = all ? *all : Measure(set);
+    Subjoin subjoin;
+    for (size_t input = 0; input < nest_.inputs.size(); ++input) {
+      if (!Holds(set, input)) continue;
+      subjoin.tables.push_back(nest_.inputs[input].name);
+      const TableSet others = set & ~(TableSet{1} << input);
+      const auto before = known_.find(others);
+      if (before == known_.end()) continue;
+      const double partners = MostPartners(nest_, input, others);
+      figures.bound = std::min(figures.bound, before->second.bound == 0 || partners == 0 ? 0 : before->second.bound * partners);
+    }
+    known_[set] = figures;
+    subjoin.rows = std::min(std::max(figures.rows, 1.0), figures.bound);
+    if (figures.bound < kMaxRows) subjoin.upper_bound = figures.bound;
+    return subjoin;
+  }
+
+ private:
+  Figures Measure(TableSet set) const {
+    if (std::has_single_bit(set)) return {nest_.Rows(set)};
+    for (size_t input = 0; input < nest_.inputs.size() && std::popcount(set) > 2; ++input) {
+      const TableSet others = set & ~(TableSet{1} << input);
+      const auto share = Holds(set, input) ? ShareKeptByLookup(input, others) : std::nullopt;
+      if (share) return {known_.at(others).rows * *share};
+    }
+    return {model_.rows ? model_.rows(set) : nest_.Rows(set), model_.bound ? model_.bound(set).value_or(HUGE_VAL) : HUGE_VAL};
+  }
+
+  // Most tables of a large join only add columns to one other. Such a lookup keeps about the same
+  // share of the rows in every sub-join, so the model is spared those.
+  std::optional<double> ShareKeptByLookup(size_t input, TableSet others) const {
+    const TableSet own = TableSet{1} << input;
+    TableSet hosts = 0;
+    for (const JoinNest::Edge& edge : nest_.edges) {
+      if (!Holds(edge.inputs, input) || (edge.inputs & ~(others | own)) != 0) continue;
+      if (!edge.equated) return std::nullopt;
+      hosts |= edge.inputs & others;
+    }
+    if (!std::has_single_bit(hosts) || !known_.contains(others) || MostPartners(nest_, input, hosts) > 1) return std::nullopt;
+    const double share = known_.at(hosts | own).rows / std::max(known_.at(hosts).rows, 1.0);
+    return share >= kLeastShareOfLookup ? std::optional(std::min(share, 1.0)) : std::nullopt;
+  }
+
+  const JoinNest& nest_;
+  const SubjoinModel& model_;
+  // The join of no input has one row.
+  std::map<TableSet, Figures> known_{{0, {1, 1}}};
+};
+
 }  // namespace
 
 std::vector<Subjoin> ListSubjoins(const JoinNest& nest, const SubjoinModel& model, double rows,
                                   std::optional<double> upper_bound) {
+  SubjoinLister lister(nest, model);
   std::vector<Subjoin> subjoins;
-  std::map<TableSet, double> bounds;
   for (const TableSet set : ConnectedSets(nest)) {
-    Subjoin& subjoin = subjoins.emplace_back();
-    const bool is_single = std::has_single_bit(set);
-    double bound = model.bound && !is_single ? model.bound(set).value_or(HUGE_VAL) : HUGE_VAL;
-    for (size_t input = 0; input < nest.inputs.size(); ++input) {
-      if (!Holds(set, input)) continue;
-      subjoin.tables.push_back(nest.inputs[input].name);
-      const TableSet others = set & ~(TableSet{1} << input);
-      const auto known = bounds.find(others);
-      if (!is_single && known == bounds.end()) continue;
-      const double before = is_single ? 1 : known->second;
-      const double partners = MostPartners(nest, input, others);
-      bound = std::min(bound, before == 0 || partners == 0 ? 0 : before * partners);
-    }
-    const bool is_all = subjoin.tables.size() == nest.inputs.size();
-    bounds[set] = bound = is_all ? std::min(bound, upper_bound.value_or(HUGE_VAL)) : bound;
-    const double estimate = is_all ? rows : model.rows && !is_single ? model.rows(set) : nest.Rows(set);
-    subjoin.rows = std::min(std::max(estimate, 1.0), bound);
-    if (bound < kMaxRows) subjoin.upper_bound = bound;
+    const bool is_all = std::cmp_equal(std::popcount(set), nest.inputs.size());
+    subjoins.push_back(lister.Add(set, is_all ? std::optional(Figures{rows, upper_bound.value_or(HUGE_VAL)}) : std::nullopt));
   }
   return subjoins;
 }

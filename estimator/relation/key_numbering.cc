@@ -79,11 +79,14 @@ void KeyNumbering::NumberByHash() {
 
 KeyNumbering::Groups KeyNumbering::Group(std::span<const uint32_t> rows) const {
   Groups groups{.starts = std::vector<uint32_t>(none() + 3)};
-  for (const uint32_t row : rows) groups.starts[of_row_[row] + 2] += of_row_[row] != none() ? 1 : 0;
+  const uint32_t null = none();
+  const uint32_t* const numbers = of_row_.data();
+  uint32_t* const starts = groups.starts.data();
+  for (const uint32_t row : rows) starts[numbers[row] + 2] += numbers[row] != null ? 1 : 0;
   std::partial_sum(groups.starts.begin(), groups.starts.end(), groups.starts.begin());
   groups.rows.resize(groups.starts.back());
   for (const uint32_t row : rows) {
-    if (of_row_[row] != none()) groups.rows[groups.starts[of_row_[row] + 1]++] = row;
+    if (numbers[row] != null) groups.rows[starts[numbers[row] + 1]++] = row;
   }
   return groups;
 }

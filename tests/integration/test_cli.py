@@ -91,7 +91,7 @@ def test_describe(run):
     [
         (["estimate", "SELECT * FROM bare"], "ANALYZE"),
         (["estimate", "SELECT nonesuch FROM shops"], "nonesuch"),
-        (["estimate", "SELECT id FROM shops EXCEPT SELECT id FROM sales"], "EXCEPT"),
+        (["estimate", "SELECT DISTINCT ON (id) id FROM shops"], "DISTINCT ON"),
         (["keys", "nonesuch"], "nonesuch"),
         (["describe", "nonesuch"], "shop.nonesuch table not found"),
         (["estimate", "--file=nonesuch.sql"], "No such file"),

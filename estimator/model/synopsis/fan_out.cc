@@ -113,18 +113,29 @@ void FanOut::Bound(const Sampled& sampled, const Whole& whole) {
   uncounted_.resize(kLevels);
   double keys = 0;
   double sum = 0;
-  for (size_t key = 0; key < whole.rows.size(); ++key) {
+  const float* const counted = own.counted().data();
+  // Most keys have the same fan-out as the last that had any, and are added up in one go.
+  for (size_t key = 0; key < whole.rows.size();) {
     const float fan_out = whole.rows[key];
-    if (fan_out <= 0) continue;
-    const double count = own.counted()[(*back)[key]];
+    int64_t rows = 0;
+    int64_t listed = 0;
+    int64_t all = 0;
+    for (; key < whole.rows.size() && static_cast<int>(whole.rows[key] > 0) * static_cast<int>(whole.rows[key] != fan_out) == 0; ++key) {
+      const int64_t has_rows = whole.rows[key] > 0 ? 1 : 0;
+      const auto count = static_cast<int64_t>(counted[(*back)[key]]) * has_rows;
+      rows += count;
+      listed += count > 0 ? 1 : 0;
+      all += has_rows;
+    }
     const size_t level = LevelOf(fan_out);
     counted_[level].fan_out = std::max<double>(counted_[level].fan_out, fan_out);
-    counted_[level].rows += count;
+    counted_[level].rows += static_cast<double>(rows);
     // The count of a heavy key may fall short.
-    uncounted_[level].rows += static_cast<double>(count > 0 ? counts.error : counts.MostUnlisted());
-    counted_sum_ += count * fan_out;
-    sum += fan_out;
-    ++keys;
+    uncounted_[level].rows += static_cast<double>(listed) * static_cast<double>(counts.error) +
+                              static_cast<double>(all - listed) * static_cast<double>(counts.MostUnlisted());
+    counted_sum_ += static_cast<double>(rows) * fan_out;
+    sum += static_cast<double>(all) * fan_out;
+    keys += static_cast<double>(all);
   }
   typical_ = keys > 0 ? sum / keys : 1;
   for (size_t level = 0; level < kLevels; ++level) {

@@ -23,7 +23,7 @@ double SumOverKeys(KeyJoiner& joiner, const FoldedJoin& join, KeyJoiner::Effort 
   }
   if (rows > 0) rows *= joiner.pairs().Correct(tree);
   if (rows <= 0 || tree.left_over.empty()) return rows;
-  return rows * ResidualShare(joiner.folder(), BlockOf(tree, join.tables), join.rest);
+  return rows * ResidualShare(joiner.folder(), BlockOf(tree, join.tables), join.rest, joiner.shares(effort));
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ double JoinBlock::Rows(KeyJoiner& joiner, TableSet within, KeyJoiner::Effort eff
   const FoldedJoin join = folder.Fold(folder.Start(*this, within));
   const double rows = std::has_single_bit(join.rest) ? join.tables[std::countr_zero(join.rest)]->rows
                                                      : SumOverKeys(joiner, join, effort);
-  return rows > 0 && !residuals.empty() ? rows * ResidualShare(folder, *this, within) : rows;
+  return rows > 0 && !residuals.empty() ? rows * ResidualShare(folder, *this, within, joiner.shares(effort)) : rows;
 }
 
 }  // namespace statstore::estimator

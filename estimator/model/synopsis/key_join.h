@@ -20,8 +20,11 @@ class SampledPairs;
 // Remembers what it has computed, for the many overlapping joins of one query.
 class KeyJoiner {
  public:
-  // A quick sum starts from one variable. A careful one averages those from each.
+  // A quick sum starts from one variable, and tries a residual once. A careful one averages the sums
+  // from each, and tries it anew in each join.
   enum class Effort { kQuick, kCareful };
+  // Of residuals, by the columns that they read.
+  using Shares = std::map<std::vector<ColumnId>, std::optional<double>>;
 
   struct Matches {
     // For each passing sampled row.
@@ -37,6 +40,8 @@ class KeyJoiner {
   Folder& folder() { return *folder_; }
   // For what the sum misses.
   SampledPairs& pairs();
+  // What quick sums remember. Null for careful ones.
+  Shares* shares(Effort effort) { return effort == Effort::kQuick ? &shares_ : nullptr; }
 
   // A table is known by its address, so this keeps it alive.
   FilteredTable::Ptr Keep(FilteredTable table);
@@ -73,6 +78,7 @@ class KeyJoiner {
 
   const ColumnTable& columns_;
   AlignmentCache* cache_;
+  Shares shares_;
   std::shared_ptr<Folder> folder_;
   std::shared_ptr<SampledPairs> pairs_;
   std::set<FilteredTable::Ptr> kept_;

@@ -38,7 +38,7 @@ double ShareOfAll(Folder& folder, const JoinBlock& block, TableSet tables, Table
 
 }  // namespace
 
-double ResidualShare(Folder& folder, const JoinBlock& block, TableSet tables) {
+double ResidualShare(Folder& folder, const JoinBlock& block, TableSet tables, KeyJoiner::Shares* known) {
   std::map<TableSet, std::vector<const Residual*>> by_tables;
   for (const Residual& residual : block.residuals) {
     const TableSet read = block.OwnersOf(ColumnsOf(residual.condition)).value();
@@ -46,7 +46,12 @@ double ResidualShare(Folder& folder, const JoinBlock& block, TableSet tables) {
   }
   double share = 1;
   for (const auto& [read, conditions] : by_tables) {
-    share *= ShareOfAll(folder, block, tables, read, conditions);
+    std::vector<ColumnId> columns;
+    for (const Residual* residual : conditions) std::ranges::copy(ColumnsOf(residual->condition), std::back_inserter(columns));
+    std::optional<double> unshared;
+    std::optional<double>& own = known != nullptr ? (*known)[columns] : unshared;
+    if (!own) own = ShareOfAll(folder, block, tables, read, conditions);
+    share *= *own;
   }
   return share;
 }

@@ -69,7 +69,7 @@ std::optional<double> WeightedShare(const FilteredTable& table, const std::vecto
 }  // namespace
 
 double SampledOperators::Rows(const JoinBlock& block) {
-  if (!block.unscaled_rows) block.unscaled_rows = block.Rows(joiner_, block.AllTables());
+  if (!block.unscaled_rows) block.unscaled_rows = block.Rows(joiner_, block.AllTables(), effort_);
   return std::min(*block.unscaled_rows * block.factor, kMaxRows);
 }
 

@@ -58,8 +58,8 @@ struct SampledRelation {
 // changed them.
 class SampledOperators {
  public:
-  SampledOperators(const ColumnTable& columns, AlignmentCache* cache)
-      : columns_(columns), joiner_(columns, cache) {}
+  SampledOperators(const ColumnTable& columns, AlignmentCache* cache, KeyJoiner::Effort effort = KeyJoiner::Effort::kCareful)
+      : columns_(columns), joiner_(columns, cache), effort_(effort) {}
 
   KeyJoiner& joiner() { return joiner_; }
 
@@ -91,6 +91,7 @@ class SampledOperators {
 
   const ColumnTable& columns_;
   KeyJoiner joiner_;
+  KeyJoiner::Effort effort_;
   // For join keys that are computed. No column of a query has such an id.
   ColumnId next_derived_ = SIZE_MAX / 2;
 };

@@ -11,8 +11,8 @@ namespace statstore::estimator {
 class SynopsisModel : public PlainModel {
  public:
   // `alignments` may be null.
-  SynopsisModel(ColumnTable& columns, AlignmentCache* alignments)
-      : PlainModel(columns), operators_(columns, alignments) {}
+  SynopsisModel(ColumnTable& columns, AlignmentCache* alignments, KeyJoiner::Effort effort)
+      : PlainModel(columns), operators_(columns, alignments, effort) {}
 
   void Scan(const BoundPlan& scan, const ScanInputs& inputs, const std::vector<Expr>& pruning,
             Relation& relation, Reasoning& why) override;
