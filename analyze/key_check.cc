@@ -11,7 +11,8 @@ namespace {
 // No values are kept, so the collectors get the smallest budget.
 constexpr double kNoShare = 1e-9;
 
-Recipe RecipeOfKeys(wire::AnalysisPlan plan, const TableFormat& format, const std::vector<ColumnGroup>& keys) {
+Recipe RecipeOfKeys(wire::AnalysisPlan plan, const TableFormat& format,
+                    const std::vector<ColumnGroup>& keys) {
   std::vector<std::string> members;
   for (const ColumnGroup& key : keys) members.insert(members.end(), key.begin(), key.end());
   plan.groups.clear();
@@ -50,7 +51,8 @@ class TableScan {
 
 }  // namespace
 
-std::vector<bool> CheckUnique(Client& client, FileSystems& file_systems, const wire::AnalysisPlanRequest& table,
+std::vector<bool> CheckUnique(Client& client, FileSystems& file_systems,
+                              const wire::AnalysisPlanRequest& table,
                               const std::vector<ColumnGroup>& keys, const Resources& resources) {
   std::optional<Recipe> recipe;
   TableScan scan;
@@ -62,14 +64,16 @@ std::vector<bool> CheckUnique(Client& client, FileSystems& file_systems, const w
       if (found.failure || !found.layout) {
         throw Error(ErrorCode::kFailed, "{}", found.failure.value_or(found.unreadable_format));
       }
-      jobs.push_back({.layout = found.layout,
-                      .listing = found.listing.value(),
-                      .key_values = PartitionCells(plan.table.partitionKeys, plan.targets[jobs.size()].name),
-                      .share = kNoShare,
-                      .stays_unfinished = true});
+      jobs.push_back(
+          {.layout = found.layout,
+           .listing = found.listing.value(),
+           .key_values = PartitionCells(plan.table.partitionKeys, plan.targets[jobs.size()].name),
+           .share = kNoShare,
+           .stays_unfinished = true});
     }
     ScanControl control;
-    ScanJobs(file_systems, *recipe, jobs, resources, control, [&](size_t /*job*/, ScanResult result) { scan.Add(std::move(result)); });
+    ScanJobs(file_systems, *recipe, jobs, resources, control,
+             [&](size_t /*job*/, ScanResult result) { scan.Add(std::move(result)); });
     return true;
   });
   const Synopsis found = std::move(scan).Finish();

@@ -160,7 +160,7 @@ class ScanPool {
     const ScanJob& job = jobs_[split.job];
     if (!partial.collector) {
       partial.collector = std::make_unique<PartitionCollector>(recipe_, job.key_values, job.share,
-                                                               collector_bytes_);
+                                                               job.Bytes(), collector_bytes_);
     }
     if (split.file == nullptr) return;
     // The last part of the location tells partitions apart, and stays when a table moves.

@@ -42,7 +42,9 @@ def main() -> None:
     parser.add_argument(
         "--no-spark", action="store_true", help="analyze: leave out the slowest peer"
     )
-    parser.add_argument("--folder", type=Path, help="estimates: your own data and queries, beside TPC-DS")
+    parser.add_argument(
+        "--folder", type=Path, help="estimates: your own data and queries, beside TPC-DS"
+    )
     parser.add_argument("--seed", default="unseen", help="estimates: gives other unseen queries")
     parser.add_argument("--details", type=Path, help="estimates: a file for every estimate")
     parser.add_argument(

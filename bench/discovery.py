@@ -95,7 +95,11 @@ def run(scratch: Path) -> None:
             counts = [len(true), len(true & reported), len(reported - true), len(found["keys"])]
             rows.append([name, *counts, seconds])
             differences += sorted(
-                ["missed" if key in true else "other", f"{key[0]}({', '.join(sorted(key[1]))})", key[2]]
+                [
+                    "missed" if key in true else "other",
+                    f"{key[0]}({', '.join(sorted(key[1]))})",
+                    key[2],
+                ]
                 for key in true ^ reported
             )
     print_table("Foreign keys", rows)

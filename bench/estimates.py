@@ -200,7 +200,9 @@ class Benchmark:
 
     def time_subjoins(self, data: DataSet) -> None:
         """Each connected set of eight tables that is among the sub-joins, or is a whole block."""
-        texts = {q.sql for q in read_queries(data.file("")) if q.sql.split(" WHERE")[0].count(",") == 7}
+        texts = {
+            q.sql for q in read_queries(data.file("")) if q.sql.split(" WHERE")[0].count(",") == 7
+        }
         for _, block in tpcds.blocks(data):
             if len(block.tables) == 8:
                 texts |= {block.sql(aliases) for aliases in block.connected(8)}
@@ -210,7 +212,9 @@ class Benchmark:
 
         self.counts["8-table joins"] = len(texts)
         self.counts["their sub-joins"] = int(sum(map(count, texts)))
-        self.time([Query("", 0, sql) for sql in texts], "statstore, all sub-joins of 8 tables", count)
+        self.time(
+            [Query("", 0, sql) for sql in texts], "statstore, all sub-joins of 8 tables", count
+        )
 
     def report(self) -> None:
         for title, figures in [("q-error", self.errors), ("Upper bound over truth", self.bounds)]:
@@ -220,7 +224,9 @@ class Benchmark:
                 for estimator, errors in by_estimator.items()
                 if len(errors) > 1
             ]
-            print_table(title, [["Queries", "", "Estimator", *(f"p{p}" for p in PERCENTILES)], *rows])
+            print_table(
+                title, [["Queries", "", "Estimator", *(f"p{p}" for p in PERCENTILES)], *rows]
+            )
         times = [
             [name, *percentiles([s * 1000 for s in some])] for name, some in self.seconds.items()
         ]

@@ -20,15 +20,20 @@ std::vector<std::string> NamesIn(const std::string& list) {
 }
 
 bool IsSame(const Constraint& a, const Constraint& b) {
-  return a.table == b.table && a.parent_table == b.parent_table && std::ranges::is_permutation(a.columns, b.columns);
+  return a.table == b.table && a.parent_table == b.parent_table &&
+         std::ranges::is_permutation(a.columns, b.columns);
 }
 
 // By name.
-std::map<std::string, Constraint> ReadDeclared(const Invocation& invocation, const std::string& database, const std::string& table) {
-  const wire::SQLAllTableConstraints all = invocation.client.GetConstraints(invocation.catalog, database, table);
+std::map<std::string, Constraint> ReadDeclared(const Invocation& invocation,
+                                               const std::string& database,
+                                               const std::string& table) {
+  const wire::SQLAllTableConstraints all =
+      invocation.client.GetConstraints(invocation.catalog, database, table);
   std::map<std::string, Constraint> declared;
   for (const auto& row : all.primaryKeys) declared[row.pk_name].columns.push_back(row.column_name);
-  for (const auto& row : all.uniqueConstraints) declared[row.uk_name].columns.push_back(row.column_name);
+  for (const auto& row : all.uniqueConstraints)
+    declared[row.uk_name].columns.push_back(row.column_name);
   for (const auto& row : all.foreignKeys) {
     declared[row.fk_name].columns.push_back(row.fkcolumn_name);
     declared[row.fk_name].parent_table = row.pktable_name;
@@ -38,7 +43,8 @@ std::map<std::string, Constraint> ReadDeclared(const Invocation& invocation, con
 }
 
 // Unique keys come first.
-std::vector<const Constraint*> Choose(const std::string& choice, const std::vector<Constraint>& found) {
+std::vector<const Constraint*> Choose(const std::string& choice,
+                                      const std::vector<Constraint>& found) {
   std::vector<const Constraint*> chosen;
   for (const std::string& name : NamesIn(choice)) {
     const size_t before = chosen.size();
@@ -47,19 +53,23 @@ std::vector<const Constraint*> Choose(const std::string& choice, const std::vect
       if (name == one.Name() && !may_declare) {
         throw Error(ErrorCode::kInvalidOperation, "nothing was declared: {} is not proved", name);
       }
-      if (name == one.Name() || (name == kDeclareUsual && one.is_usual && may_declare)) chosen.push_back(&one);
+      if (name == one.Name() || (name == kDeclareUsual && one.is_usual && may_declare))
+        chosen.push_back(&one);
     }
     if (chosen.size() == before && name != kDeclareUsual) {
-      throw Error(ErrorCode::kInvalidInput, "nothing was declared: no key that was found is named {}", name);
+      throw Error(ErrorCode::kInvalidInput,
+                  "nothing was declared: no key that was found is named {}", name);
     }
   }
   for (const Constraint& key : found) {
-    const bool is_parent = key.is_proved && std::ranges::any_of(chosen, [&](const Constraint* child) {
-      return IsSame(key, {child->parent_table, child->parent_columns});
-    });
+    const bool is_parent =
+        key.is_proved && std::ranges::any_of(chosen, [&](const Constraint* child) {
+          return IsSame(key, {child->parent_table, child->parent_columns});
+        });
     if (is_parent) chosen.push_back(&key);
   }
-  std::ranges::stable_partition(chosen, [](const Constraint* one) { return one->parent_table.empty(); });
+  std::ranges::stable_partition(chosen,
+                                [](const Constraint* one) { return one->parent_table.empty(); });
   return chosen;
 }
 
@@ -89,24 +99,29 @@ void Add(const Invocation& invocation, const std::string& database, const Constr
       row.rely_cstr = constraint.is_proved;
     }
   }
-  foreign.empty() ? invocation.client.AddUniqueConstraints(unique) : invocation.client.AddForeignKeys(foreign);
+  foreign.empty() ? invocation.client.AddUniqueConstraints(unique)
+                  : invocation.client.AddForeignKeys(foreign);
 }
 
 }  // namespace
 
 std::string Constraint::Name() const {
-  return fmt::format("{}_{}_{}", table, fmt::join(columns, "_"), parent_table.empty() ? "key" : "fkey");
+  return fmt::format("{}_{}_{}", table, fmt::join(columns, "_"),
+                     parent_table.empty() ? "key" : "fkey");
 }
 
 void Declarations::Print() const {
-  for (const std::string& name : dropped) fmt::print("Dropped the constraint {}\n", Printable(name));
+  for (const std::string& name : dropped)
+    fmt::print("Dropped the constraint {}\n", Printable(name));
   for (const std::string& name : declared) {
-    fmt::print("Declared the {} {}\n", name.ends_with("_fkey") ? "foreign key" : "unique constraint", Printable(name));
+    fmt::print("Declared the {} {}\n",
+               name.ends_with("_fkey") ? "foreign key" : "unique constraint", Printable(name));
   }
 }
 
 Declarations ApplyDeclarations(const Invocation& invocation, const std::string& database,
-                               const std::vector<std::string>& tables, const std::vector<Constraint>& found) {
+                               const std::vector<std::string>& tables,
+                               const std::vector<Constraint>& found) {
   const std::vector<const Constraint*> chosen = Choose(invocation.declare, found);
   std::vector<std::string> unwanted = NamesIn(invocation.undeclare);
   if (chosen.empty() && unwanted.empty()) return {};
@@ -117,7 +132,8 @@ Declarations ApplyDeclarations(const Invocation& invocation, const std::string& 
     throw Error(ErrorCode::kInvalidInput, "nothing was dropped: {} declared key is named {}",
                 declared.contains(name) ? "more than one" : "no", name);
   }
-  std::ranges::stable_partition(unwanted, [&](auto& name) { return !declared.find(name)->second.parent_table.empty(); });
+  std::ranges::stable_partition(
+      unwanted, [&](auto& name) { return !declared.find(name)->second.parent_table.empty(); });
 
   Declarations done;
   for (const std::string& name : unwanted) {
@@ -127,7 +143,9 @@ Declarations ApplyDeclarations(const Invocation& invocation, const std::string& 
     done.dropped.push_back(name);
   }
   for (const Constraint* constraint : chosen) {
-    if (std::ranges::any_of(declared, [&](const auto& entry) { return IsSame(entry.second, *constraint); })) continue;
+    if (std::ranges::any_of(declared,
+                            [&](const auto& entry) { return IsSame(entry.second, *constraint); }))
+      continue;
     Add(invocation, database, *constraint);
     declared.emplace(done.declared.emplace_back(constraint->Name()), *constraint);
   }

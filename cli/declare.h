@@ -33,6 +33,7 @@ struct Declarations {
 // `tables` are those in which --undeclare looks. A foreign key brings the key that it refers to.
 // Throws, before it changes anything, for a name that is not there.
 Declarations ApplyDeclarations(const Invocation& invocation, const std::string& database,
-                               const std::vector<std::string>& tables, const std::vector<Constraint>& found);
+                               const std::vector<std::string>& tables,
+                               const std::vector<Constraint>& found);
 
 }  // namespace statstore::cli

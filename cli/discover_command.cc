@@ -24,8 +24,10 @@ class FailureNotes final : public analyze::Observer {
   void Progressed(const std::string& /*table*/, const Progress& /*progress*/) override {}
   void Published(const std::string& /*table*/, const wire::AnalysisResult& /*result*/) override {}
   void Finished(const std::string& /*table*/, const wire::TableTotals& /*totals*/) override {}
-  void Noted(const std::string& /*table*/, const std::string& /*partition*/, const std::string& /*note*/) override {}
-  void Failed(const std::string& table, const std::string& partition, const std::string& cause) override {
+  void Noted(const std::string& /*table*/, const std::string& /*partition*/,
+             const std::string& /*note*/) override {}
+  void Failed(const std::string& table, const std::string& partition,
+              const std::string& cause) override {
     tables.insert(table.substr(table.find('.') + 1));
     notes.push_back(TargetLabel(table, partition) + ": " + cause);
   }
@@ -57,9 +59,13 @@ class Search {
       found = invocation_.client.Discover(request_);
     }
     // The statistics of a table that could not be read may be of other files.
-    const auto has_failed = [&](const std::string& table) { return failures_.tables.contains(table); };
+    const auto has_failed = [&](const std::string& table) {
+      return failures_.tables.contains(table);
+    };
     std::erase_if(found.keys, [&](auto& key) { return has_failed(key.table); });
-    std::erase_if(found.foreign_keys, [&](auto& key) { return has_failed(key.table) || has_failed(key.referenced_table); });
+    std::erase_if(found.foreign_keys, [&](auto& key) {
+      return has_failed(key.table) || has_failed(key.referenced_table);
+    });
     found.notes.insert(found.notes.begin(), failures_.notes.begin(), failures_.notes.end());
     return found;
   }
@@ -79,22 +85,26 @@ class Search {
 
   void Analyze(const Groups& groups) {
     std::vector<analyze::TableRequest> requests;
-    for (const auto& [table, own] : groups) requests.push_back({.plan = PlanOf(table), .groups = own, .if_supported = true});
-    analyze::Analyze(invocation_.client, invocation_.file_systems, requests, invocation_.analysis.settings, failures_);
+    for (const auto& [table, own] : groups)
+      requests.push_back({.plan = PlanOf(table), .groups = own, .if_supported = true});
+    analyze::Analyze(invocation_.client, invocation_.file_systems, requests,
+                     invocation_.analysis.settings, failures_);
   }
 
   void Check(const std::string& table, const std::vector<analyze::ColumnGroup>& keys) {
     std::vector<bool> unique(keys.size());
     try {
       if (!failures_.tables.contains(table)) {
-        unique = analyze::CheckUnique(invocation_.client, invocation_.file_systems, PlanOf(table), keys, invocation_.analysis.settings.resources);
+        unique = analyze::CheckUnique(invocation_.client, invocation_.file_systems, PlanOf(table),
+                                      keys, invocation_.analysis.settings.resources);
       }
     } catch (const Error& error) {
       if (!invocation_.client.connected()) throw;
       failures_.Failed(request_.database + '.' + table, "", error.what());
     }
     for (size_t i = 0; i < keys.size(); ++i) {
-      wire::TableColumns& checked = (unique[i] ? request_.unique : request_.repeating).emplace_back();
+      wire::TableColumns& checked =
+          (unique[i] ? request_.unique : request_.repeating).emplace_back();
       checked.table = table;
       checked.columns = keys[i];
     }
@@ -111,15 +121,18 @@ std::vector<Constraint> ConstraintsOf(const wire::Discovery& found) {
   std::vector<Constraint> constraints;
   for (const wire::DiscoveredKey& key : found.keys) {
     const bool is_first = constraints.empty() || constraints.back().table != key.table;
-    constraints.push_back({key.table, key.columns, "", {}, key.evidence == wire::KeyEvidence::PROVED, is_first});
+    constraints.push_back(
+        {key.table, key.columns, "", {}, key.evidence == wire::KeyEvidence::PROVED, is_first});
   }
   for (const wire::DiscoveredForeignKey& key : found.foreign_keys) {
-    constraints.push_back({key.table, key.columns, key.referenced_table, key.referenced_columns, key.evidence == wire::KeyEvidence::PROVED});
+    constraints.push_back({key.table, key.columns, key.referenced_table, key.referenced_columns,
+                           key.evidence == wire::KeyEvidence::PROVED});
   }
   return constraints;
 }
 
-void PrintAsJson(const wire::Discovery& found, const std::vector<Constraint>& constraints, const Declarations& done) {
+void PrintAsJson(const wire::Discovery& found, const std::vector<Constraint>& constraints,
+                 const Declarations& done) {
   auto constraint = constraints.begin();
   boost::json::array keys;
   for (const wire::DiscoveredKey& key : found.keys) {
@@ -155,12 +168,16 @@ void PrintAsText(const wire::Discovery& found, const std::vector<Constraint>& co
   auto constraint = constraints.begin();
   std::vector<std::vector<std::string>> keys{{"key", "evidence", "nullable", "name", "because"}};
   for (const wire::DiscoveredKey& key : found.keys) {
-    keys.push_back({spell(key.table, key.columns), Lower(wire::to_string(key.evidence)), key.nullable ? "yes" : "no", constraint++->Name(), key.reason});
+    keys.push_back({spell(key.table, key.columns), Lower(wire::to_string(key.evidence)),
+                    key.nullable ? "yes" : "no", constraint++->Name(), key.reason});
   }
-  std::vector<std::vector<std::string>> references{{"foreign key", "refers to", "evidence", "orphans", "name", "because"}};
+  std::vector<std::vector<std::string>> references{
+      {"foreign key", "refers to", "evidence", "orphans", "name", "because"}};
   for (const wire::DiscoveredForeignKey& key : found.foreign_keys) {
-    references.push_back({spell(key.table, key.columns), spell(key.referenced_table, key.referenced_columns), Lower(wire::to_string(key.evidence)),
-                          fmt::format("{:.2g}%", 100 * key.orphan_share), constraint++->Name(), key.reason});
+    references.push_back(
+        {spell(key.table, key.columns), spell(key.referenced_table, key.referenced_columns),
+         Lower(wire::to_string(key.evidence)), fmt::format("{:.2g}%", 100 * key.orphan_share),
+         constraint++->Name(), key.reason});
   }
   fmt::print("{}\n{}", found.keys.empty() ? "No unique key was found.\n" : FormatTable(keys),
              found.foreign_keys.empty() ? "No foreign key was found.\n" : FormatTable(references));

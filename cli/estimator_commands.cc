@@ -29,9 +29,10 @@ boost::json::object StepToJson(const wire::EstimateResult& result, size_t index)
 boost::json::array SubjoinsToJson(const std::vector<wire::Subjoin>& subjoins) {
   boost::json::array list;
   for (const wire::Subjoin& subjoin : subjoins) {
-    list.push_back({{"tables", boost::json::value_from(subjoin.tables)},
-                    {"rows", JsonNumber(subjoin.rows)},
-                    {"upper_bound", OrNull(subjoin.__isset.upper_bound, JsonNumber(subjoin.upper_bound))}});
+    list.push_back(
+        {{"tables", boost::json::value_from(subjoin.tables)},
+         {"rows", JsonNumber(subjoin.rows)},
+         {"upper_bound", OrNull(subjoin.__isset.upper_bound, JsonNumber(subjoin.upper_bound))}});
   }
   return list;
 }
@@ -40,23 +41,26 @@ std::string FormatSubjoins(const std::vector<wire::Subjoin>& subjoins) {
   if (subjoins.empty()) return "The query has no inner join.\n";
   std::vector<std::vector<std::string>> rows{{"sub-join", "rows", "at most"}};
   for (const wire::Subjoin& subjoin : subjoins) {
-    rows.push_back({fmt::to_string(fmt::join(subjoin.tables, ", ")), estimator::FormatFigure(subjoin.rows),
-                    subjoin.__isset.upper_bound ? estimator::FormatFigure(subjoin.upper_bound) : ""});
+    rows.push_back(
+        {fmt::to_string(fmt::join(subjoin.tables, ", ")), estimator::FormatFigure(subjoin.rows),
+         subjoin.__isset.upper_bound ? estimator::FormatFigure(subjoin.upper_bound) : ""});
   }
   return FormatTable(rows);
 }
 
 void PrintEstimate(const Invocation& invocation, FileCheck& files, const std::string& query) {
-  const auto subjoins = invocation.subjoins ? files.Ask(&Client::Subjoins, query).subjoins : std::vector<wire::Subjoin>();
+  const auto subjoins = invocation.subjoins ? files.Ask(&Client::Subjoins, query).subjoins
+                                            : std::vector<wire::Subjoin>();
   wire::EstimateResult result = files.Ask(&Client::Estimate, query);
   if (invocation.json) {
     result.warnings.insert(result.warnings.end(), files.notes().begin(), files.notes().end());
-    boost::json::object answer{{"rows", JsonNumber(result.rows)},
-                               {"upper_bound", OrNull(result.__isset.upper_bound, JsonNumber(result.upper_bound))},
-                               {"guess", result.steps.at(0).guess},
-                               {"join_order", boost::json::value_from(result.join_order)},
-                               {"warnings", boost::json::value_from(result.warnings)},
-                               {"plan", StepToJson(result, 0)}};
+    boost::json::object answer{
+        {"rows", JsonNumber(result.rows)},
+        {"upper_bound", OrNull(result.__isset.upper_bound, JsonNumber(result.upper_bound))},
+        {"guess", result.steps.at(0).guess},
+        {"join_order", boost::json::value_from(result.join_order)},
+        {"warnings", boost::json::value_from(result.warnings)},
+        {"plan", StepToJson(result, 0)}};
     if (invocation.subjoins) answer["subjoins"] = SubjoinsToJson(subjoins);
     return PrintJson(answer);
   }
@@ -66,10 +70,10 @@ void PrintEstimate(const Invocation& invocation, FileCheck& files, const std::st
 }
 
 Declarations DeclareProvedKeys(const Invocation& invocation, const std::string& name,
-                                           const wire::UniqueKeysResult& result,
-                                           const FileCheck& files) {
+                               const wire::UniqueKeysResult& result, const FileCheck& files) {
   const TableRef table = ParseTableName(invocation, Lower(Trim(name)));
-  if (invocation.declare.empty()) return ApplyDeclarations(invocation, table.database, {table.table}, {});
+  if (invocation.declare.empty())
+    return ApplyDeclarations(invocation, table.database, {table.table}, {});
   if (!files.notes().empty()) {
     throw Error(ErrorCode::kInvalidOperation, "nothing was declared: {}", files.notes()[0]);
   }
@@ -83,7 +87,9 @@ Declarations DeclareProvedKeys(const Invocation& invocation, const std::string& 
   }
   std::vector<Constraint> found;
   for (const wire::UniqueKey& key : result.keys) {
-    if (!key.columns.empty()) found.push_back({table.table, key.columns, "", {}, key.evidence == wire::KeyEvidence::PROVED});
+    if (!key.columns.empty())
+      found.push_back(
+          {table.table, key.columns, "", {}, key.evidence == wire::KeyEvidence::PROVED});
   }
   return ApplyDeclarations(invocation, table.database, {table.table}, found);
 }
@@ -108,7 +114,8 @@ void Keys(const Invocation& invocation, const std::string& table_or_query) {
   FileCheck files(invocation);
   wire::UniqueKeysResult result = files.Ask(&Client::UniqueKeys, table_or_query);
   result.notes.insert(result.notes.end(), files.notes().begin(), files.notes().end());
-  const Declarations done = declares ? DeclareProvedKeys(invocation, table_or_query, result, files) : Declarations();
+  const Declarations done =
+      declares ? DeclareProvedKeys(invocation, table_or_query, result, files) : Declarations();
   boost::json::array keys;
   std::vector<std::vector<std::string>> rows{{"key", "evidence", "nullable", "because"}};
   for (const wire::UniqueKey& key : result.keys) {
@@ -125,7 +132,7 @@ void Keys(const Invocation& invocation, const std::string& table_or_query) {
     PrintJson({{"keys", std::move(keys)},
                {"notes", boost::json::value_from(result.notes)},
                {"declared", boost::json::value_from(done.declared)},
- {"dropped", boost::json::value_from(done.dropped)}});
+               {"dropped", boost::json::value_from(done.dropped)}});
     return;
   }
   fmt::print("{}", result.keys.empty() ? "No unique key was found.\n" : FormatTable(rows));

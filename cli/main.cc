@@ -22,7 +22,8 @@ DEFINE_string(model, "default",
 DEFINE_string(dialect, "default",
               "How SQL is quoted, and what its functions are called: hive, spark or trino. The "
               "default quotes as Hive and Spark do, and knows the functions of all three.");
-DEFINE_bool(subjoins, false, "For estimate: also list every connected part of the largest inner join.");
+DEFINE_bool(subjoins, false,
+            "For estimate: also list every connected part of the largest inner join.");
 DEFINE_string(file, "",
               "For estimate and sql: a UTF-8 file of statements, or - for standard input.");
 DEFINE_string(declare, "",
@@ -215,19 +216,22 @@ void GiveDeclareAValue(std::span<char*> arguments) {
 
 std::string ReadDeclare() {
   const std::string value = Lower(FLAGS_declare);
-  if (std::set<std::string>{"1", "t", "y", "yes", "all"}.contains(value)) return std::string(kDeclareUsual);
+  if (std::set<std::string>{"1", "t", "y", "yes", "all"}.contains(value))
+    return std::string(kDeclareUsual);
   return std::set<std::string>{"0", "f", "false", "n", "no"}.contains(value) ? "" : value;
 }
 
 DialectFlag ReadDialect() {
   using estimator::Dialect;
-  const std::map<std::string, DialectFlag> dialects{{"default", {}},
-                                                    {"hive", {Dialect::kHive, wire::SqlDialect::HIVE}},
-                                                    {"spark", {Dialect::kSpark, wire::SqlDialect::SPARK}},
-                                                    {"trino", {Dialect::kTrino, wire::SqlDialect::TRINO}}};
+  const std::map<std::string, DialectFlag> dialects{
+      {"default", {}},
+      {"hive", {Dialect::kHive, wire::SqlDialect::HIVE}},
+      {"spark", {Dialect::kSpark, wire::SqlDialect::SPARK}},
+      {"trino", {Dialect::kTrino, wire::SqlDialect::TRINO}}};
   const auto found = dialects.find(FLAGS_dialect);
   if (found != dialects.end()) return found->second;
-  throw Error(ErrorCode::kInvalidInput, "--dialect must be hive, spark or trino, not '{}'", FLAGS_dialect);
+  throw Error(ErrorCode::kInvalidInput, "--dialect must be hive, spark or trino, not '{}'",
+              FLAGS_dialect);
 }
 
 void Run(const std::vector<std::string>& arguments) {

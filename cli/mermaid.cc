@@ -12,7 +12,8 @@ namespace {
 // Mermaid has no way to quote an attribute's name, nor to escape a quote.
 std::string PlainName(std::string name) {
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  const bool is_misread = name.empty() || std::isdigit(name[0]) != 0 || name == "pk" || name == "fk" || name == "uk";
+  const bool is_misread =
+      name.empty() || std::isdigit(name[0]) != 0 || name == "pk" || name == "fk" || name == "uk";
   return is_misread ? '_' + name : name;
 }
 
@@ -37,8 +38,9 @@ std::string DrawInMermaid(const wire::Discovery& found) {
     const bool is_one_to_one = std::ranges::any_of(found.keys, [&](const wire::DiscoveredKey& own) {
       return own.table == key.table && std::ranges::is_permutation(own.columns, key.columns);
     });
-    lines += fmt::format("    \"{}\" |o{}{} \"{}\" : \"{}\"\n", PlainName(key.referenced_table), key.orphan_share > 0 ? ".." : "--",
-                         is_one_to_one ? "o|" : "o{", PlainName(key.table), fmt::join(label, ", "));
+    lines += fmt::format("    \"{}\" |o{}{} \"{}\" : \"{}\"\n", PlainName(key.referenced_table),
+                         key.orphan_share > 0 ? ".." : "--", is_one_to_one ? "o|" : "o{",
+                         PlainName(key.table), fmt::join(label, ", "));
   }
   std::string text = "erDiagram\n";
   for (const auto& [table, columns] : tables) {

@@ -50,8 +50,8 @@ void AddWorkloadGroups(const Invocation& invocation, const std::string& path,
     for (const std::string& database : databases) {
       try {
         if (!found) {
-          found =
-              estimator::FindColumnGroups(*estimator::ParseQuery(queries[i], invocation.dialect.for_parser), schemas, database);
+          found = estimator::FindColumnGroups(
+              *estimator::ParseQuery(queries[i], invocation.dialect.for_parser), schemas, database);
         }
       } catch (const Error& error) {
         if (error.code() == ErrorCode::kUnavailable) throw;

@@ -139,8 +139,8 @@ wire::Partition Client::GetPartition(const std::string& catalog, const std::stri
 }
 
 wire::SQLAllTableConstraints Client::GetConstraints(const std::string& catalog,
-                                                           const std::string& database,
-                                                           const std::string& table) {
+                                                    const std::string& database,
+                                                    const std::string& table) {
   wire::AllTableConstraintsRequest request;
   request.catName = catalog;
   request.dbName = database;
@@ -152,7 +152,9 @@ wire::SQLAllTableConstraints Client::GetConstraints(const std::string& catalog,
   return std::move(response.allTableConstraints);
 }
 
-std::vector<std::vector<std::string>> Client::DeclaredKeys(const std::string& catalog, const std::string& database, const std::string& table) {
+std::vector<std::vector<std::string>> Client::DeclaredKeys(const std::string& catalog,
+                                                           const std::string& database,
+                                                           const std::string& table) {
   const wire::SQLAllTableConstraints constraints = GetConstraints(catalog, database, table);
   std::map<std::string, std::vector<std::string>> by_name;
   for (const auto& row : constraints.primaryKeys) {
@@ -179,7 +181,8 @@ void Client::AddForeignKeys(const std::vector<wire::SQLForeignKey>& rows) {
   Call([&](wire::StatStoreClient& service) { service.add_foreign_key(request); });
 }
 
-void Client::DropConstraint(const std::string& catalog, const std::string& database, const std::string& table, const std::string& name) {
+void Client::DropConstraint(const std::string& catalog, const std::string& database,
+                            const std::string& table, const std::string& name) {
   wire::DropConstraintRequest request;
   request.__set_catName(catalog);
   request.dbname = database;

@@ -56,8 +56,11 @@ class Client {
                                                      const std::string& table);
   void AddUniqueConstraints(const std::vector<wire::SQLUniqueConstraint>& rows);
   void AddForeignKeys(const std::vector<wire::SQLForeignKey>& rows);
-  wire::SQLAllTableConstraints GetConstraints(const std::string& catalog, const std::string& database, const std::string& table);
-  void DropConstraint(const std::string& catalog, const std::string& database, const std::string& table, const std::string& name);
+  wire::SQLAllTableConstraints GetConstraints(const std::string& catalog,
+                                              const std::string& database,
+                                              const std::string& table);
+  void DropConstraint(const std::string& catalog, const std::string& database,
+                      const std::string& table, const std::string& name);
 
   wire::AnalysisPlan PlanAnalysis(const wire::AnalysisPlanRequest& request);
   wire::PublishResponse PublishAnalysis(const wire::PublishRequest& request);

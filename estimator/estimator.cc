@@ -42,7 +42,9 @@ std::unique_ptr<RowModel> ChooseModel(const Options& options, Question question,
   if (options.model == Model::kHive) return std::make_unique<HiveModel>(columns);
   // Keys do not depend on how well the rows are counted.
   if (question == Question::kKeys) return std::make_unique<PlainModel>(columns);
-  return std::make_unique<SynopsisModel>(columns, options.alignments, question == Question::kRows ? KeyJoiner::Effort::kCareful : KeyJoiner::Effort::kQuick);
+  return std::make_unique<SynopsisModel>(
+      columns, options.alignments,
+      question == Question::kRows ? KeyJoiner::Effort::kCareful : KeyJoiner::Effort::kQuick);
 }
 
 void RemoveBounds(EstimateNode& node) {
@@ -146,8 +148,9 @@ class PlanWalker {
       result = std::move(inputs[0]);
       result.relation = operators_.Project(plan, std::move(result.relation), node);
     } else if (plan.op == Op::kAggregate) {
-      result = {.relation = operators_.Aggregate(plan, std::move(inputs[0].relation), readers_ > 0, node),
-                .name = "(groups of " + inputs[0].name + ")"};
+      result = {
+          .relation = operators_.Aggregate(plan, std::move(inputs[0].relation), readers_ > 0, node),
+          .name = "(groups of " + inputs[0].name + ")"};
     } else if (plan.op == Op::kLimit) {
       result = {.relation = operators_.Limit(plan, std::move(inputs[0].relation), node),
                 .name = inputs[0].name};
@@ -167,10 +170,12 @@ class PlanWalker {
   void Settle(Relation& relation, EstimateNode& node) {
     NormalizeKeys(relation.keys, columns_);
     node.upper_bound = relation.upper_bound;
-    const double bound = model_->uses_guarantees() ? relation.upper_bound.value_or(kMaxRows) : kMaxRows;
+    const double bound =
+        model_->uses_guarantees() ? relation.upper_bound.value_or(kMaxRows) : kMaxRows;
     node.rows = relation.rows = std::min(relation.rows, bound);
     // Only a bound that holds shows that there is no row at all.
-    if (model_->uses_guarantees() && (bound >= 1 || !query_.doubt.empty())) node.rows = std::max(node.rows, 1.0);
+    if (model_->uses_guarantees() && (bound >= 1 || !query_.doubt.empty()))
+      node.rows = std::max(node.rows, 1.0);
     for (const EstimateNode& child : node.children) node.reasoning.guess |= child.reasoning.guess;
     assert(node.rows >= 0 && node.upper_bound.value_or(0) >= 0);
   }
@@ -230,7 +235,9 @@ class PlanWalker {
 
   // `plan` comes after the operators that read its columns.
   void FindTested(const BoundPlan& plan) {
-    const auto add = [&](const Expr& expr) { std::ranges::copy(ColumnsOf(expr), std::inserter(tested_, tested_.end())); };
+    const auto add = [&](const Expr& expr) {
+      std::ranges::copy(ColumnsOf(expr), std::inserter(tested_, tested_.end()));
+    };
     has_join_ |= plan.op == Op::kJoin;
     std::ranges::for_each(plan.conditions, add);
     for (const auto* list : {&plan.computed, &plan.groups}) {
@@ -281,13 +288,15 @@ class PlanWalker {
   std::vector<std::string> BestJoinOrder() {
     const JoinNest& nest = largest_join_.nest;
     if (nest.inputs.size() < 3 || nest.inputs.size() > kMostOrderedInputs) return {};
-    const auto rows = nest.inputs.size() <= kMostInputsOrderedByModel ? ModelOfSubjoins().rows : nullptr;
+    const auto rows =
+        nest.inputs.size() <= kMostInputsOrderedByModel ? ModelOfSubjoins().rows : nullptr;
     return nest.BestOrder(rows ? rows : std::bind_front(&JoinNest::Rows, &nest));
   }
 
   std::vector<Subjoin> Subjoins() {
     const Relation& all = largest_join_.relation;
-    std::vector<Subjoin> subjoins = ListSubjoins(largest_join_.nest, ModelOfSubjoins(), all.rows, all.upper_bound);
+    std::vector<Subjoin> subjoins =
+        ListSubjoins(largest_join_.nest, ModelOfSubjoins(), all.rows, all.upper_bound);
     for (Subjoin& subjoin : subjoins) {
       if (!query_.doubt.empty()) subjoin = {subjoin.tables, std::max(subjoin.rows, 1.0)};
     }

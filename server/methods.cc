@@ -14,9 +14,9 @@ constexpr auto kHarmlessPrefixes = std::to_array<std::string_view>(
     {"get", "describe_", "fetch_", "list_", "partition_name_", "show_"});
 
 constexpr auto kHarmlessMethods = std::to_array<std::string_view>(
-    {"aliveSince", "answer_query", "discover", "estimate", "flushCache", "plan_analysis", "reinitialize",
-     "scheduled_query_poll", "setMetaConf", "set_ugi", "shutdown", "subjoins", "translate_table_dryrun",
-     "unique_keys"});
+    {"aliveSince", "answer_query", "discover", "estimate", "flushCache", "plan_analysis",
+     "reinitialize", "scheduled_query_poll", "setMetaConf", "set_ugi", "shutdown", "subjoins",
+     "translate_table_dryrun", "unique_keys"});
 
 constexpr auto kKeepAlives = std::to_array<std::string_view>(
     {"check_lock", "claim_table", "heartbeat", "release_claim", "renew_claim"});
@@ -28,8 +28,8 @@ constexpr auto kSmallMethods = std::to_array<std::string_view>(
      "get_table_req", "get_table_statistics_req", "heartbeat", "renew_claim", "set_ugi",
      "shutdown"});
 
-constexpr auto kComputingMethods =
-    std::to_array<std::string_view>({"answer_query", "discover", "estimate", "subjoins", "unique_keys"});
+constexpr auto kComputingMethods = std::to_array<std::string_view>(
+    {"answer_query", "discover", "estimate", "subjoins", "unique_keys"});
 
 }  // namespace
 

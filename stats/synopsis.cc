@@ -44,7 +44,8 @@ std::vector<size_t> NumberValues(const std::vector<std::optional<Cell>>& values,
     if (is_new) firsts.emplace_back(entry->first, row);
     codes[row] = entry->second;
   }
-  boost::sort::pdqsort(firsts.begin(), firsts.end(), [](auto& a, auto& b) { return a.first < b.first; });
+  boost::sort::pdqsort(firsts.begin(), firsts.end(),
+                       [](auto& a, auto& b) { return a.first < b.first; });
   std::vector<size_t> rows(firsts.size());
   std::ranges::copy(firsts | std::views::values, rows.begin());
   return rows;
@@ -56,9 +57,10 @@ SampleColumn SampleColumn::Of(std::vector<std::optional<Cell>> values) {
   SampleColumn column{.codes = std::vector<int32_t>(values.size(), kNull)};
   const auto any = std::ranges::find_if(values, [](auto& value) { return value.has_value(); });
   if (any == values.end()) return column;
-  const std::vector<size_t> firsts = std::holds_alternative<int64_t>(**any)
-                                   ? NumberValues<int64_t, int64_t>(values, column.codes)
-                                   : NumberValues<std::string, std::string_view>(values, column.codes);
+  const std::vector<size_t> firsts =
+      std::holds_alternative<int64_t>(**any)
+          ? NumberValues<int64_t, int64_t>(values, column.codes)
+          : NumberValues<std::string, std::string_view>(values, column.codes);
   std::vector<int32_t> places(firsts.size());
   column.dictionary.reserve(firsts.size());
   for (const size_t row : firsts) {
@@ -109,7 +111,8 @@ std::vector<size_t> Synopsis::ShuffledRows() const {
 }
 
 void Synopsis::AddConstant(SynopsisField field, const std::optional<Cell>& value) {
-  const bool has_whole = std::ranges::any_of(columns, [](auto& one) { return one.whole.has_value(); });
+  const bool has_whole =
+      std::ranges::any_of(columns, [](auto& one) { return one.whole.has_value(); });
   ColumnSynopsis& column = columns.emplace_back();
   column.fields = {std::move(field)};
   column.counts.emplace();

@@ -65,7 +65,8 @@ struct ColumnSynopsis {
   std::optional<KeyCounts> counts;
   Quantiles quantiles;
   std::optional<SampleColumn> sample;
-  // Every row's value, if the sample has not. All the columns that have it list the rows in one order.
+  // Every row's value, if the sample has not. All the columns that have it list the rows in one
+  // order.
   std::optional<SampleColumn> whole;
 
   bool is_group() const { return fields.size() > 1; }
@@ -97,7 +98,8 @@ struct Synopsis {
   // Rejects damaged bytes and later format versions; never reads outside `bytes`.
   static std::optional<Synopsis> Parse(std::string_view bytes);
 
-  // Drops whole columns, sampled rows and keys until the stored form has at most kMaxBytes, and returns that.
+  // Drops whole columns, sampled rows and keys until the stored form has at most kMaxBytes, and
+  // returns that.
   std::string SerializeWithinLimit();
   static constexpr size_t kMaxBytes = 2'000'000;
 

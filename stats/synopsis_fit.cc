@@ -76,7 +76,8 @@ struct WholeColumn {
 };
 
 double BytesOf(const std::vector<WholeColumn>& columns) {
-  return std::transform_reduce(columns.begin(), columns.end(), 0.0, std::plus(), std::mem_fn(&WholeColumn::bytes));
+  return std::transform_reduce(columns.begin(), columns.end(), 0.0, std::plus(),
+                               std::mem_fn(&WholeColumn::bytes));
 }
 
 // Cheapest first.
@@ -104,7 +105,8 @@ std::string Thin(Synopsis& synopsis, double excess, double of_sample) {
       ShrinkKeys(synopsis, kRoom / (kRoom + excess));
     }
     std::string bytes = synopsis.Serialize();
-    if (bytes.size() <= Synopsis::kMaxBytes || bytes.size() >= std::exchange(before, bytes.size())) return bytes;
+    if (bytes.size() <= Synopsis::kMaxBytes || bytes.size() >= std::exchange(before, bytes.size()))
+      return bytes;
     excess = static_cast<double>(bytes.size()) - kRoom;
     of_sample = SampleBytes(synopsis);
   }
@@ -113,8 +115,10 @@ std::string Thin(Synopsis& synopsis, double excess, double of_sample) {
 }  // namespace
 
 std::string Synopsis::SerializeWithinLimit() {
-  const auto sampled = std::ranges::count_if(columns, [](auto& one) { return one.sample.has_value(); });
-  const auto kept_whole = std::ranges::count_if(columns, [](auto& one) { return one.whole.has_value(); });
+  const auto sampled =
+      std::ranges::count_if(columns, [](auto& one) { return one.sample.has_value(); });
+  const auto kept_whole =
+      std::ranges::count_if(columns, [](auto& one) { return one.whole.has_value(); });
   if (kept_whole < sampled || sampled == 0) {
     std::string bytes = Serialize();
     if (bytes.size() <= kMaxBytes) return bytes;

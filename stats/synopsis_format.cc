@@ -102,8 +102,9 @@ class SynopsisWriter {
     for (uint64_t previous = 0; const Cell& cell : sample.dictionary) Value(cell, previous);
     for (int byte = 0; byte < BytesPerCode(sample.dictionary.size()); ++byte) {
       out_.resize(out_.size() + sample.codes.size());
-      std::ranges::transform(sample.codes, out_.end() - std::ssize(sample.codes),
-                             [=](int32_t code) { return static_cast<char>((code + 1) >> 8 * byte); });
+      std::ranges::transform(
+          sample.codes, out_.end() - std::ssize(sample.codes),
+          [=](int32_t code) { return static_cast<char>((code + 1) >> 8 * byte); });
     }
   }
 
@@ -224,8 +225,8 @@ std::string Synopsis::Serialize() const {
 
 std::optional<Synopsis> Synopsis::Parse(std::string_view bytes) {
   const auto plain =
-      Unpack(bytes.starts_with(kFirstSynopsisHeader) ? kFirstSynopsisHeader : kSynopsisHeader, bytes,
-             kMaxUnpackedBytes);
+      Unpack(bytes.starts_with(kFirstSynopsisHeader) ? kFirstSynopsisHeader : kSynopsisHeader,
+             bytes, kMaxUnpackedBytes);
   return plain ? SynopsisReader(*plain).Read() : std::nullopt;
 }
 

@@ -180,9 +180,11 @@ Synopsis SynopsisWithWholeColumns(int sorted_columns, int noisy_columns) {
   for (int i = 0; i < sorted_columns + noisy_columns; ++i) {
     std::vector<std::optional<Cell>> values;
     for (int64_t row = 0; row < kRows; ++row) {
-      values.emplace_back(static_cast<int64_t>(i < sorted_columns ? row / 3 : Scramble(row * 8 + i) % 65'000));
+      values.emplace_back(
+          static_cast<int64_t>(i < sorted_columns ? row / 3 : Scramble(row * 8 + i) % 65'000));
     }
-    ColumnSynopsis& column = synopsis.columns.emplace_back(ColumnSynopsis{.fields = {{std::to_string(i), "int"}}});
+    ColumnSynopsis& column =
+        synopsis.columns.emplace_back(ColumnSynopsis{.fields = {{std::to_string(i), "int"}}});
     column.whole = SampleColumn::Of(std::move(values));
     column.sample = column.whole->Select(sampled);
   }
@@ -194,7 +196,9 @@ TEST(Synopsis, KeepsWholeTheColumnsThatFit) {
     const std::string bytes = synopsis.SerializeWithinLimit();
     EXPECT_LE(bytes.size(), Synopsis::kMaxBytes);
     EXPECT_TRUE(Synopsis::Parse(bytes) == synopsis);
-    const auto is_whole = [&](const ColumnSynopsis& column) { return synopsis.Whole(column) != nullptr; };
+    const auto is_whole = [&](const ColumnSynopsis& column) {
+      return synopsis.Whole(column) != nullptr;
+    };
     return std::pair(std::ranges::count_if(synopsis.columns, is_whole), synopsis.SamplesEveryRow());
   };
   EXPECT_EQ(whole_after_fitting(SynopsisWithWholeColumns(1, 2)), std::pair(3L, true));

@@ -19,7 +19,9 @@ std::optional<int64_t> AscendingRuns::MostRepeats() const {
       int64_t above = 0;
       for (const Run& run : runs_) {
         if (end < run.first || end > run.last) continue;
-        at += end == run.first ? run.count_of_first : end == run.last ? run.count_of_last : run.most;
+        at += end == run.first  ? run.count_of_first
+              : end == run.last ? run.count_of_last
+                                : run.most;
         above += end < run.last ? run.most : 0;
       }
       most = std::max({most, at, above});

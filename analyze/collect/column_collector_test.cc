@@ -40,7 +40,8 @@ TEST(ColumnCollector, BoundsTheRepeatsOfASortedKeyTightlyAndOfAnyKeySafely) {
   EXPECT_LE(CollectNumbers(values, 256).synopsis.counts.value().MostUnlisted(), 3 * 7);
   for (const size_t stretches : {2, 5, 40}) {
     std::vector<int64_t> repeated;
-    for (size_t i = 0; i < stretches; ++i) repeated.insert(repeated.end(), values.begin(), values.begin() + 9'000);
+    for (size_t i = 0; i < stretches; ++i)
+      repeated.insert(repeated.end(), values.begin(), values.begin() + 9'000);
     EXPECT_GE(CollectNumbers(repeated, 256).synopsis.counts.value().MostFrequent(), 7 * stretches);
   }
 }

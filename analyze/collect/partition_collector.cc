@@ -11,6 +11,8 @@ namespace {
 // What a FrequencyCounter may hold for each value of its capacity, spare room included.
 constexpr int64_t kBytesPerCountedNumber = 160;
 constexpr int64_t kBytesPerCountedText = 280;
+// Larger files are not even tried.
+constexpr int64_t kMostWholeFileBytes = 128 << 20;
 constexpr int64_t kMemoryPerKeptByte = 2;
 constexpr size_t kLeastCapacity = 256;
 constexpr size_t kMostCapacity = 65'536;
@@ -35,7 +37,7 @@ void WithholdValues(ColumnSynopsis& column) {
 
 PartitionCollector::PartitionCollector(const Recipe& recipe,
                                        const std::vector<std::optional<Cell>>& key_values,
-                                       double share, int64_t memory_bytes)
+                                       double share, int64_t file_bytes, int64_t memory_bytes)
     : recipe_(recipe), budget_(recipe.columns.size() + recipe.groups.size(), share) {
   const size_t capacity = CounterCapacity(recipe, memory_bytes);
   std::vector<KeptColumn> sampled;
@@ -46,7 +48,9 @@ PartitionCollector::PartitionCollector(const Recipe& recipe,
     }
   }
   if (recipe.level == Level::kFull && !sampled.empty()) {
-    keeper_.emplace(sampled, budget_.MostWholeRows(), memory_bytes / kMemoryPerKeptByte);
+    if (file_bytes <= kMostWholeFileBytes) {
+      keeper_.emplace(sampled, budget_.MostWholeRows(), memory_bytes / kMemoryPerKeptByte);
+    }
     sampler_.emplace(std::move(sampled), budget_.MostSampleRows());
   }
   for (const ColumnGroup& names : recipe.groups) {

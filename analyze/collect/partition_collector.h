@@ -22,9 +22,9 @@ struct CollectedPartition {
 class PartitionCollector {
  public:
   // `recipe` must outlive it. `key_values` are the partition's, and `share` is its part of the
-  // table. It keeps to about `memory_bytes`.
+  // table. Its files have `file_bytes`. It keeps to about `memory_bytes`.
   PartitionCollector(const Recipe& recipe, const std::vector<std::optional<Cell>>& key_values,
-                     double share, int64_t memory_bytes);
+                     double share, int64_t file_bytes, int64_t memory_bytes);
 
   // `file_seed` is the same for all the batches of one file.
   void Add(const Batch& batch, uint64_t file_seed);

@@ -25,11 +25,14 @@ class RowCursor {
       value_ = row;
       return true;
     }
-    // Locals let the compiler add many at once.
-    size_t value = value_;
-    for (size_t at = row_; at < row; ++at) value += present[at];
-    row_ = row;
-    value_ = value;
+    // The product adds up eight bytes in its highest.
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    for (; row_ + 8 <= row; row_ += 8) {
+      uint64_t bytes = 0;
+      std::memcpy(&bytes, &present[row_], sizeof bytes);
+      value_ += bytes * kOnes >> 56;
+    }
+    for (; row_ < row; ++row_) value_ += present[row_];
     return present[row] != 0;
   }
 
@@ -51,7 +54,8 @@ class RowCursor {
       kept.append(cell.data(), cell.size());
     } else {
       const size_t size = text().size();
-      AppendVarint(kept, 1 + std::min(size, kLongestKeptText) + (size > kLongestWholeValue ? 8 : 0));
+      AppendVarint(kept,
+                   1 + std::min(size, kLongestKeptText) + (size > kLongestWholeValue ? 8 : 0));
       AppendWithRest(kept, text());
     }
   }

@@ -37,7 +37,8 @@ RowSampler::RowSampler(std::vector<KeptColumn> columns, size_t most_rows)
   }
   for (const size_t index : keys) {
     // Most of the columns will turn out to be no keys.
-    reservoirs_.push_back({Choice::kByKeyRank, index, most_rows / std::max(kRowsPerKeyedOfColumn, keys.size()) + 1});
+    reservoirs_.push_back(
+        {Choice::kByKeyRank, index, most_rows / std::max(kRowsPerKeyedOfColumn, keys.size()) + 1});
   }
   for (const size_t index : amounts) {
     // Some rows are the largest in several columns.
@@ -76,7 +77,8 @@ RowSampler::RankedRows RowSampler::Reservoir::Choose(const Batch& batch, uint64_
   if (choice == Choice::kAtRandom) {
     choose([](size_t /*row*/) { return 0; });
   } else if (choice == Choice::kByKeyRank) {
-    choose([&](size_t row) { return cursor.Seek(row) ? std::optional(cursor.Rank()) : std::nullopt; });
+    choose(
+        [&](size_t row) { return cursor.Seek(row) ? std::optional(cursor.Rank()) : std::nullopt; });
   } else {
     choose([&](size_t row) {
       return cursor.Seek(row) ? std::optional(static_cast<uint64_t>(cursor.number() ^ INT64_MAX))
@@ -158,7 +160,8 @@ void RowSampler::Finish(size_t rows, bool with_largest, Synopsis& synopsis) && {
   for (Reservoir& reservoir : reservoirs_) {
     reservoir.Cut();
     const bool is_key = reservoir.RowsPerKey() <= kMostRowsPerKey;
-    if (reservoir.choice == Choice::kLargest && with_largest && std::cmp_less(rows, synopsis.rows)) {
+    if (reservoir.choice == Choice::kLargest && with_largest &&
+        std::cmp_less(rows, synopsis.rows)) {
       largest.push_back(&reservoir);
     }
     if (reservoir.choice == Choice::kByKeyRank && is_key && keyed.size() < kMostKeyColumns &&

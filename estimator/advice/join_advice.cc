@@ -75,7 +75,8 @@ void WarnOfHeavyKey(const std::vector<ColumnId>& ids, const ColumnTable& columns
 }  // namespace
 
 JoinNest::Input JoinNest::Input::Of(std::string name, const Relation& relation) {
-  Input input{std::move(name), relation.rows, relation.columns, relation.upper_bound, relation.frequencies};
+  Input input{std::move(name), relation.rows, relation.columns, relation.upper_bound,
+              relation.frequencies};
   for (const Key& key : relation.keys) {
     if (key.evidence == Evidence::kProved) input.frequencies.push_back({key.columns, 1});
   }
@@ -83,7 +84,8 @@ JoinNest::Input JoinNest::Input::Of(std::string name, const Relation& relation) 
 }
 
 JoinNest JoinNest::Join(const JoinNest& left, const JoinNest& right,
-                        const std::vector<Expr>& conditions, double selectivity, const JoinCondition& sorted) {
+                        const std::vector<Expr>& conditions, double selectivity,
+                        const JoinCondition& sorted) {
   JoinNest nest = left;
   nest.inputs.insert(nest.inputs.end(), right.inputs.begin(), right.inputs.end());
   if (nest.inputs.size() > kMostNestedInputs) return nest;

@@ -31,7 +31,7 @@ struct JoinNest {
   // `selectivity` is that of all the conditions together. `sorted` points into those.
   static JoinNest Join(const JoinNest& left, const JoinNest& right,
                        const std::vector<Expr>& conditions, double selectivity,
- const JoinCondition& sorted = {});
+                       const JoinCondition& sorted = {});
 
   // Takes the conditions as independent.
   double Rows(TableSet within) const;

@@ -24,18 +24,21 @@ struct Figures {
 // By size, and then by their bits.
 std::vector<TableSet> ConnectedSets(const JoinNest& nest) {
   const auto refuse = [] {
-    throw Error(ErrorCode::kInvalidInput, "The join has more than {} connected sub-joins or {} inputs",
-                kMaxSubjoins, kMostNestedInputs);
+    throw Error(ErrorCode::kInvalidInput,
+                "The join has more than {} connected sub-joins or {} inputs", kMaxSubjoins,
+                kMostNestedInputs);
   };
   if (nest.inputs.size() > kMostNestedInputs) refuse();
   std::set<std::pair<int, TableSet>> found;
-  for (size_t input = 0; input < nest.inputs.size(); ++input) found.emplace(1, TableSet{1} << input);
+  for (size_t input = 0; input < nest.inputs.size(); ++input)
+    found.emplace(1, TableSet{1} << input);
   std::vector<TableSet> sets;
   // What is added is larger, and so still to come.
   for (const auto& [size, set] : found) {
     sets.push_back(set);
     for (const JoinNest::Edge& edge : nest.edges) {
-      if ((edge.inputs & set) != 0) found.emplace(std::popcount(set | edge.inputs), set | edge.inputs);
+      if ((edge.inputs & set) != 0)
+        found.emplace(std::popcount(set | edge.inputs), set | edge.inputs);
     }
     if (found.size() > kMaxSubjoins) refuse();
   }
@@ -69,7 +72,9 @@ class SubjoinLister {
       const auto before = known_.find(others);
       if (before == known_.end()) continue;
       const double partners = MostPartners(nest_, input, others);
-      figures.bound = std::min(figures.bound, before->second.bound == 0 || partners == 0 ? 0 : before->second.bound * partners);
+      figures.bound = std::min(figures.bound, before->second.bound == 0 || partners == 0
+                                                  ? 0
+                                                  : before->second.bound * partners);
     }
     known_[set] = figures;
     subjoin.rows = std::min(std::max(figures.rows, 1.0), figures.bound);
@@ -85,7 +90,8 @@ class SubjoinLister {
       const auto share = Holds(set, input) ? ShareKeptByLookup(input, others) : std::nullopt;
       if (share) return {known_.at(others).rows * *share};
     }
-    return {model_.rows ? model_.rows(set) : nest_.Rows(set), model_.bound ? model_.bound(set).value_or(HUGE_VAL) : HUGE_VAL};
+    return {model_.rows ? model_.rows(set) : nest_.Rows(set),
+            model_.bound ? model_.bound(set).value_or(HUGE_VAL) : HUGE_VAL};
   }
 
   // Most tables of a large join only add columns to one other. Such a lookup keeps about the same
@@ -98,7 +104,9 @@ class SubjoinLister {
       if (!edge.equated) return std::nullopt;
       hosts |= edge.inputs & others;
     }
-    if (!std::has_single_bit(hosts) || !known_.contains(others) || MostPartners(nest_, input, hosts) > 1) return std::nullopt;
+    if (!std::has_single_bit(hosts) || !known_.contains(others) ||
+        MostPartners(nest_, input, hosts) > 1)
+      return std::nullopt;
     const double share = known_.at(hosts | own).rows / std::max(known_.at(hosts).rows, 1.0);
     return share >= kLeastShareOfLookup ? std::optional(std::min(share, 1.0)) : std::nullopt;
   }
@@ -117,7 +125,8 @@ std::vector<Subjoin> ListSubjoins(const JoinNest& nest, const SubjoinModel& mode
   std::vector<Subjoin> subjoins;
   for (const TableSet set : ConnectedSets(nest)) {
     const bool is_all = std::cmp_equal(std::popcount(set), nest.inputs.size());
-    subjoins.push_back(lister.Add(set, is_all ? std::optional(Figures{rows, upper_bound.value_or(HUGE_VAL)}) : std::nullopt));
+    subjoins.push_back(lister.Add(
+        set, is_all ? std::optional(Figures{rows, upper_bound.value_or(HUGE_VAL)}) : std::nullopt));
   }
   return subjoins;
 }

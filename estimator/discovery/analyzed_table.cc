@@ -23,9 +23,11 @@ TableColumns AnalyzedTable::Name(const Positions& positions) const {
   return named;
 }
 
-std::vector<KeyIndex::HashedRow> HashKeptRows(const SynopsisIndex& rows, const Positions& positions) {
+std::vector<KeyIndex::HashedRow> HashKeptRows(const SynopsisIndex& rows,
+                                              const Positions& positions) {
   std::vector<const IndexedColumn*> columns(positions.size());
-  std::ranges::transform(positions, columns.begin(), std::bind_front(&SynopsisIndex::Column, &rows));
+  std::ranges::transform(positions, columns.begin(),
+                         std::bind_front(&SynopsisIndex::Column, &rows));
   return UncountedKey(positions, columns, rows.synopsis()).key.RowsByHash();
 }
 

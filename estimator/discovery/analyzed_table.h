@@ -27,6 +27,7 @@ struct AnalyzedTable {
 };
 
 // The hash of the columns' values in each kept row of `rows` that has no NULL there, ascending.
-std::vector<KeyIndex::HashedRow> HashKeptRows(const SynopsisIndex& rows, const Positions& positions);
+std::vector<KeyIndex::HashedRow> HashKeptRows(const SynopsisIndex& rows,
+                                              const Positions& positions);
 
 }  // namespace statstore::estimator

@@ -36,19 +36,24 @@ std::string ThingOf(std::string_view table) {
 // The length of a short first word, such as `ss_`, that all the data columns have.
 size_t SharedPrefix(const TableSchema& table) {
   constexpr size_t kLongestPrefix = 5;
-  const auto data = std::span(table.columns).first(table.columns.size() - table.partition_key_count);
+  const auto data =
+      std::span(table.columns).first(table.columns.size() - table.partition_key_count);
   const size_t length = data.size() < 2 ? 0 : data[0].name.find('_') + 1;
-  const bool is_shared = length <= kLongestPrefix && std::ranges::all_of(data, [&](const TableSchema::Column& column) {
-    return column.name.size() > length && column.name.compare(0, length, data[0].name, 0, length) == 0;
-  });
+  const bool is_shared =
+      length <= kLongestPrefix && std::ranges::all_of(data, [&](const TableSchema::Column& column) {
+        return column.name.size() > length &&
+               column.name.compare(0, length, data[0].name, 0, length) == 0;
+      });
   return is_shared ? length : 0;
 }
 
 }  // namespace
 
 std::vector<ColumnName> ColumnName::AllOf(const TableSchema& table) {
-  constexpr std::array<std::string_view, 9> kEndings = {"uuid", "id", "key", "code", "number", "_sk", "_no", "_fk", "_ref"};
-  const std::string_view prefix = std::string_view(table.columns.at(0).name).substr(0, SharedPrefix(table));
+  constexpr std::array<std::string_view, 9> kEndings = {"uuid", "id",  "key", "code", "number",
+                                                        "_sk",  "_no", "_fk", "_ref"};
+  const std::string_view prefix =
+      std::string_view(table.columns.at(0).name).substr(0, SharedPrefix(table));
   std::vector<ColumnName> names;
   for (const TableSchema::Column& column : table.columns) {
     std::string_view text = column.name;
@@ -56,7 +61,8 @@ std::vector<ColumnName> ColumnName::AllOf(const TableSchema& table) {
     ColumnName& name = names.emplace_back();
     name.table_ = ThingOf(table.name);
     name.bare_ = WithoutUnderscores(text);
-    const auto* const ending = std::ranges::find_if(kEndings, [&](std::string_view one) { return text.ends_with(one); });
+    const auto* const ending =
+        std::ranges::find_if(kEndings, [&](std::string_view one) { return text.ends_with(one); });
     name.is_identifier_ = ending != kEndings.end();
     if (name.is_identifier_) text.remove_suffix(ending->size());
     if (text.ends_with('_')) text.remove_suffix(1);
@@ -77,9 +83,13 @@ ColumnName::Match ColumnName::Refers(const ColumnName& key) const {
     if (stem_ == thing) return Match::kSame;
     if (!is_identifier_) continue;
     const bool is_own = table_ == key.table_;
-    const bool abbreviates = !is_own && last_word_.size() >= kShortestWord && thing.starts_with(last_word_);
-    const bool is_superior = is_own && (stem_ == "parent" || (stem_ == "manager" && table_.starts_with("emp")));
-    best = std::max(best, stem_.ends_with(thing) || is_superior ? Match::kQualified : abbreviates ? Match::kAbbreviated : Match::kNone);
+    const bool abbreviates =
+        !is_own && last_word_.size() >= kShortestWord && thing.starts_with(last_word_);
+    const bool is_superior =
+        is_own && (stem_ == "parent" || (stem_ == "manager" && table_.starts_with("emp")));
+    best = std::max(best, stem_.ends_with(thing) || is_superior ? Match::kQualified
+                          : abbreviates                         ? Match::kAbbreviated
+                                                                : Match::kNone);
   }
   return best;
 }

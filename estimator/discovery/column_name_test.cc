@@ -15,7 +15,9 @@ ColumnName NameOf(const std::string& table, const std::vector<std::string>& colu
 }
 
 TEST(ColumnNameTest, FitsTheHabitsOfNaming) {
-  const auto refers = [](const std::string& column, const ColumnName& key) { return NameOf("orders", {column, "total"}).Refers(key); };
+  const auto refers = [](const std::string& column, const ColumnName& key) {
+    return NameOf("orders", {column, "total"}).Refers(key);
+  };
   EXPECT_EQ(refers("category_id", NameOf("dim_categories", {"id"})), Match::kSame);
   EXPECT_EQ(refers("address", NameOf("addresses", {"id"})), Match::kSame);
   EXPECT_EQ(refers("custkey", NameOf("customer", {"c_custkey", "c_name"})), Match::kSame);

@@ -16,8 +16,8 @@ constexpr size_t kMostTables = 1'000;
 constexpr size_t kMostParentGroups = 2;
 
 // Nothing for a view, and with a note for a table that cannot be searched.
-std::optional<AnalyzedTable> ReadTable(StatsSource& source, const std::string& database, const std::string& name,
-                                       std::vector<std::string>& notes) {
+std::optional<AnalyzedTable> ReadTable(StatsSource& source, const std::string& database,
+                                       const std::string& name, std::vector<std::string>& notes) {
   auto schema = source.FindTable(database, name);
   if (!schema || schema->view_sql) return std::nullopt;
   AnalyzedTable table{std::move(*schema)};
@@ -27,24 +27,28 @@ std::optional<AnalyzedTable> ReadTable(StatsSource& source, const std::string& d
     return std::nullopt;
   }
   if (table.index->synopsis().rows == 0) return std::nullopt;
-  if (table.index->synopsis().weights.empty()) notes.push_back(name + " is not sampled, so only its keys of one column are found");
+  if (table.index->synopsis().weights.empty())
+    notes.push_back(name + " is not sampled, so only its keys of one column are found");
   table.is_exact = source.ReadStats(table.schema, {}, {})->exact;
   return table;
 }
 
 void AskToCount(const AnalyzedTable& table, const TableColumns& group, Discovery& found) {
-  const bool is_counted = std::ranges::any_of(table.index->facts(), [&](const SynopsisIndex::Facts& facts) {
-    return facts.stats->counts && table.Name(facts.positions) == group;
-  });
+  const bool is_counted =
+      std::ranges::any_of(table.index->facts(), [&](const SynopsisIndex::Facts& facts) {
+        return facts.stats->counts && table.Name(facts.positions) == group;
+      });
   if (!is_counted && std::ranges::count(found.groups, group) == 0) found.groups.push_back(group);
 }
 
 }  // namespace
 
-Discovery Discover(const std::string& database, const std::vector<std::string>& tables, const CheckedKeys& checked,
+Discovery Discover(const std::string& database, const std::vector<std::string>& tables,
+                   const CheckedKeys& checked,
                    const std::function<std::unique_ptr<StatsSource>()>& open) {
   if (tables.size() > kMostTables) {
-    throw Error(ErrorCode::kInvalidInput, "{} has more than {} tables to search", database, kMostTables);
+    throw Error(ErrorCode::kInvalidInput, "{} has more than {} tables to search", database,
+                kMostTables);
   }
   Discovery found;
   std::vector<ParentKey> parents;
@@ -57,7 +61,8 @@ Discovery Discover(const std::string& database, const std::vector<std::string>& 
       if (key.size() > 1 && ++groups > kMostParentGroups) break;
       // Beside a key of one column, others refer to that.
       if (key.size() > 1 && keys[0].size() > 1) AskToCount(*table, table->Name(key), found);
-      if (auto parent = ParentKey::Of(*table, key, key == keys[0])) parents.push_back(std::move(*parent));
+      if (auto parent = ParentKey::Of(*table, key, key == keys[0]))
+        parents.push_back(std::move(*parent));
     }
   }
   // The keys come first.

@@ -45,7 +45,8 @@ struct Discovery {
   // Each table's most plausible key comes first.
   std::vector<Key> keys;
   std::vector<ForeignKey> foreign_keys;
-  // Unique in the sample. Only a scan can tell more. While there are any, no foreign keys are given.
+  // Unique in the sample. Only a scan can tell more. While there are any, no foreign keys are
+  // given.
   std::vector<TableColumns> candidates;
   // For `analyze` to count.
   std::vector<TableColumns> groups;
@@ -53,7 +54,8 @@ struct Discovery {
 };
 
 // `open` is called anew for each table that is read, so that only one is held at a time.
-Discovery Discover(const std::string& database, const std::vector<std::string>& tables, const CheckedKeys& checked,
+Discovery Discover(const std::string& database, const std::vector<std::string>& tables,
+                   const CheckedKeys& checked,
                    const std::function<std::unique_ptr<StatsSource>()>& open);
 
 }  // namespace statstore::estimator

@@ -34,7 +34,8 @@ class KeySearch {
     // Partition keys stand last, but are often part of a key.
     const size_t last = std::min(table_.schema.partition_key_count, kMostMembers / 2);
     if (members.size() > kMostMembers) {
-      members.erase(members.begin() + static_cast<std::ptrdiff_t>(kMostMembers - last), members.end() - static_cast<std::ptrdiff_t>(last));
+      members.erase(members.begin() + static_cast<std::ptrdiff_t>(kMostMembers - last),
+                    members.end() - static_cast<std::ptrdiff_t>(last));
     }
     const size_t singles = keys_.size();
     for (const Positions& group : GroupsOf(members)) {
@@ -51,8 +52,8 @@ class KeySearch {
   // Amounts are unique together only by chance.
   bool MayBeMember(size_t position, const ColumnSynopsis& stats) const {
     const ColumnType type = stats.type();
-    return stats.nulls == 0 && type.kind != ValueKind::kFloating && type.scale == 0 && stats.low != stats.high &&
-           table_.RowsWith({position}) != nullptr;
+    return stats.nulls == 0 && type.kind != ValueKind::kFloating && type.scale == 0 &&
+           stats.low != stats.high && table_.RowsWith({position}) != nullptr;
   }
 
   // Pairs and then triples, those further left first.
@@ -61,7 +62,8 @@ class KeySearch {
     for (size_t c = 0; c < members.size(); ++c) {
       for (size_t b = 0; b < c; ++b) {
         ranked.push_back({b + c, {members[b], members[c]}});
-        for (size_t a = 0; a < b; ++a) ranked.push_back({2 * kMostMembers + a + b + c, {members[a], members[b], members[c]}});
+        for (size_t a = 0; a < b; ++a)
+          ranked.push_back({2 * kMostMembers + a + b + c, {members[a], members[b], members[c]}});
       }
     }
     std::ranges::sort(ranked);
@@ -73,7 +75,9 @@ class KeySearch {
   // Returns true if it is a key, or may be.
   bool Try(const Positions& group) {
     CallContext::Current().Check();
-    const auto is_within = [&](const Positions& part) { return std::ranges::includes(group, part); };
+    const auto is_within = [&](const Positions& part) {
+      return std::ranges::includes(group, part);
+    };
     if (std::ranges::any_of(settled_, is_within)) return false;
     const TableColumns name = table_.Name(group);
     const ColumnSynopsis* stats = table_.StatsOf(group);
@@ -91,9 +95,10 @@ class KeySearch {
     }
     settled_.push_back(keys_.emplace_back(group));
     const int64_t nulls = group.size() == 1 ? stats->nulls : 0;
-    found_.keys.push_back({name, table_.is_exact ? Evidence::kProved : Evidence::kLikely, nulls > 0,
-                           fmt::format("no duplicate in {} rows{}", FormatFigure(static_cast<double>(rows_ - nulls)),
-                                       table_.is_exact ? "" : ", but an engine may read other rows")});
+    found_.keys.push_back(
+        {name, table_.is_exact ? Evidence::kProved : Evidence::kLikely, nulls > 0,
+         fmt::format("no duplicate in {} rows{}", FormatFigure(static_cast<double>(rows_ - nulls)),
+                     table_.is_exact ? "" : ", but an engine may read other rows")});
     return true;
   }
 
@@ -132,7 +137,8 @@ class KeySearch {
 
 }  // namespace
 
-std::vector<Positions> SearchKeys(const AnalyzedTable& table, const CheckedKeys& checked, Discovery& found) {
+std::vector<Positions> SearchKeys(const AnalyzedTable& table, const CheckedKeys& checked,
+                                  Discovery& found) {
   return KeySearch(table, checked, found).Run();
 }
 

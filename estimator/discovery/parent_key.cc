@@ -4,11 +4,13 @@
 
 namespace statstore::estimator {
 
-std::optional<ParentKey> ParentKey::Of(const AnalyzedTable& table, const Positions& key, bool is_first) {
+std::optional<ParentKey> ParentKey::Of(const AnalyzedTable& table, const Positions& key,
+                                       bool is_first) {
   const SynopsisIndex* kept = table.RowsWith(key);
   const ColumnSynopsis* stats = table.StatsOf(key);
   const bool is_whole = kept != nullptr && kept->synopsis().SamplesEveryRow();
-  if (!is_whole && (stats == nullptr || !stats->counts || stats->counts->keys.empty())) return std::nullopt;
+  if (!is_whole && (stats == nullptr || !stats->counts || stats->counts->keys.empty()))
+    return std::nullopt;
   ParentKey parent{.name = table.Name(key),
                    .is_first = is_first,
                    .is_exact = table.is_exact,
@@ -23,7 +25,8 @@ std::optional<ParentKey> ParentKey::Of(const AnalyzedTable& table, const Positio
     parent.high = stats->high;
   }
   if (is_whole) {
-    for (const KeyIndex::HashedRow& row : HashKeptRows(*kept, key)) parent.hashes.push_back(row.hash);
+    for (const KeyIndex::HashedRow& row : HashKeptRows(*kept, key))
+      parent.hashes.push_back(row.hash);
   } else {
     parent.threshold = stats->counts->threshold;
     for (const KeyCount& counted : stats->counts->keys) parent.hashes.push_back(counted.hash);
@@ -33,7 +36,8 @@ std::optional<ParentKey> ParentKey::Of(const AnalyzedTable& table, const Positio
 
 // Every table uses one hash, so the child's values up to the threshold are a fair sample of them,
 // and are each known to be there or not.
-ParentKey::Inclusion ParentKey::Includes(const AnalyzedTable& child, const Positions& columns) const {
+ParentKey::Inclusion ParentKey::Includes(const AnalyzedTable& child,
+                                         const Positions& columns) const {
   const SynopsisIndex* kept = child.RowsWith(columns);
   const ColumnSynopsis* stats = child.StatsOf(columns);
   const bool is_whole = kept != nullptr && kept->synopsis().SamplesEveryRow();
@@ -43,10 +47,12 @@ ParentKey::Inclusion ParentKey::Includes(const AnalyzedTable& child, const Posit
     const KeyCounts& counts = *stats->counts;
     inclusion.is_complete = counts.complete();
     for (const KeyCount& key : counts.keys) {
-      values.emplace_back(key.hash, static_cast<double>(key.count) / (key.count > counts.cutoff ? 1 : counts.rate()));
+      values.emplace_back(key.hash, static_cast<double>(key.count) /
+                                        (key.count > counts.cutoff ? 1 : counts.rate()));
     }
   } else if (kept != nullptr) {
-    for (const auto& [hash, row] : HashKeptRows(*kept, columns)) values.emplace_back(hash, kept->synopsis().weights[row]);
+    for (const auto& [hash, row] : HashKeptRows(*kept, columns))
+      values.emplace_back(hash, kept->synopsis().weights[row]);
   }
   inclusion.is_complete &= threshold == KeyCounts::kEveryHash;
   double all = 0;

@@ -20,7 +20,8 @@ struct ParentKey {
   };
 
   // Nothing if its values are not known.
-  static std::optional<ParentKey> Of(const AnalyzedTable& table, const Positions& key, bool is_first);
+  static std::optional<ParentKey> Of(const AnalyzedTable& table, const Positions& key,
+                                     bool is_first);
 
   // The child's columns have the key's cells, and are in its order.
   Inclusion Includes(const AnalyzedTable& child, const Positions& columns) const;

@@ -27,7 +27,9 @@ constexpr double kFewestTexts = 10;
 
 double Span(const std::optional<Cell>& low, const std::optional<Cell>& high) {
   const auto* from = low ? std::get_if<int64_t>(&*low) : nullptr;
-  return from != nullptr ? static_cast<double>(std::get<int64_t>(high.value())) - static_cast<double>(*from) + 1 : 0;
+  return from != nullptr
+             ? static_cast<double>(std::get<int64_t>(high.value())) - static_cast<double>(*from) + 1
+             : 0;
 }
 
 struct Reference {
@@ -38,12 +40,16 @@ struct Reference {
   // How much of the parent's range the values reach over.
   double reach = 1;
 
-  double Score() const { return static_cast<double>(match) / 3 + reach - 4 * inclusion.orphan_share + (parent->is_first ? 0.01 : 0); }
+  double Score() const {
+    return static_cast<double>(match) / 3 + reach - 4 * inclusion.orphan_share +
+           (parent->is_first ? 0.01 : 0);
+  }
 };
 
 class ReferenceSearch {
  public:
-  explicit ReferenceSearch(const AnalyzedTable& child) : child_(child), names_(ColumnName::AllOf(child.schema)) {}
+  explicit ReferenceSearch(const AnalyzedTable& child)
+      : child_(child), names_(ColumnName::AllOf(child.schema)) {}
 
   void Try(const ParentKey& parent) {
     CallContext::Current().Check();
@@ -56,9 +62,11 @@ class ReferenceSearch {
     for (auto& [columns, references] : found_) {
       std::ranges::stable_sort(references, std::greater(), &Reference::Score);
       const Reference& best = references[0];
-      const bool is_ambiguous = best.match == Match::kNone && std::ranges::any_of(references, [&](const Reference& other) {
-        return other.parent->name.table != best.parent->name.table && other.reach >= kLeastReach;
-      });
+      const bool is_ambiguous = best.match == Match::kNone &&
+                                std::ranges::any_of(references, [&](const Reference& other) {
+                                  return other.parent->name.table != best.parent->name.table &&
+                                         other.reach >= kLeastReach;
+                                });
       if (!is_ambiguous) keys.push_back(Describe(best));
     }
     return keys;
@@ -74,7 +82,8 @@ class ReferenceSearch {
   // is the text with more rows, as any two numberings match.
   bool IsOwnerOfBothKeys(const ParentKey& parent) const {
     const std::pair own(static_cast<double>(child_.index->synopsis().rows), parent.name.table);
-    return parent.names[0].names_own_table() || (parent.types[0].kind == ValueKind::kString && std::pair(parent.rows, child_.schema.name) > own);
+    return parent.names[0].names_own_table() || (parent.types[0].kind == ValueKind::kString &&
+                                                 std::pair(parent.rows, child_.schema.name) > own);
   }
 
   void TryColumn(const ParentKey& parent, size_t position) {
@@ -82,18 +91,23 @@ class ReferenceSearch {
     const ColumnSynopsis& stats = *child_.StatsOf({position});
     const ColumnName& name = names_[position];
     const ColumnName& key = parent.names[0];
-    if (stats.high < parent.low || stats.low > parent.high || (!parent.is_first && !key.is_identifier())) return;
+    if (stats.high < parent.low || stats.low > parent.high ||
+        (!parent.is_first && !key.is_identifier()))
+      return;
     Reference reference{&parent, {position}, name.Refers(key)};
     const double span = Span(parent.low, parent.high);
     if (span > 0) reference.reach = std::min(1.0, Span(stats.low, stats.high) / span);
     const bool is_own = parent.name.table == child_.schema.name;
-    const bool is_key = stats.uniqueness == Uniqueness::kProved && child_.index->synopsis().rows - stats.nulls > 1;
+    const bool is_key =
+        stats.uniqueness == Uniqueness::kProved && child_.index->synopsis().rows - stats.nulls > 1;
     if (name.names_own_table() || (is_key && (is_own || !IsOwnerOfBothKeys(parent)))) return;
     if (reference.match != Match::kNone) return Check(std::move(reference), 1);
     if (is_key || is_own || !parent.is_first) return;
-    if (parent.types[0].kind == ValueKind::kString && parent.rows >= kFewestTexts) return Check(std::move(reference), 2);
+    if (parent.types[0].kind == ValueKind::kString && parent.rows >= kFewestTexts)
+      return Check(std::move(reference), 2);
     if (parent.types[0].kind == ValueKind::kInteger &&
-        (parent.rows <= kMostDensity * span || (name.is_identifier() && reference.reach >= kLeastReach))) {
+        (parent.rows <= kMostDensity * span ||
+         (name.is_identifier() && reference.reach >= kLeastReach))) {
       Check(std::move(reference), kFewestNumbers);
     }
   }
@@ -106,7 +120,8 @@ class ReferenceSearch {
       std::pair best(Match::kNone, size_t{0});
       for (size_t position = 0; position < names_.size(); ++position) {
         const Match match = names_[position].Refers(parent.names[member]);
-        if (match > best.first && HasCellsOf(position, parent.types[member]) && std::ranges::count(reference.columns, position) == 0) {
+        if (match > best.first && HasCellsOf(position, parent.types[member]) &&
+            std::ranges::count(reference.columns, position) == 0) {
           best = {match, position};
         }
       }
@@ -129,12 +144,18 @@ class ReferenceSearch {
   }
 
   Discovery::ForeignKey Describe(const Reference& reference) const {
-    constexpr std::array kNames = {"the names do not tell", "the names are alike", "the names fit", "the names agree"};
+    constexpr std::array kNames = {"the names do not tell", "the names are alike", "the names fit",
+                                   "the names agree"};
     const auto& [orphan_share, values, is_complete] = reference.inclusion;
-    const bool is_proved = is_complete && orphan_share == 0 && child_.is_exact && reference.parent->is_exact;
-    return {child_.Name(reference.columns), reference.parent->name, is_proved ? Evidence::kProved : Evidence::kLikely, orphan_share,
-            fmt::format("{} {} {} looked up, and {}", is_complete ? "all" : "a sample of", FormatFigure(static_cast<double>(values)),
-                        is_complete && values > 1 ? "values were" : values > 1 ? "values was" : "value was",
+    const bool is_proved =
+        is_complete && orphan_share == 0 && child_.is_exact && reference.parent->is_exact;
+    return {child_.Name(reference.columns), reference.parent->name,
+            is_proved ? Evidence::kProved : Evidence::kLikely, orphan_share,
+            fmt::format("{} {} {} looked up, and {}", is_complete ? "all" : "a sample of",
+                        FormatFigure(static_cast<double>(values)),
+                        is_complete && values > 1 ? "values were"
+                        : values > 1              ? "values was"
+                                                  : "value was",
                         kNames.at(static_cast<size_t>(reference.match)))};
   }
 
@@ -146,7 +167,8 @@ class ReferenceSearch {
 
 }  // namespace
 
-std::vector<Discovery::ForeignKey> SearchReferences(const AnalyzedTable& child, const std::vector<ParentKey>& parents) {
+std::vector<Discovery::ForeignKey> SearchReferences(const AnalyzedTable& child,
+                                                    const std::vector<ParentKey>& parents) {
   ReferenceSearch search(child);
   for (const ParentKey& parent : parents) search.Try(parent);
   return std::move(search).Finish();

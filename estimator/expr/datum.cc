@@ -67,7 +67,8 @@ std::string Datum::ToText() const {
   if (is_null() || kind == ValueKind::kString) return text;
   if (kind == ValueKind::kBoolean) return number != 0 ? "true" : "false";
   const Datum valid = As(*kind);
-  const auto whole = static_cast<int64_t>(kind == ValueKind::kFloating ? 0 : std::floor(valid.number));
+  const auto whole =
+      static_cast<int64_t>(kind == ValueKind::kFloating ? 0 : std::floor(valid.number));
   if (kind == ValueKind::kDate) return FormatDate(whole);
   if (kind == ValueKind::kTimestamp) return FormatTimestamp(whole);
   if (kind == ValueKind::kInteger) return std::to_string(whole);

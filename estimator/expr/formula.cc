@@ -81,7 +81,9 @@ Node Call(const ScalarFunction& function, std::vector<Node> args) {
 // CASE as conditions and results in turn, and then the result otherwise.
 Expr AsIf(const Expr& expr) {
   Expr choice = Expr::Call("if", {});
-  const auto is_when = [](const Expr& arg) { return arg.op == ExprOp::kCall && arg.name == "when"; };
+  const auto is_when = [](const Expr& arg) {
+    return arg.op == ExprOp::kCall && arg.name == "when";
+  };
   const Expr* operand = is_when(expr.args[0]) ? nullptr : expr.args.data();
   for (const Expr& arg : std::span(expr.args).subspan(operand != nullptr ? 1 : 0)) {
     if (is_when(arg) && arg.args.size() == 2) {

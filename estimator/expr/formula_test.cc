@@ -33,16 +33,18 @@ TEST(FormulaTest, ComputesTrinosFunctions) {
 }
 
 TEST(FormulaTest, GivesUpOnWhatItDoesNotKnow) {
-  for (const char* sql : {"mine(1)", "rand()", "date_trunc('decade', DATE '2024-01-01')",
-                          "date_format(DATE '2024-01-01', 'EEEE')", "'a' RLIKE '(?<=b)a'", "(SELECT 1)"}) {
+  for (const char* sql :
+       {"mine(1)", "rand()", "date_trunc('decade', DATE '2024-01-01')",
+        "date_format(DATE '2024-01-01', 'EEEE')", "'a' RLIKE '(?<=b)a'", "(SELECT 1)"}) {
     EXPECT_EQ(Computed(sql), "unknown") << sql;
   }
 }
 
 TEST(FormulaTest, SurvivesExtremeArguments) {
   for (const char* sql :
-       {"CAST(1e300 AS date)", "CAST(1e300 AS bigint)", "1 % 0", "add_months(DATE '2024-01-01', 1e30)",
-        "date_add(DATE '2024-01-01', 2000000000)", "year(1e18)", "round(1, 1e9)", "width_bucket(1, 1, 1, 5)"}) {
+       {"CAST(1e300 AS date)", "CAST(1e300 AS bigint)", "1 % 0",
+        "add_months(DATE '2024-01-01', 1e30)", "date_add(DATE '2024-01-01', 2000000000)",
+        "year(1e18)", "round(1, 1e9)", "width_bucket(1, 1, 1, 5)"}) {
     EXPECT_NE(Computed(sql), "unknown") << sql;
   }
   EXPECT_EQ(Computed("length(lpad('a', 2000000000, 'b'))"), "4096");
@@ -53,7 +55,8 @@ TEST(FormulaTest, FoldsWhatReadsNoColumn) {
   const int64_t before = NowSeconds() / kSecondsPerDay;
   const Expr folded = FoldConstants(ParseSelectItem("day >= current_date - INTERVAL 7 DAY").expr);
   EXPECT_EQ(folded.args.at(1).value.kind, ValueKind::kDate);
-  EXPECT_NEAR(static_cast<double>(folded.args.at(1).value.number), static_cast<double>(before - 7), 1);
+  EXPECT_NEAR(static_cast<double>(folded.args.at(1).value.number), static_cast<double>(before - 7),
+              1);
 }
 
 }  // namespace

@@ -70,7 +70,8 @@ std::optional<ResultType> FindScalarFunction(std::string_view name) {
 std::optional<ResultType> FindAggregateFunction(std::string_view name) {
   static const Functions kFunctions = ListFunctions({
       {kBoolean, "bool_and bool_or every"},
-      {kInteger, "approx_count_distinct approx_distinct count count_if grouping grouping_id regr_count"},
+      {kInteger,
+       "approx_count_distinct approx_distinct count count_if grouping grouping_id regr_count"},
       {kFirst, "any_value arbitrary first first_value last last_value max max_by min min_by mode"},
       {kArithmetic, "bit_and bit_or bit_xor sum try_sum"},
       {kUnknown,

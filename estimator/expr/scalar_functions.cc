@@ -84,14 +84,16 @@ void DefineArithmetic(ScalarFunctions& functions) {
   // Trino's division, which keeps integers whole.
   Define(functions, "divide", {2, 2, [](Arguments args) {
                                  const Number ratio = args.Number(0) / args.Number(1);
-                                 return LikeArguments(args, AreIntegers(args) ? std::trunc(ratio) : ratio);
+                                 return LikeArguments(
+                                     args, AreIntegers(args) ? std::trunc(ratio) : ratio);
                                }});
-  Define(functions, "& bitwise_and", {2, 2, [](Arguments args) {
-                                        const auto bits = [&](size_t i) {
-                                          return static_cast<int64_t>(args[i].As(ValueKind::kInteger).number);
-                                        };
-                                        return Datum::Integer(bits(0) & bits(1));
-                                      }});
+  Define(functions, "& bitwise_and",
+         {2, 2, [](Arguments args) {
+            const auto bits = [&](size_t i) {
+              return static_cast<int64_t>(args[i].As(ValueKind::kInteger).number);
+            };
+            return Datum::Integer(bits(0) & bits(1));
+          }});
   Define(functions, "abs",
          {1, 1, [](Arguments args) { return LikeArguments(args, std::abs(args.Number(0))); }});
 }
@@ -102,7 +104,8 @@ void DefineRounding(ScalarFunctions& functions) {
     Define(functions, names, {1, 2, [=](Arguments args) {
                                 const int digits = args.size() > 1 ? args.Count(1) : 0;
                                 const Number unit = digits == 0 ? 1 : std::pow(10.0L, digits);
-                                const Datum result = Datum::Real(round(args.Number(0) * unit) / unit);
+                                const Datum result =
+                                    Datum::Real(round(args.Number(0) * unit) / unit);
                                 return digits <= 0 ? result.As(ValueKind::kInteger) : result;
                               }});
   };
@@ -111,21 +114,22 @@ void DefineRounding(ScalarFunctions& functions) {
   rounding("floor", [](Number a) { return std::floor(a); });
   rounding("ceil ceiling", [](Number a) { return std::ceil(a); });
   rounding("truncate", [](Number a) { return std::trunc(a); });
-  Define(functions, "width_bucket", {4, 4, [](Arguments args) {
-                                       const Number share = (args.Number(0) - args.Number(1)) /
-                                                            (args.Number(2) - args.Number(1));
-                                       const Number buckets = std::max(args.Count(3), 1);
-                                       const Number bucket = std::floor(share * buckets) + 1;
-                                       return Datum::Real(std::clamp(bucket, 0.0L, buckets + 1))
-                                           .As(ValueKind::kInteger);
-                                     }});
+  Define(functions, "width_bucket",
+         {4, 4, [](Arguments args) {
+            const Number share =
+                (args.Number(0) - args.Number(1)) / (args.Number(2) - args.Number(1));
+            const Number buckets = std::max(args.Count(3), 1);
+            const Number bucket = std::floor(share * buckets) + 1;
+            return Datum::Real(std::clamp(bucket, 0.0L, buckets + 1)).As(ValueKind::kInteger);
+          }});
 }
 
 void DefineRealFunctions(ScalarFunctions& functions) {
   const auto real = [&](std::string_view names, size_t count, double (*compute)(double, double)) {
     Define(functions, names, {count, count, [=](Arguments args) {
-                                const double result = compute(static_cast<double>(args.Number(0)),
-                                                              static_cast<double>(args.Number(count - 1)));
+                                const double result =
+                                    compute(static_cast<double>(args.Number(0)),
+                                            static_cast<double>(args.Number(count - 1)));
                                 return std::isfinite(result) ? Datum::Real(result) : Datum();
                               }});
   };

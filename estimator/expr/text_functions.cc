@@ -80,7 +80,8 @@ Datum Pad(Arguments args, bool on_left) {
   const std::string filler = args.size() > 2 ? args.Text(2) : " ";
   const int missing = length - CountCharacters(text);
   std::string padding;
-  for (int made = 0; !filler.empty() && made < missing; made += std::max(1, CountCharacters(filler))) {
+  for (int made = 0; !filler.empty() && made < missing;
+       made += std::max(1, CountCharacters(filler))) {
     padding += filler;
   }
   padding = Slice(padding, 1, missing);
@@ -128,7 +129,8 @@ auto WithPattern(Datum (*compute)(const RE2&, Arguments),
     if (args[1].value.kind != ValueKind::kString || text.size() > kLongestPattern) return nullptr;
     RE2::Options options(RE2::Quiet);
     options.set_max_mem(1 << 20);
-    const auto pattern = std::make_shared<RE2>(translate != nullptr ? translate(text) : text, options);
+    const auto pattern =
+        std::make_shared<RE2>(translate != nullptr ? translate(text) : text, options);
     if (!pattern->ok()) return nullptr;
     return [=](Arguments values) { return compute(*pattern, values); };
   };
@@ -139,7 +141,9 @@ std::string LikeToRegex(const std::string& like) {
   for (size_t i = 0; i < like.size(); ++i) {
     const bool is_escaped = like[i] == '\\' && i + 1 < like.size();
     const char c = like[i += is_escaped ? 1 : 0];
-    regex += !is_escaped && c == '%' ? ".*" : !is_escaped && c == '_' ? "." : RE2::QuoteMeta({&c, 1});
+    regex += !is_escaped && c == '%'   ? ".*"
+             : !is_escaped && c == '_' ? "."
+                                       : RE2::QuoteMeta({&c, 1});
   }
   return regex + '$';
 }
@@ -167,19 +171,24 @@ Datum ReplaceMatches(const RE2& pattern, Arguments args) {
 
 void DefineSearches(ScalarFunctions& functions) {
   const auto test = [&](std::string_view names, bool (*holds)(std::string_view, std::string_view)) {
-    Define(functions, names,
-           {2, 2, [=](Arguments args) { return Datum::Boolean(holds(args.Text(0), args.Text(1))); }});
+    Define(functions, names, {2, 2, [=](Arguments args) {
+                                return Datum::Boolean(holds(args.Text(0), args.Text(1)));
+                              }});
   };
   using Text = std::string_view;
   test("startswith starts_with", [](Text text, Text part) { return text.starts_with(part); });
   test("endswith", [](Text text, Text part) { return text.ends_with(part); });
   test("contains", [](Text text, Text part) { return text.find(part) != Text::npos; });
-  Define(functions, "like", {.fewest_args = 2, .most_args = 2, .prepare = WithPattern(Matches, LikeToRegex)});
+  Define(functions, "like",
+         {.fewest_args = 2, .most_args = 2, .prepare = WithPattern(Matches, LikeToRegex)});
   test("like", MatchesLike);
   const auto any_case = [](const std::string& like) { return "(?i)" + LikeToRegex(like); };
-  Define(functions, "ilike", {.fewest_args = 2, .most_args = 2, .prepare = WithPattern(Matches, any_case)});
-  Define(functions, "rlike regexp_like", {.fewest_args = 2, .most_args = 2, .prepare = WithPattern(Matches)});
-  Define(functions, "regexp_extract", {.fewest_args = 2, .most_args = 3, .prepare = WithPattern(Extract)});
+  Define(functions, "ilike",
+         {.fewest_args = 2, .most_args = 2, .prepare = WithPattern(Matches, any_case)});
+  Define(functions, "rlike regexp_like",
+         {.fewest_args = 2, .most_args = 2, .prepare = WithPattern(Matches)});
+  Define(functions, "regexp_extract",
+         {.fewest_args = 2, .most_args = 3, .prepare = WithPattern(Extract)});
   Define(functions, "regexp_replace",
          {.fewest_args = 2, .most_args = 3, .prepare = WithPattern(ReplaceMatches)});
   // The grammar has turned POSITION(part IN text) around.
@@ -203,7 +212,8 @@ void DefineTextFunctions(ScalarFunctions& functions) {
   define("length char_length character_length", 1, 1,
          [](Arguments args) { return Datum::Integer(CountCharacters(args.Text(0))); });
   define("substr substring", 2, 3, [](Arguments args) {
-    return Datum::String(Slice(args.Text(0), args.Count(1), args.size() > 2 ? args.Count(2) : INT32_MAX));
+    return Datum::String(
+        Slice(args.Text(0), args.Count(1), args.size() > 2 ? args.Count(2) : INT32_MAX));
   });
   define("left", 2, 2,
          [](Arguments args) { return Datum::String(Slice(args.Text(0), 1, args.Count(1))); });
@@ -217,7 +227,8 @@ void DefineTextFunctions(ScalarFunctions& functions) {
   define("rpad", 2, 3, [](Arguments args) { return Pad(args, false); });
   define("|| concat", 1, SIZE_MAX, [](Arguments args) { return Join(args, 0, ""); });
   Define(functions, "concat_ws",
-         {1, SIZE_MAX, [](Arguments args) { return Join(args, 1, args.Text(0)); }, /*takes_null=*/true});
+         {1, SIZE_MAX, [](Arguments args) { return Join(args, 1, args.Text(0)); },
+          /*takes_null=*/true});
   define("replace", 2, 3, [](Arguments args) {
     const std::string with = args.size() > 2 ? Slice(args.Text(2), 1, kLongestResult / 16) : "";
     return Bounded(boost::replace_all_copy(args.Text(0), args.Text(1), with));

@@ -60,9 +60,9 @@ struct Unit {
 
 std::optional<Unit> ReadUnit(const Expr& literal) {
   static const std::map<std::string, Unit> kUnits = {
-      {"year", {12}},         {"yyyy", {12}},       {"yy", {12}},        {"quarter", {3}},
-      {"month", {1}},         {"mon", {1}},         {"mm", {1}},         {"week", {0, 604'800}},
-      {"day", {0, 86'400}},   {"dd", {0, 86'400}},  {"hour", {0, 3'600}}, {"minute", {0, 60}},
+      {"year", {12}},       {"yyyy", {12}},      {"yy", {12}},         {"quarter", {3}},
+      {"month", {1}},       {"mon", {1}},        {"mm", {1}},          {"week", {0, 604'800}},
+      {"day", {0, 86'400}}, {"dd", {0, 86'400}}, {"hour", {0, 3'600}}, {"minute", {0, 60}},
       {"second", {0, 1}}};
   const auto found = kUnits.find(Lower(literal.value.text));
   return found == kUnits.end() ? std::nullopt : std::optional(found->second);
@@ -93,7 +93,8 @@ Datum Advance(const Moment& time, Unit unit, int64_t count, bool is_date) {
   constexpr int64_t kMostMonths = 100'000;
   int64_t seconds = time.seconds + count * unit.seconds;
   if (unit.months > 0) {
-    const int64_t months = time.months() + std::clamp(count * unit.months, -kMostMonths, kMostMonths);
+    const int64_t months =
+        time.months() + std::clamp(count * unit.months, -kMostMonths, kMostMonths);
     const int64_t day =
         std::min(Moment::FirstDayOf(months) + time.day(), Moment::FirstDayOf(months + 1)) - 1;
     seconds = day * kSecondsPerDay + time.of_day();
@@ -120,13 +121,15 @@ std::optional<std::string> ReadFormat(const Expr& literal) {
     return std::nullopt;
   }
   static const std::vector<std::array<const char*, 3>> kFields = {
-      {"yyyy", "%Y", "{0:04}"}, {"YYYY", "%Y", "{0:04}"}, {"MM", "%m", "{1:02}"}, {"dd", "%d", "{2:02}"},
-      {"HH", "%H", "{3:02}"},   {"mm", "%i", "{4:02}"},   {"ss", "%s", "{5:02}"}, {"yy", "%y", "{6:02}"}};
+      {"yyyy", "%Y", "{0:04}"}, {"YYYY", "%Y", "{0:04}"}, {"MM", "%m", "{1:02}"},
+      {"dd", "%d", "{2:02}"},   {"HH", "%H", "{3:02}"},   {"mm", "%i", "{4:02}"},
+      {"ss", "%s", "{5:02}"},   {"yy", "%y", "{6:02}"}};
   for (const auto& [java, mysql, own] : kFields) {
     boost::replace_all(format, java, own);
     boost::replace_all(format, mysql, own);
   }
-  const bool has_other = std::ranges::any_of(format, [](char c) { return std::isalpha(c & 0xff) != 0; });
+  const bool has_other =
+      std::ranges::any_of(format, [](char c) { return std::isalpha(c & 0xff) != 0; });
   return has_other ? std::nullopt : std::optional(format);
 }
 
@@ -195,14 +198,16 @@ void DefineConversions(ScalarFunctions& functions) {
   convert("date to_date from_iso8601_date", ValueKind::kDate);
   convert("timestamp to_timestamp try_to_timestamp timestamp_seconds from_unixtime",
           ValueKind::kTimestamp);
-  Define(functions, "to_date", {.fewest_args = 2, .most_args = 2, .prepare = Parse(ValueKind::kDate)});
+  Define(functions, "to_date",
+         {.fewest_args = 2, .most_args = 2, .prepare = Parse(ValueKind::kDate)});
   Define(functions, "to_timestamp date_parse parse_datetime",
          {.fewest_args = 2, .most_args = 2, .prepare = Parse(ValueKind::kTimestamp)});
   Define(functions, "date_format format_datetime from_unixtime",
          {.fewest_args = 2, .most_args = 2, .prepare = Format});
   Define(functions, "from_utc_timestamp to_utc_timestamp",
          {2, 2, [](Arguments args) { return args[0].As(ValueKind::kTimestamp); }});
-  Define(functions, "timezone", {2, 2, [](Arguments args) { return args[1].As(ValueKind::kTimestamp); }});
+  Define(functions, "timezone",
+         {2, 2, [](Arguments args) { return args[1].As(ValueKind::kTimestamp); }});
   Define(functions, "make_date", {3, 3, [](Arguments args) {
                                     return Datum::String(fmt::format("{:04}-{}-{}", args.Count(0),
                                                                      args.Count(1), args.Count(2)))
@@ -233,16 +238,21 @@ void DefineSteps(ScalarFunctions& functions) {
   Define(functions, "date_sub", {2, 2, to_date(advance(0, 1, -1, kDay))});
   Define(functions, "add_months", {2, 2, to_date(advance(0, 1, 1, {1}))});
   Define(functions, "add_interval",
-         {.fewest_args = 3, .most_args = 3, .prepare = WithUnit(2, std::bind_front(advance, 0, 1, 1))});
+         {.fewest_args = 3,
+          .most_args = 3,
+          .prepare = WithUnit(2, std::bind_front(advance, 0, 1, 1))});
   Define(functions, "date_add dateadd timestampadd",
-         {.fewest_args = 3, .most_args = 3, .prepare = WithUnit(0, std::bind_front(advance, 2, 1, 1))});
+         {.fewest_args = 3,
+          .most_args = 3,
+          .prepare = WithUnit(0, std::bind_front(advance, 2, 1, 1))});
   Define(functions, "last_day last_day_of_month",
          {1, 1, OnMoment(0, [](const Moment& time, Arguments /*args*/) {
             return Datum::Date(Moment::FirstDayOf(time.months() + 1) - 1);
           })});
 
   const auto truncate = [](size_t moment, Unit unit) {
-    return OnMoment(moment, [=](const Moment& time, Arguments /*args*/) { return Truncate(time, unit); });
+    return OnMoment(moment,
+                    [=](const Moment& time, Arguments /*args*/) { return Truncate(time, unit); });
   };
   Define(functions, "date_trunc",
          {.fewest_args = 2, .most_args = 2, .prepare = WithUnit(0, std::bind_front(truncate, 1))});

@@ -26,7 +26,8 @@ ExactAnswer::ExactAnswer(const Plan& plan, SchemaSource& source,
   if (!query_.doubt.empty()) Refuse(query_.doubt);
   query_.root = PushDownFilters(std::move(query_.root));
   const BoundPlan& root = query_.root;
-  if (root.op == Op::kAggregate && root.groups.empty() && root.grouping_sets.empty()) scan_ = root.inputs.data();
+  if (root.op == Op::kAggregate && root.groups.empty() && root.grouping_sets.empty())
+    scan_ = root.inputs.data();
   if (scan_ != nullptr && scan_->op == Op::kFilter) {
     conditions_ = scan_->conditions;
     scan_ = scan_->inputs.data();

@@ -56,9 +56,11 @@ std::vector<ColumnId> FixedColumns(const std::vector<Expr>& conjuncts, const Col
   std::vector<ColumnId> fixed;
   for (const Expr& conjunct : conjuncts) {
     const auto& args = conjunct.args;
-    const bool keeps_first = (conjunct.op == ExprOp::kLessOrEqual && args[1].value == Value::Integer(1)) ||
-                             (conjunct.op == ExprOp::kLess && args[1].value == Value::Integer(2));
-    if (keeps_first && args[0].is_column() && columns[args[0].column].is_row_number) fixed.push_back(args[0].column);
+    const bool keeps_first =
+        (conjunct.op == ExprOp::kLessOrEqual && args[1].value == Value::Integer(1)) ||
+        (conjunct.op == ExprOp::kLess && args[1].value == Value::Integer(2));
+    if (keeps_first && args[0].is_column() && columns[args[0].column].is_row_number)
+      fixed.push_back(args[0].column);
     if ((conjunct.op != ExprOp::kEqual && conjunct.op != ExprOp::kIn) || args.size() != 2) continue;
     const Expr& column = args[args[0].is_literal() ? 1 : 0];
     const Expr& constant = args[args[0].is_literal() ? 0 : 1];

@@ -22,7 +22,8 @@ struct Repetition {
 };
 
 // More columns can only make values repeat less.
-Repetition RepetitionOf(const std::vector<KeyFrequency>& frequencies, const std::vector<ColumnId>& columns, double rows) {
+Repetition RepetitionOf(const std::vector<KeyFrequency>& frequencies,
+                        const std::vector<ColumnId>& columns, double rows) {
   Repetition bound{rows, rows};
   for (const KeyFrequency& known : frequencies) {
     if (std::ranges::all_of(known.columns,
@@ -76,7 +77,8 @@ void BoundScan(const BoundPlan& scan, double rows, const SynopsisIndex* index, R
 void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation) {
   std::vector<ColumnId> fixed;
   for (const Expr& conjunct : conjuncts) {
-    if (conjunct.is_literal() && (conjunct.value.is_null() || conjunct.value == Value::Boolean(false))) {
+    if (conjunct.is_literal() &&
+        (conjunct.value.is_null() || conjunct.value == Value::Boolean(false))) {
       relation.upper_bound = 0;
     }
     if (conjunct.op != ExprOp::kEqual || !conjunct.args[0].is_column() ||
@@ -91,7 +93,8 @@ void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation) {
   if (!fixed.empty()) Tighten(relation.upper_bound, RepetitionOf(relation, fixed).most);
 }
 
-double MostRepeats(const std::vector<KeyFrequency>& frequencies, const std::vector<ColumnId>& columns) {
+double MostRepeats(const std::vector<KeyFrequency>& frequencies,
+                   const std::vector<ColumnId>& columns) {
   return RepetitionOf(frequencies, columns, HUGE_VAL).most;
 }
 

@@ -18,7 +18,8 @@ void BoundScan(const BoundPlan& scan, double rows, const SynopsisIndex* index, R
 void BoundFixedColumns(const std::vector<Expr>& conjuncts, Relation& relation);
 
 // The most rows that agree on the columns, NULL aside. Infinite if nothing tells.
-double MostRepeats(const std::vector<KeyFrequency>& frequencies, const std::vector<ColumnId>& columns);
+double MostRepeats(const std::vector<KeyFrequency>& frequencies,
+                   const std::vector<ColumnId>& columns);
 
 void BoundJoin(JoinType type, const JoinCondition& condition, const BySide<Relation>& inputs,
                const ColumnTable& columns, Relation& relation);

@@ -33,12 +33,15 @@ std::string ListLabel(const std::vector<ComputedColumn>& list) {
 Relation Operators::Values(const BoundPlan& plan, EstimateNode& node) {
   constexpr int64_t kAssumedElements = 3;
   node.operation = plan.generator ? "Generate " + FormatExpression(*plan.generator) : "Values";
-  node.reasoning.rule = plan.generator ? "the rows that it makes of each" : "the rows written in the query";
-  if (!plan.count) node.reasoning.Guess(fmt::format("no statistics of elements; assumed {}", kAssumedElements));
+  node.reasoning.rule =
+      plan.generator ? "the rows that it makes of each" : "the rows written in the query";
+  if (!plan.count)
+    node.reasoning.Guess(fmt::format("no statistics of elements; assumed {}", kAssumedElements));
   const auto rows = static_cast<double>(plan.count.value_or(kAssumedElements));
   Relation relation{.rows = rows, .columns = plan.outputs};
   if (plan.generator) {
-    for (const ColumnId id : plan.outputs) columns_[id] = {.name = "a column of " + plan.generator->name};
+    for (const ColumnId id : plan.outputs)
+      columns_[id] = {.name = "a column of " + plan.generator->name};
     return relation;
   }
   relation.upper_bound = rows;
@@ -63,7 +66,8 @@ void Operators::Compute(const ComputedColumn& computed, double rows) {
   model_.Compute(columns_[computed.id] = columns_.Describe(computed.expr), rows);
 }
 
-double Operators::CountGroups(const std::vector<ColumnId>& groups, const Relation& input, Reasoning& why) {
+double Operators::CountGroups(const std::vector<ColumnId>& groups, const Relation& input,
+                              Reasoning& why) {
   if (groups.empty()) return 1;
   std::vector<ColumnEstimate> before(groups.size());
   std::ranges::transform(groups, before.begin(), [&](ColumnId id) { return columns_[id]; });
@@ -75,7 +79,9 @@ double Operators::CountGroups(const std::vector<ColumnId>& groups, const Relatio
 void Operators::Rank(const ComputedColumn& window, Relation& relation, Reasoning& why) {
   const Expr& call = window.expr;
   const bool numbers_rows = call.name == "row_number";
-  if (!model_.uses_guarantees() || (!numbers_rows && call.name != "rank" && call.name != "dense_rank")) return;
+  if (!model_.uses_guarantees() ||
+      (!numbers_rows && call.name != "rank" && call.name != "dense_rank"))
+    return;
   const auto [partition_keys, order_keys] = call.window_keys.value();
   std::vector<ColumnId> partition;
   std::vector<ColumnId> with_order;
@@ -102,10 +108,13 @@ void Operators::Rank(const ComputedColumn& window, Relation& relation, Reasoning
   Relation partitions;
   BoundGroups(partition, relation, partitions);
   if (partitions.upper_bound) {
-    relation.frequencies.push_back({{window.id}, *partitions.upper_bound, HUGE_VAL, columns_.SureType(window.id)});
+    relation.frequencies.push_back(
+        {{window.id}, *partitions.upper_bound, HUGE_VAL, columns_.SureType(window.id)});
   }
   partition.push_back(window.id);
-  relation.keys.push_back({partition, Evidence::kProved, "row_number differs within each partition of its window", std::max(1.0, relation.rows)});
+  relation.keys.push_back({partition, Evidence::kProved,
+                           "row_number differs within each partition of its window",
+                           std::max(1.0, relation.rows)});
 }
 
 Relation Operators::Project(const BoundPlan& plan, Relation relation, EstimateNode& node) {
@@ -155,12 +164,14 @@ Relation Operators::Join(const BoundPlan& plan, const JoinCondition& condition,
   return relation;
 }
 
-Relation Operators::Aggregate(const BoundPlan& plan, Relation input, bool is_read, EstimateNode& node) {
+Relation Operators::Aggregate(const BoundPlan& plan, Relation input, bool is_read,
+                              EstimateNode& node) {
   for (const ComputedColumn& group : plan.groups) {
     if (!group.is_passed_on()) Compute(group, input.rows);
   }
   model_.Define(plan.groups, input);
-  Relation relation = plan.grouping_sets.empty() ? Group(plan, input, node) : GroupBySets(plan, input, node);
+  Relation relation =
+      plan.grouping_sets.empty() ? Group(plan, input, node) : GroupBySets(plan, input, node);
   for (const ComputedColumn& aggregate : plan.computed) {
     Compute(aggregate, relation.rows);
     relation.columns.push_back(aggregate.id);
@@ -172,7 +183,8 @@ Relation Operators::Aggregate(const BoundPlan& plan, Relation input, bool is_rea
 
 // A column is NULL in the rows of the sets that lack it.
 Relation Operators::GroupBySets(const BoundPlan& plan, const Relation& input, EstimateNode& node) {
-  node.operation = fmt::format("Group by {} sets of {}", plan.grouping_sets.size(), ListLabel(plan.groups));
+  node.operation =
+      fmt::format("Group by {} sets of {}", plan.grouping_sets.size(), ListLabel(plan.groups));
   Relation relation{.upper_bound = 0};
   std::map<ColumnId, double> present;
   size_t full_sets = 0;
@@ -187,18 +199,22 @@ Relation Operators::GroupBySets(const BoundPlan& plan, const Relation& input, Es
     }
     Relation own{.upper_bound = 1};
     if (!set.empty()) BoundGroups(sources, input, own);
-    relation.upper_bound = relation.upper_bound && own.upper_bound ? std::optional(*relation.upper_bound + *own.upper_bound) : std::nullopt;
+    relation.upper_bound = relation.upper_bound && own.upper_bound
+                               ? std::optional(*relation.upper_bound + *own.upper_bound)
+                               : std::nullopt;
     full_sets += set.size() == plan.groups.size() ? 1 : 0;
   }
   node.reasoning.rule = "the sum of each set's groups";
   for (const ComputedColumn& group : plan.groups) {
     ColumnEstimate& column = columns_[relation.columns.emplace_back(group.id)];
-    column.null_share = 1 - present[group.id] / std::max(relation.rows, 1.0) * column.NonNullShare();
+    column.null_share =
+        1 - present[group.id] / std::max(relation.rows, 1.0) * column.NonNullShare();
     column.nullable = true;
     column.origin.reset();
   }
   if (full_sets <= 1 && !plan.groups.empty()) {
-    relation.keys = {{relation.columns, Evidence::kProved, "all the columns of grouping sets", std::max(1.0, relation.rows)}};
+    relation.keys = {{relation.columns, Evidence::kProved, "all the columns of grouping sets",
+                      std::max(1.0, relation.rows)}};
   }
   return relation;
 }

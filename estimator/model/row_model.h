@@ -6,7 +6,6 @@
 
 namespace statstore::estimator {
 
-
 // A way of counting the rows of each operator. One serves one query. Each operator's function
 // updates the estimates of the columns that it reads, and says in `why` how it counted. What is the
 // same in every model, such as keys and upper bounds, is left to Operators.
@@ -49,13 +48,15 @@ class RowModel {
   // These three only keep the model_state, where the rows are known already. Define hears what
   // columns mean. Summarize is called for an aggregate whose rows are filtered, joined or grouped.
   virtual void Define(const std::vector<ComputedColumn>& /*computed*/, Relation& /*relation*/) {}
-  virtual void Summarize(const BoundPlan& /*aggregate*/, const Relation& /*input*/, Relation& /*result*/) {}
-  virtual void Union(const BoundPlan& /*plan*/, const std::vector<Relation>& /*inputs*/, Relation& /*result*/) {}
+  virtual void Summarize(const BoundPlan& /*aggregate*/, const Relation& /*input*/,
+                         Relation& /*result*/) {}
+  virtual void Union(const BoundPlan& /*plan*/, const std::vector<Relation>& /*inputs*/,
+                     Relation& /*result*/) {}
 
   // For an inner join with this `model_state`, which must outlive the result, and whose inputs have
   // these columns.
   virtual SubjoinModel Subjoins(const std::any& /*model_state*/,
-                               const std::vector<std::vector<ColumnId>>& /*inputs*/) {
+                                const std::vector<std::vector<ColumnId>>& /*inputs*/) {
     return {};
   }
 };

@@ -235,7 +235,10 @@ void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& p
   if (!scan.alias.empty() && scan.alias != table.name) node.operation += " as " + scan.alias;
   Reasoning& why = node.reasoning;
   why.rule = pruning.keep ? "the row count of the partitions that remain" : "the stored row count";
-  why.Cite(fmt::format("{} rows ({})", FormatFigure(static_cast<double>(std::max<int64_t>(stats.rows.value_or(0), 0))), stats.rows_source));
+  why.Cite(
+      fmt::format("{} rows ({})",
+                  FormatFigure(static_cast<double>(std::max<int64_t>(stats.rows.value_or(0), 0))),
+                  stats.rows_source));
   if (table.partition_key_count > 0) {
     why.Cite(
         fmt::format("{} of {} partitions{}", stats.partitions_read, stats.partitions_total,

@@ -101,9 +101,11 @@ void Binder::WarnOfQuotedNames(const Plan& plan) {
   }
   for (const std::string& text : plan.double_quoted) {
     if (names.erase(Lower(text)) == 0) continue;
-    query_.warnings.push_back(fmt::format(
-        "\"{0}\" is read as a string, as Hive and Spark read it; for the column, write `{0}` or choose "
-        "the dialect trino", text));
+    query_.warnings.push_back(
+        fmt::format("\"{0}\" is read as a string, as Hive and Spark read it; for the column, write "
+                    "`{0}` or choose "
+                    "the dialect trino",
+                    text));
   }
 }
 
@@ -266,13 +268,15 @@ void Binder::CompareRows(const Scope& left, const Scope& right, BoundPlan& join)
   const auto own = left.ExpandStar({});
   const auto other = right.ExpandStar({});
   if (own.size() != other.size()) {
-    throw Error(ErrorCode::kInvalidInput, "The inputs of an INTERSECT or EXCEPT have {} and {} columns",
-                own.size(), other.size());
+    throw Error(ErrorCode::kInvalidInput,
+                "The inputs of an INTERSECT or EXCEPT have {} and {} columns", own.size(),
+                other.size());
   }
   Spend(own.size());
   for (size_t i = 0; i < own.size(); ++i) {
     compared_.emplace_back(own[i].id, other[i].id);
-    join.conditions.push_back(Expr::Binary(ExprOp::kNullSafeEqual, Expr::Bound(own[i].id, own[i].name),
+    join.conditions.push_back(Expr::Binary(ExprOp::kNullSafeEqual,
+                                           Expr::Bound(own[i].id, own[i].name),
                                            Expr::Bound(other[i].id, other[i].name)));
   }
 }

@@ -45,8 +45,8 @@ std::vector<Expr> PositionsOfUnaggregated(const std::vector<Expr>& items) {
 
 // Engines differ on whether a name in HAVING or QUALIFY means an output or the column of the same
 // name. With `groups`, only a grouped column can be meant.
-void DoubtShadowedColumns(const Expr& condition, const Scope& input, const Scope& outputs, std::string& doubt,
-                          const std::vector<Expr>* groups = nullptr) {
+void DoubtShadowedColumns(const Expr& condition, const Scope& input, const Scope& outputs,
+                          std::string& doubt, const std::vector<Expr>* groups = nullptr) {
   AnyPart(condition, [&](const Expr& part) {
     if (!part.is_column() || part.path.size() > 1) return false;
     const std::string& name = part.path[0];
@@ -56,7 +56,8 @@ void DoubtShadowedColumns(const Expr& condition, const Scope& input, const Scope
       return group.is_column() && group.path.back() == name;
     };
     if (output == outputs.entries.end() || column == input.entries.end() ||
-        output->id == column->id || (groups != nullptr && std::ranges::none_of(*groups, names_it))) {
+        output->id == column->id ||
+        (groups != nullptr && std::ranges::none_of(*groups, names_it))) {
       return false;
     }
     doubt = fmt::format("in HAVING or QUALIFY, {} may be the output or the column", name);
@@ -89,11 +90,12 @@ Expr Binder::BindExpression(const Expr& expr, const Scope& scope) {
   return constant ? Expr::Literal(std::move(*constant)) : bound;
 }
 
-void Binder::BindGroups(const Plan::Select& select, const Scope& scope, const std::vector<Expr>& items,
-                        const Scope& names, BoundPlan& aggregate) {
+void Binder::BindGroups(const Plan::Select& select, const Scope& scope,
+                        const std::vector<Expr>& items, const Scope& names, BoundPlan& aggregate) {
   std::vector<ComputedColumn>& groups = aggregate.groups;
   std::vector<ColumnId> ids;
-  for (const Expr& written : select.groups_by_all ? PositionsOfUnaggregated(items) : select.group_by) {
+  for (const Expr& written :
+       select.groups_by_all ? PositionsOfUnaggregated(items) : select.group_by) {
     std::optional<size_t> item;
     if (written.value.kind == ValueKind::kInteger) {
       if (written.value.number < 1 || written.value.number > items.size()) {
@@ -120,7 +122,8 @@ void Binder::BindGroups(const Plan::Select& select, const Scope& scope, const st
       ids.push_back(earlier->id);
       continue;
     }
-    const bool keeps_id = expr.is_column() && expr.column >= aggregate.first_column && select.grouping_sets.empty();
+    const bool keeps_id =
+        expr.is_column() && expr.column >= aggregate.first_column && select.grouping_sets.empty();
     groups.push_back({ids.emplace_back(keeps_id ? expr.column : NewColumn()), std::move(expr)});
   }
   for (const std::vector<size_t>& places : select.grouping_sets) {
@@ -152,7 +155,8 @@ BoundPlan Binder::Project(BoundPlan input, std::vector<ComputedColumn> computed)
       key = Expr::Bound(keys.back().id, FormatExpression(key));
     }
   }
-  BoundPlan plan = BoundPlan::Over(BoundPlan::Op::kProject, Project(std::move(input), std::move(keys)));
+  BoundPlan plan =
+      BoundPlan::Over(BoundPlan::Op::kProject, Project(std::move(input), std::move(keys)));
   plan.computed = std::move(computed);
   return plan;
 }
@@ -207,9 +211,9 @@ Binder::Bound Binder::BindOperator(const Plan::Select& select, const Scope* oute
   if (items.empty()) throw Error(ErrorCode::kInvalidInput, "The select list is empty");
 
   BoundPlan plan = std::move(input.plan);
-  const bool aggregates =
-      !select.group_by.empty() || !select.grouping_sets.empty() || select.groups_by_all ||
-      select.having || std::ranges::any_of(items, HasAggregate);
+  const bool aggregates = !select.group_by.empty() || !select.grouping_sets.empty() ||
+                          select.groups_by_all || select.having ||
+                          std::ranges::any_of(items, HasAggregate);
   if (aggregates) {
     plan = BoundPlan::Over(BoundPlan::Op::kAggregate, std::move(plan));
     BindGroups(select, input.scope, items, outputs, plan);
@@ -227,7 +231,8 @@ Binder::Bound Binder::BindOperator(const Plan::Select& select, const Scope* oute
   std::vector<Expr> having;
   if (select.having) {
     AppendConjuncts(BindExpression(*select.having, outputs), having);
-    DoubtShadowedColumns(*select.having, input.scope, outputs, query_.doubt, select.groups_by_all ? nullptr : &select.group_by);
+    DoubtShadowedColumns(*select.having, input.scope, outputs, query_.doubt,
+                         select.groups_by_all ? nullptr : &select.group_by);
   }
   for (Expr& condition : having) ReadFromAggregate(condition, plan, first_output);
   std::vector<ComputedColumn> windows;

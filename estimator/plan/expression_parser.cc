@@ -78,21 +78,27 @@ void RecognizeIntervalSum(Expr& sum) {
 // Gives the call the name under which it means the same in every dialect.
 void NameByDialect(Dialect dialect, Expr& call) {
   constexpr std::string_view kOnlyInTrino =
-      " bitwise_and date_parse day_of_month day_of_week day_of_year format_datetime from_iso8601_date "
-      "last_day_of_month parse_datetime starts_with strpos to_unixtime truncate try week week_of_year ";
+      " bitwise_and date_parse day_of_month day_of_week day_of_year format_datetime "
+      "from_iso8601_date "
+      "last_day_of_month parse_datetime starts_with strpos to_unixtime truncate try week "
+      "week_of_year ";
   if (dialect == Dialect::kTrino) {
     if (call.name == "/") call.name = "divide";
     if (call.name == "dow") call.name = "day_of_week";
-    if (call.name == "regexp_extract" && call.args.size() == 2) call.args.push_back(Expr::Literal(Value::Integer(0)));
-  } else if (dialect != Dialect::kDefault && IsOneOf({SqlToken::Kind::kWord, call.name}, kOnlyInTrino)) {
+    if (call.name == "regexp_extract" && call.args.size() == 2)
+      call.args.push_back(Expr::Literal(Value::Integer(0)));
+  } else if (dialect != Dialect::kDefault &&
+             IsOneOf({SqlToken::Kind::kWord, call.name}, kOnlyInTrino)) {
     call.name = "default." + call.name;
   }
 }
 
 // Spark's dateadd(DAY, 1, a) names its unit by a bare word.
 void ReadUnitAsText(Expr& call) {
-  constexpr std::string_view kTakeUnit = " date_add dateadd timestampadd date_diff datediff timestampdiff ";
-  if (call.args.size() == 3 && call.args[0].path.size() == 1 && IsOneOf({SqlToken::Kind::kWord, call.name}, kTakeUnit)) {
+  constexpr std::string_view kTakeUnit =
+      " date_add dateadd timestampadd date_diff datediff timestampdiff ";
+  if (call.args.size() == 3 && call.args[0].path.size() == 1 &&
+      IsOneOf({SqlToken::Kind::kWord, call.name}, kTakeUnit)) {
     call.args[0] = Expr::Literal(Value::String(call.args[0].path[0]));
   }
 }
@@ -111,9 +117,8 @@ class ExpressionReader {
         {"FuncCall", &ExpressionReader::Function},  {"SubLink", &ExpressionReader::Subquery}};
     // Forms of which only the operands matter.
     static const std::map<std::string_view, std::string> kOpaque = {
-        {"CaseExpr", "case"},        {"CaseWhen", "when"},         {"CoalesceExpr", "coalesce"},
-        {"RowExpr", "row"},          {"A_Indirection", "element"},
-        {"CollateClause", "collate"}};
+        {"CaseExpr", "case"}, {"CaseWhen", "when"},         {"CoalesceExpr", "coalesce"},
+        {"RowExpr", "row"},   {"A_Indirection", "element"}, {"CollateClause", "collate"}};
     const std::string_view type = node.Type();
     const SyntaxNode body = node.Body();
     if (const auto method = kMethods.find(type); method != kMethods.end()) {
@@ -124,9 +129,11 @@ class ExpressionReader {
       return Expr::Call(Lower(body["op"].Text().substr(std::size("SVFOP"))), {});
     }
     if (type == "MinMaxExpr") {
-      return Expr::Call(body["op"].Text() == "IS_LEAST" ? "least" : "greatest", ReadAll(body, {"args"}));
+      return Expr::Call(body["op"].Text() == "IS_LEAST" ? "least" : "greatest",
+                        ReadAll(body, {"args"}));
     }
-    if (type == "GroupingFunc") return {.op = ExprOp::kAggregate, .args = ReadAll(body, {"args"}), .name = "grouping"};
+    if (type == "GroupingFunc")
+      return {.op = ExprOp::kAggregate, .args = ReadAll(body, {"args"}), .name = "grouping"};
     const auto opaque = kOpaque.find(type);
     if (opaque == kOpaque.end()) ThrowUnsupportedSql(fmt::format("an expression of type {}", type));
     Expr call =
@@ -187,8 +194,9 @@ class ExpressionReader {
       return as(comparison->second, false);
     }
     RecognizeIntervalSum(expr);
-    if (const Expr& left = expr.args[0]; symbol == "/" && left.op == ExprOp::kCall && left.args.size() == 2 &&
-                                         left.args[1].path == std::vector{std::string(kDivMarker)}) {
+    if (const Expr& left = expr.args[0];
+        symbol == "/" && left.op == ExprOp::kCall && left.args.size() == 2 &&
+        left.args[1].path == std::vector{std::string(kDivMarker)}) {
       return Expr::Call("div", {left.args[0], expr.args.at(1)});
     }
     NameByDialect(dialect_, expr);
@@ -232,14 +240,15 @@ class ExpressionReader {
         call.args.push_back(std::move(part));
       }
       if (!window["name"] && !window["refname"]) {
-        call.window_keys = {window["partitionClause"].Items().size(), window["orderClause"].Items().size()};
+        call.window_keys = {window["partitionClause"].Items().size(),
+                            window["orderClause"].Items().size()};
       }
     } else if (body["agg_star"] || body["agg_distinct"] || FindAggregateFunction(call.name)) {
       call.op = ExprOp::kAggregate;
       call.is_plain_aggregate = !body["agg_distinct"] && !body["agg_filter"];
       call.is_distinct_aggregate = body["agg_distinct"] && !body["agg_filter"];
-    } else if ((call.name == "extract" || call.name == "date_part" || call.name == "datepart") && call.args.size() == 2 &&
-               !call.args[0].value.text.empty()) {
+    } else if ((call.name == "extract" || call.name == "date_part" || call.name == "datepart") &&
+               call.args.size() == 2 && !call.args[0].value.text.empty()) {
       call.name = Lower(call.args[0].value.text);
       call.args.erase(call.args.begin());
       // A field is no function of the user's.

@@ -12,7 +12,8 @@ namespace statstore::estimator {
 // Turns the body of a SelectStmt into a plan.
 using SubqueryReader = std::function<PlanPtr(SyntaxNode)>;
 
-Expr ReadExpression(SyntaxNode node, const SubqueryReader& read_subquery, Dialect dialect = Dialect::kDefault);
+Expr ReadExpression(SyntaxNode node, const SubqueryReader& read_subquery,
+                    Dialect dialect = Dialect::kDefault);
 
 [[noreturn]] void ThrowUnsupportedSql(std::string_view what);
 

@@ -12,7 +12,8 @@ std::optional<int64_t> LengthOfRange(std::span<const Expr> ends) {
   constexpr long double kLongest = 1e15;
   std::vector<Datum> values;
   for (const Expr& end : ends) values.push_back(Datum::Of(FoldConstants(end).value));
-  if (values.size() < 2 || values[0].is_null() || values[0].kind != values[1].kind) return std::nullopt;
+  if (values.size() < 2 || values[0].is_null() || values[0].kind != values[1].kind)
+    return std::nullopt;
   const long double step = values.size() > 2 ? values[2].number : 1;
   const long double steps = std::abs((values[1].number - values[0].number) / step);
   return steps < kLongest ? std::optional(static_cast<int64_t>(steps) + 1) : std::nullopt;
@@ -23,7 +24,8 @@ std::optional<int64_t> LengthOfRange(std::span<const Expr> ends) {
 bool IsGenerator(std::string_view function) {
   constexpr std::string_view kOuter = "_outer";
   constexpr std::array<std::string_view, 8> kNames = {
-      "explode", "posexplode", "inline", "stack", "unnest", "generate_series", "json_tuple", "parse_url_tuple"};
+      "explode", "posexplode",      "inline",     "stack",
+      "unnest",  "generate_series", "json_tuple", "parse_url_tuple"};
   if (function.ends_with(kOuter)) function.remove_suffix(kOuter.size());
   return std::ranges::count(kNames, function) > 0;
 }

@@ -14,7 +14,8 @@ using Sets = std::vector<Set>;
 
 void EnforceSetLimit(size_t sets) {
   if (sets > kMaxGroupingSets) {
-    throw Error(ErrorCode::kInvalidInput, "A GROUP BY has more than {} grouping sets", kMaxGroupingSets);
+    throw Error(ErrorCode::kInvalidInput, "A GROUP BY has more than {} grouping sets",
+                kMaxGroupingSets);
   }
 }
 

@@ -116,10 +116,11 @@ class QueryReader {
   // With ALL, the repeats of a row are taken to stay or go together.
   PlanPtr CompareRows(SyntaxNode select) {
     PlanPtr left = Query(select["larg"]);
-    return MakePlan(Plan::Join{.type = select["op"].Text() == "SETOP_EXCEPT" ? JoinType::kAnti : JoinType::kSemi,
-                               .left = select["all"] ? left : SelectAll(left, true),
-                               .right = Query(select["rarg"]),
-                               .compares_rows = true});
+    return MakePlan(Plan::Join{
+        .type = select["op"].Text() == "SETOP_EXCEPT" ? JoinType::kAnti : JoinType::kSemi,
+        .left = select["all"] ? left : SelectAll(left, true),
+        .right = Query(select["rarg"]),
+        .compares_rows = true});
   }
 
   PlanPtr Union(SyntaxNode select) {
@@ -179,9 +180,11 @@ class QueryReader {
     const std::string qualifier = fmt::format("GENERATED{}", block.items.size());
     std::vector<std::string> columns = GeneratedColumns(*call, 0);
     if (!name.empty()) columns.back() = name;
-    const PlanPtr rows = MakePlan(Plan::Alias{MakePlan(Plan::Values{1, columns.size(), call}), qualifier, columns});
+    const PlanPtr rows =
+        MakePlan(Plan::Alias{MakePlan(Plan::Values{1, columns.size(), call}), qualifier, columns});
     block.input = MakePlan(Plan::Join{.left = block.input, .right = rows});
-    for (const std::string& column : columns) block.items.push_back({Expr::Named({qualifier, column}), column});
+    for (const std::string& column : columns)
+      block.items.push_back({Expr::Named({qualifier, column}), column});
   }
 
   // Nothing unless the node calls one.
@@ -273,7 +276,7 @@ PlanPtr ParseQuery(std::string_view sql, Dialect dialect) {
   const PlanPtr plan = reader.Query(select);
   return std::make_shared<const Plan>(plan->op,
                                       tree.doubt().empty() ? reader.doubt() : tree.doubt(),
- tree.sql().writes, tree.sql().double_quoted);
+                                      tree.sql().writes, tree.sql().double_quoted);
 }
 
 SelectItem ParseSelectItem(std::string_view sql, Dialect dialect) {

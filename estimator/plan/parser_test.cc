@@ -47,17 +47,25 @@ TEST_F(SqlTest, ReadsTheClausesThatPostgresLacks) {
        {"SELECT 1 FROM sales GROUP BY status, amount GROUPING SETS ((status), amount, ())", 105},
        {"SELECT 1 FROM sales GROUP BY status, ROLLUP (amount) HAVING amount IS NULL", 4},
        {"SELECT status, count(*) + 1, 7 FROM sales GROUP BY ALL ORDER BY ALL", 4},
-       {"SELECT * FROM sales QUALIFY row_number() OVER (PARTITION BY customer) = 1 ORDER BY id", 1'000},
-       {"SELECT id, row_number() OVER (PARTITION BY amount) n FROM sales WINDOW w AS () QUALIFY n = 1", 100},
+       {"SELECT * FROM sales QUALIFY row_number() OVER (PARTITION BY customer) = 1 ORDER BY id",
+        1'000},
+       {"SELECT id, row_number() OVER (PARTITION BY amount) n FROM sales WINDOW w AS () QUALIFY n "
+        "= 1",
+        100},
        {"SELECT qualify, div, minus FROM odd qualify WHERE qualify = 'a' AND div IS NOT NULL", 10},
        {"SELECT id FROM customers MINUS SELECT id FROM regions", 990},
-       {"SELECT * FROM regions r, customers c LATERAL VIEW OUTER posexplode(array(r.id, c.id)) t AS p, x", 20'000},
-       {"SELECT x FROM regions CROSS JOIN UNNEST(ARRAY[1, 2, 3, 4]) WITH ORDINALITY AS t (x, n)", 40},
+       {"SELECT * FROM regions r, customers c LATERAL VIEW OUTER posexplode(array(r.id, c.id)) t "
+        "AS p, x",
+        20'000},
+       {"SELECT x FROM regions CROSS JOIN UNNEST(ARRAY[1, 2, 3, 4]) WITH ORDINALITY AS t (x, n)",
+        40},
        {"SELECT id, explode(sequence(1, 5)) AS n FROM regions", 50},
        {"CREATE TABLE t STORED AS orc TBLPROPERTIES ('a' = 'b') AS SELECT * FROM regions", 10},
        {"CREATE TABLE t WITH (format = 'ORC') AS (SELECT * FROM regions) WITH NO DATA", 10},
-       {"WITH r AS (SELECT * FROM regions) INSERT INTO t (id, zone) SELECT * FROM r CLUSTER BY id", 10}});
-  EXPECT_EQ(source.Keys("SELECT status, amount FROM sales GROUP BY ROLLUP (status, amount)"), "proved status,amount?");
+       {"WITH r AS (SELECT * FROM regions) INSERT INTO t (id, zone) SELECT * FROM r CLUSTER BY id",
+        10}});
+  EXPECT_EQ(source.Keys("SELECT status, amount FROM sales GROUP BY ROLLUP (status, amount)"),
+            "proved status,amount?");
   EXPECT_EQ(source.Keys("SELECT status FROM sales GROUP BY GROUPING SETS (status, status)"), "");
 }
 
@@ -99,7 +107,8 @@ TEST_F(SqlTest, NamesWhatIsWrong) {
       {"SELECT * FROM sales LIMIT -1", "negative"},
       {"SELECT id FROM sales EXCEPT SELECT * FROM regions", "1 and 2 columns"},
       {"SELECT * FROM sales LATERAL VIEW explode(nope) e", "Unknown column nope"},
-      {"SELECT 1 FROM sales GROUP BY CUBE (" + Repeated("id + {}, ", 9) + "id)", "256 grouping sets"},
+      {"SELECT 1 FROM sales GROUP BY CUBE (" + Repeated("id + {}, ", 9) + "id)",
+       "256 grouping sets"},
       {"garbled", "Trino's definition of it is damaged"},
       {"loop", "default.loop refers to itself"},
       {"broken", "In view default.broken"}};

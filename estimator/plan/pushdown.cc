@@ -49,12 +49,14 @@ void FactorOut(Expr disjunction, Conjuncts& conjuncts) {
   };
   Conjuncts common;
   std::ranges::copy_if(branches[0], std::back_inserter(common), [&](const Expr& part) {
-    return std::ranges::all_of(branches, [&](const Conjuncts& branch) { return is_in(branch, part); });
+    return std::ranges::all_of(branches,
+                               [&](const Conjuncts& branch) { return is_in(branch, part); });
   });
   for (size_t i = 0; i < branches.size() && !common.empty(); ++i) {
     std::erase_if(branches[i], std::bind_front(is_in, std::cref(common)));
     if (branches[i].empty()) return MoveInto(conjuncts, std::move(common));
-    disjunction.args[i] = branches[i].size() == 1 ? branches[i][0] : Expr{.op = ExprOp::kAnd, .args = branches[i]};
+    disjunction.args[i] =
+        branches[i].size() == 1 ? branches[i][0] : Expr{.op = ExprOp::kAnd, .args = branches[i]};
   }
   MoveInto(conjuncts, std::move(common));
   conjuncts.push_back(std::move(disjunction));
@@ -62,7 +64,8 @@ void FactorOut(Expr disjunction, Conjuncts& conjuncts) {
 
 void FactorConditions(BoundPlan& plan) {
   for (BoundPlan& input : plan.inputs) FactorConditions(input);
-  for (Expr& condition : std::exchange(plan.conditions, {})) FactorOut(std::move(condition), plan.conditions);
+  for (Expr& condition : std::exchange(plan.conditions, {}))
+    FactorOut(std::move(condition), plan.conditions);
 }
 
 // Takes a nest of inner joins and filters apart.
@@ -129,7 +132,8 @@ class FilterPusher {
  private:
   // The conjuncts that may run before a projection, an aggregate or a limit.
   static Conjuncts TakePassing(const BoundPlan& plan, Conjuncts& above) {
-    const bool one_group = plan.op == BoundPlan::Op::kAggregate && (plan.groups.empty() || !plan.grouping_sets.empty());
+    const bool one_group = plan.op == BoundPlan::Op::kAggregate &&
+                           (plan.groups.empty() || !plan.grouping_sets.empty());
     if (plan.op == BoundPlan::Op::kLimit || one_group || plan.HasWindow()) return {};
     std::set<ColumnId> defined;
     for (const ComputedColumn& column : plan.computed) defined.insert(column.id);

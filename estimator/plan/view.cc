@@ -25,14 +25,17 @@ std::optional<std::string_view> EncodedByTrino(std::string_view text) {
 ViewDefinition ReadTrinoView(std::string_view encoded, const TableSchema& view) {
   std::string bytes;
   boost::json::error_code error;
-  const boost::json::value json = DecodeBase64(encoded, bytes) ? boost::json::parse(bytes, error) : nullptr;
+  const boost::json::value json =
+      DecodeBase64(encoded, bytes) ? boost::json::parse(bytes, error) : nullptr;
   const auto text_at = [&](const std::string& pointer) -> std::optional<std::string> {
     const boost::json::value* found = json.find_pointer(pointer, error);
-    return found != nullptr && found->is_string() ? std::optional<std::string>(found->get_string()) : std::nullopt;
+    return found != nullptr && found->is_string() ? std::optional<std::string>(found->get_string())
+                                                  : std::nullopt;
   };
   const auto sql = text_at("/originalSql");
   if (!sql) throw Error(ErrorCode::kInvalidInput, "Trino's definition of it is damaged");
-  ViewDefinition definition{ParseQuery(*sql, Dialect::kTrino), Lower(text_at("/schema").value_or(view.database))};
+  ViewDefinition definition{ParseQuery(*sql, Dialect::kTrino),
+                            Lower(text_at("/schema").value_or(view.database))};
   while (const auto name = text_at(fmt::format("/columns/{}/name", definition.columns.size()))) {
     definition.columns.push_back(Lower(*name));
   }

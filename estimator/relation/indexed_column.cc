@@ -30,8 +30,8 @@ std::vector<CountedValue> ListCounted(const KeyCounts& counts) {
   std::vector<CountedValue> values;
   values.reserve(counts.keys.size());
   for (const KeyCount& key : counts.keys) {
-    values.push_back(
-        {&key.value, static_cast<double>(key.count), counts.complete() || key.count > counts.cutoff});
+    values.push_back({&key.value, static_cast<double>(key.count),
+                      counts.complete() || key.count > counts.cutoff});
   }
   std::ranges::sort(values, [](auto& a, auto& b) { return *a.value < *b.value; });
   return values;

@@ -42,7 +42,8 @@ KeyNumbering::KeyNumbering(const KeyIndex& key, std::span<const float> weights)
     of_row_ = column.codes;
     counted_.resize(column.before.size());
     for (size_t code = 0; code < column.dictionary.size(); ++code) {
-      counted_[code] = static_cast<float>(column.before[code + 1].listed - column.before[code].listed);
+      counted_[code] =
+          static_cast<float>(column.before[code + 1].listed - column.before[code].listed);
     }
   }
   sampled_.resize(counted_.size());
@@ -134,7 +135,8 @@ std::shared_ptr<const std::vector<KeyNumbering::Pair>> KeyNumbering::PairWith(
   }
   const size_t stride = total / kMostPairs + 1;
   const auto pairs = std::make_shared<std::vector<Pair>>();
-  const auto rows_per_kept = static_cast<uint64_t>(key_.rows()) / std::max<size_t>(own.rows.size(), 1) + 1;
+  const auto rows_per_kept =
+      static_cast<uint64_t>(key_.rows()) / std::max<size_t>(own.rows.size(), 1) + 1;
   for (size_t next = 0, side = 0; side < sides.size(); ++side) {
     const auto& [left, right] = sides[side];
     const size_t count = left.size() * right.size();

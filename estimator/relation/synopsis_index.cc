@@ -82,7 +82,8 @@ UncountedKey::UncountedKey(std::vector<size_t> positions, std::vector<const Inde
       key(stats, std::move(positions), std::move(columns), synopsis.rows, synopsis.weights) {}
 
 const KeyNumbering& KeyIndex::Numbering() const {
-  std::call_once(numbered_, [this] { numbering_ = std::make_shared<KeyNumbering>(*this, weights_); });
+  std::call_once(numbered_,
+                 [this] { numbering_ = std::make_shared<KeyNumbering>(*this, weights_); });
   return *numbering_;
 }
 
@@ -166,18 +167,21 @@ void SynopsisIndex::FindKeptColumns(const Synopsis& stored) {
 const IndexedColumn* SynopsisIndex::Column(size_t position) const {
   KeptColumn& kept = columns_[position];
   if (kept.rows == nullptr) return nullptr;
-  std::call_once(kept.once, [&] { kept.made = IndexColumn(synopsis(), *kept.stats, *kept.rows, kept.whole); });
+  std::call_once(kept.once,
+                 [&] { kept.made = IndexColumn(synopsis(), *kept.stats, *kept.rows, kept.whole); });
   return kept.made.get();
 }
 
-std::vector<const IndexedColumn*> SynopsisIndex::Columns(const std::vector<size_t>& positions) const {
+std::vector<const IndexedColumn*> SynopsisIndex::Columns(
+    const std::vector<size_t>& positions) const {
   std::vector<const IndexedColumn*> columns(positions.size());
   std::ranges::transform(positions, columns.begin(), std::bind_front(&SynopsisIndex::Column, this));
   return columns;
 }
 
 bool SynopsisIndex::IsKey(const Facts& facts) const {
-  return facts.stats->counts && std::ranges::all_of(facts.positions, std::bind_front(&SynopsisIndex::Has, this));
+  return facts.stats->counts &&
+         std::ranges::all_of(facts.positions, std::bind_front(&SynopsisIndex::Has, this));
 }
 
 const std::deque<KeyIndex>& SynopsisIndex::keys() const {
@@ -185,7 +189,8 @@ const std::deque<KeyIndex>& SynopsisIndex::keys() const {
     auto keys = std::make_unique<std::deque<KeyIndex>>();
     for (const Facts& facts : facts_) {
       if (!IsKey(facts)) continue;
-      keys->emplace_back(*facts.stats, facts.positions, Columns(facts.positions), synopsis().rows, synopsis().weights);
+      keys->emplace_back(*facts.stats, facts.positions, Columns(facts.positions), synopsis().rows,
+                         synopsis().weights);
     }
     all_keys_.made = std::move(keys);
   });
@@ -196,7 +201,8 @@ const KeyIndex* SynopsisIndex::Key(const std::vector<size_t>& positions) const {
   for (size_t i = 0; i < facts_.size(); ++i) {
     if (facts_[i].positions != positions || !IsKey(facts_[i])) continue;
     std::call_once(keys_[i].once, [&] {
-      keys_[i].made = std::make_unique<KeyIndex>(*facts_[i].stats, positions, Columns(positions), synopsis().rows, synopsis().weights);
+      keys_[i].made = std::make_unique<KeyIndex>(*facts_[i].stats, positions, Columns(positions),
+                                                 synopsis().rows, synopsis().weights);
     });
     return keys_[i].made.get();
   }
@@ -212,7 +218,8 @@ const KeyIndex* SynopsisIndex::Key(const std::vector<size_t>& positions) const {
 const SynopsisIndex* SynopsisIndex::Whole() const {
   if (synopsis().SamplesEveryRow()) return this;
   std::call_once(whole_.once, [this] {
-    if (std::ranges::any_of(facts_, [](const Facts& one) { return one.stats->whole.has_value(); })) {
+    if (std::ranges::any_of(facts_,
+                            [](const Facts& one) { return one.stats->whole.has_value(); })) {
       whole_.made.reset(new SynopsisIndex(this));
     }
   });

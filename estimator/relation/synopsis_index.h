@@ -1,5 +1,5 @@
-// A table's synopsis, laid out for quick estimates. It is shared between threads. A column is laid out
-// when it is first asked for.
+// A table's synopsis, laid out for quick estimates. It is shared between threads. A column is laid
+// out when it is first asked for.
 #pragma once
 
 #include <cstdint>

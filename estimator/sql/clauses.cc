@@ -44,7 +44,8 @@ size_t FindOutside(std::span<const SqlToken> tokens, size_t start, const Test& t
 bool StartsQuery(std::span<const SqlToken> tokens, size_t place) {
   while (TokenAt(tokens, place).Is("(")) ++place;
   const bool has_options = TokenAt(tokens, place + 1).Is("(");
-  return IsOneOf(TokenAt(tokens, place), " select values ") || (TokenAt(tokens, place).Is("with") && !has_options);
+  return IsOneOf(TokenAt(tokens, place), " select values ") ||
+         (TokenAt(tokens, place).Is("with") && !has_options);
 }
 
 class ClauseRewriter {
@@ -72,7 +73,8 @@ class ClauseRewriter {
   void AddWords(std::string_view words) {
     for (const std::string_view word : Split(words, ' ')) {
       const bool is_word = std::islower(static_cast<unsigned char>(word[0])) != 0;
-      result_.push_back({is_word ? SqlToken::Kind::kWord : SqlToken::Kind::kSymbol, std::string(word)});
+      result_.push_back(
+          {is_word ? SqlToken::Kind::kWord : SqlToken::Kind::kSymbol, std::string(word)});
     }
   }
   void AddMarker(std::string_view before, std::string_view marker) {
@@ -94,8 +96,9 @@ class ClauseRewriter {
 
   // This and the functions below return how many tokens they consumed, or 0 if they do not apply.
   size_t RewriteNext() {
-    for (const auto rewrite : {&ClauseRewriter::Nesting, &ClauseRewriter::Groups, &ClauseRewriter::Order,
-                               &ClauseRewriter::Windows, &ClauseRewriter::LateralView, &ClauseRewriter::Words}) {
+    for (const auto rewrite :
+         {&ClauseRewriter::Nesting, &ClauseRewriter::Groups, &ClauseRewriter::Order,
+          &ClauseRewriter::Windows, &ClauseRewriter::LateralView, &ClauseRewriter::Words}) {
       if (const size_t consumed = (this->*rewrite)()) return consumed;
     }
     Copy(at_, at_ + 1);
@@ -105,7 +108,8 @@ class ClauseRewriter {
   size_t Nesting() {
     const SqlToken& token = Ahead(0);
     if (token.Is("select")) levels_.back() = {};
-    if (token.Is("(") || token.Is("[")) levels_.push_back({.is_array = token.Is("[") && Behind(1).Is("array")});
+    if (token.Is("(") || token.Is("["))
+      levels_.push_back({.is_array = token.Is("[") && Behind(1).Is("array")});
     const bool is_array = levels_.back().is_array && IsOneOf(token, " [ ] ");
     if (IsOneOf(token, " ) ] ") && levels_.size() > 1) levels_.pop_back();
     if (is_array) AddWords(token.Is("[") ? "(" : ")");
@@ -133,8 +137,11 @@ class ClauseRewriter {
   // These clauses only arrange the rows.
   size_t Order() {
     if (!IsOneOf(Ahead(0), " order sort cluster distribute ") || !Ahead(1).Is("by")) return 0;
-    const bool partitions = Behind(1).Is("(") && Behind(2).Is("over") && IsOneOf(Ahead(0), " cluster distribute ");
-    AddWords(partitions ? "partition by" : std::exchange(levels_.back().has_order, true) ? "," : "order by");
+    const bool partitions =
+        Behind(1).Is("(") && Behind(2).Is("over") && IsOneOf(Ahead(0), " cluster distribute ");
+    AddWords(partitions                                      ? "partition by"
+             : std::exchange(levels_.back().has_order, true) ? ","
+                                                             : "order by");
     if (!Ahead(2).Is("all")) return 2;
     AddWords("null");
     return 3;
@@ -146,7 +153,8 @@ class ClauseRewriter {
     AddWords(std::exchange(levels_.back().has_window, true) ? "," : "window");
     if (names_window) return 1;
     AddWords(fmt::format("\"{}\" as ( partition by", kQualifyMarker));
-    qualify_ends_.insert(FindOutside(tokens_, at_ + 1, [&](size_t place) { return IsOneOf(tokens_[place], kAfterClause); }));
+    qualify_ends_.insert(FindOutside(
+        tokens_, at_ + 1, [&](size_t place) { return IsOneOf(tokens_[place], kAfterClause); }));
     return 1;
   }
 
@@ -155,10 +163,13 @@ class ClauseRewriter {
     if (!Ahead(0).Is("lateral") || !Ahead(1).Is("view")) return 0;
     const bool is_outer = Ahead(2).Is("outer");
     const size_t call = at_ + (is_outer ? 3 : 2);
-    size_t next = FindOutside(tokens_, call + 2, [&](size_t place) { return tokens_[place].Is(")"); }) + 1;
+    size_t next =
+        FindOutside(tokens_, call + 2, [&](size_t place) { return tokens_[place].Is(")"); }) + 1;
     AddWords(is_outer ? "left join lateral" : "cross join lateral");
     const std::span inside = std::span(tokens_).subspan(std::min(call, tokens_.size()));
-    const std::vector<SqlToken> rewritten = RewriteClauses({inside.begin(), inside.begin() + static_cast<std::ptrdiff_t>(std::min(next - call, inside.size()))});
+    const std::vector<SqlToken> rewritten = RewriteClauses(
+        {inside.begin(),
+         inside.begin() + static_cast<std::ptrdiff_t>(std::min(next - call, inside.size()))});
     result_.insert(result_.end(), rewritten.begin(), rewritten.end());
     const auto is_name = [&] {
       const SqlToken& token = TokenAt(tokens_, next);
@@ -166,13 +177,16 @@ class ClauseRewriter {
              (token.kind == SqlToken::Kind::kWord && !IsOneOf(token, kAfterClause) &&
               !IsOneOf(token, " as lateral where group join left right full inner cross "));
     };
-    const auto copy_name = [&] { result_.push_back({SqlToken::Kind::kBackticked, tokens_[next++].text}); };
+    const auto copy_name = [&] {
+      result_.push_back({SqlToken::Kind::kBackticked, tokens_[next++].text});
+    };
     AddWords("as");
     is_name() ? copy_name() : AddWords("lateral_view");
     next += TokenAt(tokens_, next).Is("as") ? 1 : 0;
     if (is_name()) {
       AddWords("(");
-      for (copy_name(); TokenAt(tokens_, next).Is(",") && ++next > 0 && is_name(); copy_name()) AddWords(",");
+      for (copy_name(); TokenAt(tokens_, next).Is(",") && ++next > 0 && is_name(); copy_name())
+        AddWords(",");
       AddWords(")");
     }
     if (is_outer) AddWords("on true");
@@ -185,7 +199,8 @@ class ClauseRewriter {
     } else if (IsInfix("div")) {
       AddMarker("/", kDivMarker);
       AddWords("/");
-    } else if (IsInfix("minus") && (StartsQuery(tokens_, at_ + 1) || IsOneOf(Ahead(1), " all distinct "))) {
+    } else if (IsInfix("minus") &&
+               (StartsQuery(tokens_, at_ + 1) || IsOneOf(Ahead(1), " all distinct "))) {
       AddWords("except");
     } else {
       return 0;
@@ -216,22 +231,27 @@ bool StripWrite(std::vector<SqlToken>& tokens) {
     return tokens[place - 1].Is(")") && IsOneOf(tokens[place], " insert select ");
   });
   const bool creates = verb == 0 && IsOneOf(tokens[0], " create replace ");
-  if (!creates && !(TokenAt(tokens, verb).Is("insert") && IsOneOf(TokenAt(tokens, verb + 1), " into overwrite "))) {
+  if (!creates && !(TokenAt(tokens, verb).Is("insert") &&
+                    IsOneOf(TokenAt(tokens, verb + 1), " into overwrite "))) {
     return false;
   }
   const size_t query = FindOutside(tokens, verb + 1, [&](size_t place) {
     return (!creates || tokens[place - 1].Is("as")) && StartsQuery(tokens, place);
   });
   if (query == tokens.size()) return false;
-  tokens.erase(tokens.begin() + static_cast<std::ptrdiff_t>(verb), tokens.begin() + static_cast<std::ptrdiff_t>(query));
+  tokens.erase(tokens.begin() + static_cast<std::ptrdiff_t>(verb),
+               tokens.begin() + static_cast<std::ptrdiff_t>(query));
   // Trino's WITH [NO] DATA.
   const size_t words = TokenAt(tokens, tokens.size() - 2).Is("no") ? 3 : 2;
-  if (tokens.back().Is("data") && tokens.size() > words && tokens[tokens.size() - words].Is("with")) {
+  if (tokens.back().Is("data") && tokens.size() > words &&
+      tokens[tokens.size() - words].Is("with")) {
     tokens.resize(tokens.size() - words);
   }
   return true;
 }
 
-std::vector<SqlToken> RewriteClauses(const std::vector<SqlToken>& tokens) { return ClauseRewriter(tokens).Rewrite(); }
+std::vector<SqlToken> RewriteClauses(const std::vector<SqlToken>& tokens) {
+  return ClauseRewriter(tokens).Rewrite();
+}
 
 }  // namespace statstore::estimator

@@ -110,7 +110,8 @@ SqlToken SqlLexer::Quotation() {
   const bool is_name = quote == '`' || (is_trino_ && quote == '"');
   while (at_ < sql_.size()) {
     const char c = sql_[at_++];
-    if (!is_trino_ && c == '$' && Peek() == '{') doubt_ = "Hive and Spark replace ${...} with a variable's value";
+    if (!is_trino_ && c == '$' && Peek() == '{')
+      doubt_ = "Hive and Spark replace ${...} with a variable's value";
     if (c == '\\' && !is_name && !is_trino_ && !is_raw && at_ < sql_.size()) {
       token.text += Unescape();
     } else if (c != quote) {
@@ -120,7 +121,7 @@ SqlToken SqlLexer::Quotation() {
         doubt_ = "a string has a doubled quote, which some engines drop; write \\' for a quote";
       token.text += sql_[at_++];
     } else {
-      token.kind = is_name ? SqlToken::Kind::kBackticked
+      token.kind = is_name        ? SqlToken::Kind::kBackticked
                    : quote == '"' ? SqlToken::Kind::kDoubleQuoted
                                   : SqlToken::Kind::kString;
       break;
@@ -165,7 +166,8 @@ std::optional<SqlToken> SqlLexer::Next() {
   }
   if (at_ == sql_.size()) return std::nullopt;
   const char c = Peek();
-  const bool starts_raw_string = !is_trino_ && (c == 'r' || c == 'R') && (Peek(1) == '\'' || Peek(1) == '"');
+  const bool starts_raw_string =
+      !is_trino_ && (c == 'r' || c == 'R') && (Peek(1) == '\'' || Peek(1) == '"');
   if (c == '\'' || c == '"' || c == '`' || starts_raw_string) return Quotation();
   const bool follows_name = at_ > 0 && (IsWordByte(sql_[at_ - 1]) || sql_[at_ - 1] == '`');
   if (IsWordByte(c) || (c == '.' && IsDigit(Peek(1)) && !follows_name)) return NumberOrWord();

@@ -67,7 +67,8 @@ int64_t SyntaxNode::IntegerConstant() const {
   return -ParseNumber<int64_t>(text.substr(start, text.find(' ', start) - start)).value_or(0);
 }
 
-SyntaxTree::SyntaxTree(std::string_view sql, Dialect dialect) : sql_(TranslateToPostgres(sql, dialect)) {
+SyntaxTree::SyntaxTree(std::string_view sql, Dialect dialect)
+    : sql_(TranslateToPostgres(sql, dialect)) {
   PgQueryParseResult result = pg_query_parse(sql_.text.c_str());
   const auto release = [](PgQueryParseResult* parsed) { pg_query_free_parse_result(*parsed); };
   const std::unique_ptr<PgQueryParseResult, decltype(release)> owner(&result, release);

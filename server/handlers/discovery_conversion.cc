@@ -24,16 +24,19 @@ std::vector<wire::TableColumns> ToWire(const std::vector<estimator::TableColumns
 }
 
 wire::KeyEvidence::type ProvedOrLikely(estimator::Evidence evidence) {
-  return evidence == estimator::Evidence::kProved ? wire::KeyEvidence::PROVED : wire::KeyEvidence::LIKELY;
+  return evidence == estimator::Evidence::kProved ? wire::KeyEvidence::PROVED
+                                                  : wire::KeyEvidence::LIKELY;
 }
 
 }  // namespace
 
-wire::Discovery RunDiscovery(catalog::Metastore& metastore, EstimatorCache& cache, const wire::DiscoverRequest& request) {
+wire::Discovery RunDiscovery(catalog::Metastore& metastore, EstimatorCache& cache,
+                             const wire::DiscoverRequest& request) {
   const DatabaseName database = catalog::NameDatabase(request.database, request.catalog);
   catalog::GetDatabase(metastore, database);
   const estimator::Discovery found = estimator::Discover(
-      database.database, catalog::ListTableNames(metastore, database, ""), {FromWire(request.unique), FromWire(request.repeating), request.is_final},
+      database.database, catalog::ListTableNames(metastore, database, ""),
+      {FromWire(request.unique), FromWire(request.repeating), request.is_final},
       [&] { return std::make_unique<CatalogStatsSource>(metastore, cache, request.catalog); });
   wire::Discovery result;
   for (const estimator::Discovery::Key& key : found.keys) {

@@ -5,6 +5,7 @@
 
 namespace statstore::server {
 
-wire::Discovery RunDiscovery(catalog::Metastore& metastore, EstimatorCache& cache, const wire::DiscoverRequest& request);
+wire::Discovery RunDiscovery(catalog::Metastore& metastore, EstimatorCache& cache,
+                             const wire::DiscoverRequest& request);
 
 }  // namespace statstore::server

@@ -201,8 +201,9 @@ std::vector<wire::TableReference> ReferencesTo(const estimator::TableNames& name
   return references;
 }
 
-estimator::Estimate Estimate(decltype(estimator::EstimateRows)& estimate, catalog::Metastore& metastore,
-                             EstimatorCache& cache, const wire::EstimatorRequest& request) {
+estimator::Estimate Estimate(decltype(estimator::EstimateRows)& estimate,
+                             catalog::Metastore& metastore, EstimatorCache& cache,
+                             const wire::EstimatorRequest& request) {
   CatalogStatsSource source(metastore, cache, request.catalog);
   const PlanPtr plan = RequestedPlan(request);
   const estimator::Options options = RequestedOptions(request, cache);

@@ -27,7 +27,9 @@ def shop(server, tmp_path_factory):
     client, folder = server.connect(), tmp_path_factory.mktemp("discover")
     client.create_database(o.Database("undeclared"))
     for name, query in SHOP.items():
-        parquet_table(server, "undeclared", name, folder, query, "quarter" if name == "orders" else None)
+        parquet_table(
+            server, "undeclared", name, folder, query, "quarter" if name == "orders" else None
+        )
     view = table("undeclared", "ids", "id bigint")
     view.tableType, view.viewExpandedText = "VIRTUAL_VIEW", "SELECT id FROM orders"
     client.create_table(view)

@@ -45,7 +45,11 @@ def shop(request, server, tmp_path_factory):
             engine.sql(f"CREATE TABLE {name} AS {query}")
             parquet_table(server, db, name, folder, query)
         server.cli("analyze", db)
-        yield lambda sql, *flags: server.json(f"--database={db}", "estimate", sql, *flags), engine, db
+        yield (
+            lambda sql, *flags: server.json(f"--database={db}", "estimate", sql, *flags),
+            engine,
+            db,
+        )
 
 
 RANKED = "SELECT *, row_number() OVER (PARTITION BY day ORDER BY ts) AS n FROM orders"

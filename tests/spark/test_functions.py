@@ -31,7 +31,9 @@ EXPRESSIONS = """
 def test_a_computed_column_has_sparks_values(server, db, tmp_path):
     """The table is whole, so the estimate counts the rows where the two agree."""
     parquet_table(server, db, "t", tmp_path, ROWS)
-    expressions = [one.strip() for line in EXPRESSIONS.split("\n") for one in line.split(";") if one]
+    expressions = [
+        one.strip() for line in EXPRESSIONS.split("\n") for one in line.split(";") if one
+    ]
     with spark_sql("4.1", server, tmp_path, interpreted=True) as spark:
         spark("SET spark.sql.session.timeZone=UTC")
         results = ", ".join(f"{one} AS r{i}" for i, one in enumerate(expressions))

@@ -9,8 +9,8 @@
 
 #include "analyze/formats/hive/folder_listing.h"
 #include "analyze/readers/line_reader.h"
-#include "stats/partition_name.h"
 #include "common/text.h"
+#include "stats/partition_name.h"
 
 namespace statstore::analyze {
 namespace {

@@ -161,7 +161,8 @@ class ConditionReader {
   Condition Read(const Expr& expr) {
     const auto& args = expr.args;
     if (IsComparison(expr.op)) {
-      const bool mirrored = args[0].is_literal() || (!args[0].is_column() && args[1].is_column() && ColumnsOf(args[0]).empty());
+      const bool mirrored = args[0].is_literal() || (!args[0].is_column() && args[1].is_column() &&
+                                                     ColumnsOf(args[0]).empty());
       const Expr& subject = args[mirrored ? 1 : 0];
       return Compare(mirrored ? Mirror(expr.op) : expr.op, subject, columns_.Describe(subject),
                      args[mirrored ? 0 : 1], expr);

@@ -17,7 +17,8 @@ bool IsCertainValue(const Expr& operand, const ColumnType& type) {
   constexpr size_t kLongestLiteral = 50;
   const Value& value = operand.value;
   const auto as_date = type.kind == ValueKind::kDate ? Coerce(value, type.kind) : std::nullopt;
-  const bool is_date_text = value.kind == ValueKind::kString && as_date && as_date->text == value.text;
+  const bool is_date_text =
+      value.kind == ValueKind::kString && as_date && as_date->text == value.text;
   return operand.is_literal() && value.text.size() <= kLongestLiteral &&
          (value.kind == type.kind || (value.exact && IsNumeric(type.kind)) || is_date_text);
 }
@@ -29,11 +30,14 @@ bool IsCertainPart(const Expr& part, const FilteredTable& table) {
     const IndexedColumn* column = is_stored ? table.Column(operand.column) : nullptr;
     return column != nullptr && HasPlainOrder(*column) ? column : nullptr;
   };
-  if (part.is_column()) return plain_column(part) != nullptr && plain_column(part)->type.kind == ValueKind::kBoolean;
+  if (part.is_column())
+    return plain_column(part) != nullptr && plain_column(part)->type.kind == ValueKind::kBoolean;
   if (part.op >= ExprOp::kAnd && part.op <= ExprOp::kNot) {
-    return std::ranges::all_of(part.args, [&](const Expr& arg) { return IsCertainPart(arg, table); });
+    return std::ranges::all_of(part.args,
+                               [&](const Expr& arg) { return IsCertainPart(arg, table); });
   }
-  if (part.op == ExprOp::kIsNull) return part.args[0].is_column() && table.IsStored(part.args[0].column);
+  if (part.op == ExprOp::kIsNull)
+    return part.args[0].is_column() && table.IsStored(part.args[0].column);
   if (!IsComparison(part.op) && part.op != ExprOp::kBetween && part.op != ExprOp::kIn) return false;
   const bool is_mirrored = IsComparison(part.op) && part.args[0].is_literal();
   const IndexedColumn* column = plain_column(part.args[is_mirrored ? 1 : 0]);

@@ -12,8 +12,8 @@
 namespace statstore::estimator {
 
 // Gives `take` the result for each of `rows` rows. Without `rows`, it does so for each code of the
-// one column, NULL's included. `columns` are those that `expr` reads, ascending. Returns false, with
-// nothing taken, if it cannot be computed or would take too long.
+// one column, NULL's included. `columns` are those that `expr` reads, ascending. Returns false,
+// with nothing taken, if it cannot be computed or would take too long.
 bool ComputeEach(const Expr& expr, std::span<const CodedColumn> columns, std::optional<size_t> rows,
                  const std::function<void(const Datum&)>& take);
 

@@ -47,10 +47,11 @@ ColumnSynopsis Summarize(const Synopsis& synopsis, const ColumnType& type, Sampl
     present = 0;
     for (const KeyCount& key : counts->keys) present += static_cast<double>(key.count);
   }
-  return {.fields = {{"", NameOf(type)}},
-          .nulls = std::max<int64_t>(0, synopsis.rows - std::llround(present)),
-          .counts = counts ? std::move(*counts) : KeyCounts{.threshold = 0, .cutoff = synopsis.rows},
-          .sample = std::move(values)};
+  return {
+      .fields = {{"", NameOf(type)}},
+      .nulls = std::max<int64_t>(0, synopsis.rows - std::llround(present)),
+      .counts = counts ? std::move(*counts) : KeyCounts{.threshold = 0, .cutoff = synopsis.rows},
+      .sample = std::move(values)};
 }
 
 }  // namespace
@@ -115,9 +116,10 @@ DerivedColumn::Ptr Derive(ColumnId id, const Expr& expr, const FilteredTable& ta
     std::vector<double> counted(values.dictionary.size());
     for (size_t code = 0; code < values.codes.size(); ++code) {
       if (values.codes[code] == SampleColumn::kNull) continue;
-      counted[values.codes[code]] += code == read->dictionary.size()
-                                         ? static_cast<double>(read->stats->nulls)
-                                         : read->before[code + 1].listed - read->before[code].listed;
+      counted[values.codes[code]] +=
+          code == read->dictionary.size()
+              ? static_cast<double>(read->stats->nulls)
+              : read->before[code + 1].listed - read->before[code].listed;
     }
     counts = CountsOf(values, counted);
   }

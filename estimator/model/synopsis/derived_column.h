@@ -16,8 +16,8 @@ struct DerivedColumn {
   using Ptr = std::shared_ptr<const DerivedColumn>;
 
   // `values` are those of the table's kept rows. `counts` are of all its rows, if those are known.
-  DerivedColumn(ColumnId id, const FilteredTable& table, const ColumnType& type, SampleColumn values,
-                std::optional<KeyCounts> counts = std::nullopt);
+  DerivedColumn(ColumnId id, const FilteredTable& table, const ColumnType& type,
+                SampleColumn values, std::optional<KeyCounts> counts = std::nullopt);
 
   // Whether every value is known with its count, exactly or nearly so.
   bool is_counted() const { return stats.counts.value().complete(); }

@@ -60,14 +60,17 @@ std::optional<BySide<const KeyIndex*>> EqualColumns::Keys(
   const Classes shared = Of(pair[0]) & Of(pair[1]);
   BySide<std::vector<ColumnId>> ids = {Columns(pair[0], shared), Columns(pair[1], shared)};
   if (ids[0].size() > 1) {
-    // The larger table decides the order: as it has counted the group, or else as it has the columns.
-    const size_t larger = tables[pair[0]]->synopsis().rows < tables[pair[1]]->synopsis().rows ? 1 : 0;
+    // The larger table decides the order: as it has counted the group, or else as it has the
+    // columns.
+    const size_t larger =
+        tables[pair[0]]->synopsis().rows < tables[pair[1]]->synopsis().rows ? 1 : 0;
     const FilteredTable& table = *tables[pair[larger]];
     std::vector<ColumnId> order = ids[larger];
     std::ranges::sort(order);
     for (const KeyIndex* key : table.CountedKeys(order)) {
       if (key->positions().size() < order.size()) continue;
-      std::ranges::transform(key->positions(), order.begin(), [&](size_t position) { return table.first_column + position; });
+      std::ranges::transform(key->positions(), order.begin(),
+                             [&](size_t position) { return table.first_column + position; });
     }
     std::vector<ColumnId> theirs(order.size());
     std::ranges::transform(order, theirs.begin(), [&](ColumnId id) {

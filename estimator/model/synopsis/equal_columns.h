@@ -20,7 +20,8 @@ class EqualColumns {
   };
 
   // Only equalities between the tables `within` count. There are at most 64.
-  EqualColumns(const JoinBlock& block, const std::vector<ColumnEquality>& equalities, TableSet within);
+  EqualColumns(const JoinBlock& block, const std::vector<ColumnEquality>& equalities,
+               TableSet within);
 
   const std::vector<ColumnEquality>& equalities() const { return equalities_; }
   const std::vector<Member>& members() const { return members_; }

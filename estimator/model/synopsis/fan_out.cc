@@ -56,20 +56,24 @@ void FanOut::Estimate(const Sampled& sampled, const Whole& whole) {
   const KeyNumbering& theirs = whole.key.Numbering();
   const bool is_narrowed = sampled.by_key != nullptr;
   const BySide<std::vector<float>> narrowed =
-      is_narrowed ? BySide<std::vector<float>>{CountedAndPassing(sampled), SampledAndPassing(sampled)}
-                  : BySide<std::vector<float>>();
+      is_narrowed
+          ? BySide<std::vector<float>>{CountedAndPassing(sampled), SampledAndPassing(sampled)}
+          : BySide<std::vector<float>>();
   const std::vector<float>& counted = is_narrowed ? narrowed[0] : own.counted();
   const std::vector<float>& weights = is_narrowed ? narrowed[1] : own.sampled();
   const auto all_rows = static_cast<double>(sampled.table.synopsis().rows);
   const double rows = is_narrowed ? sampled.by_key->rows : all_rows;
-  const double all_weight = is_narrowed ? std::reduce(weights.begin(), weights.end(), 0.0) : all_rows;
+  const double all_weight =
+      is_narrowed ? std::reduce(weights.begin(), weights.end(), 0.0) : all_rows;
   double joined = std::transform_reduce(counted.begin(), counted.end(), by_key_.begin(), 0.0);
-  const double sampled_sum = std::transform_reduce(weights.begin(), weights.end(), by_key_.begin(), 0.0);
+  const double sampled_sum =
+      std::transform_reduce(weights.begin(), weights.end(), by_key_.begin(), 0.0);
   sampled_mean_ = all_weight > 0 ? sampled_sum / all_weight : 0;
 
-  const double uncounted = is_narrowed ? rows - std::reduce(counted.begin(), counted.end(), 0.0)
-                                       : own.uncounted_rows();
-  const bool needs_sample = own.uncounted_rows() > 0 || (is_narrowed && sampled.key.columns().size() > 1);
+  const double uncounted =
+      is_narrowed ? rows - std::reduce(counted.begin(), counted.end(), 0.0) : own.uncounted_rows();
+  const bool needs_sample =
+      own.uncounted_rows() > 0 || (is_narrowed && sampled.key.columns().size() > 1);
   if (needs_sample && uncounted > 0) {
     const auto back = theirs.LinkTo(own);
     double their_rows = 0;
@@ -120,7 +124,10 @@ void FanOut::Bound(const Sampled& sampled, const Whole& whole) {
     int64_t rows = 0;
     int64_t listed = 0;
     int64_t all = 0;
-    for (; key < whole.rows.size() && static_cast<int>(whole.rows[key] > 0) * static_cast<int>(whole.rows[key] != fan_out) == 0; ++key) {
+    for (;
+         key < whole.rows.size() &&
+         static_cast<int>(whole.rows[key] > 0) * static_cast<int>(whole.rows[key] != fan_out) == 0;
+         ++key) {
       const int64_t has_rows = whole.rows[key] > 0 ? 1 : 0;
       const auto count = static_cast<int64_t>(counted[(*back)[key]]) * has_rows;
       rows += count;
@@ -131,15 +138,17 @@ void FanOut::Bound(const Sampled& sampled, const Whole& whole) {
     counted_[level].fan_out = std::max<double>(counted_[level].fan_out, fan_out);
     counted_[level].rows += static_cast<double>(rows);
     // The count of a heavy key may fall short.
-    uncounted_[level].rows += static_cast<double>(listed) * static_cast<double>(counts.error) +
-                              static_cast<double>(all - listed) * static_cast<double>(counts.MostUnlisted());
+    uncounted_[level].rows +=
+        static_cast<double>(listed) * static_cast<double>(counts.error) +
+        static_cast<double>(all - listed) * static_cast<double>(counts.MostUnlisted());
     counted_sum_ += static_cast<double>(rows) * fan_out;
     sum += static_cast<double>(all) * fan_out;
     keys += static_cast<double>(all);
   }
   typical_ = keys > 0 ? sum / keys : 1;
   for (size_t level = 0; level < kLevels; ++level) {
-    uncounted_[level] = {counted_[level].fan_out, std::min(uncounted_[level].rows, uncounted_rows_)};
+    uncounted_[level] = {counted_[level].fan_out,
+                         std::min(uncounted_[level].rows, uncounted_rows_)};
   }
   for (std::vector<Level>* levels : {&counted_, &uncounted_}) {
     std::erase_if(*levels, [](const Level& level) { return level.rows <= 0; });

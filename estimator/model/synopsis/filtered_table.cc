@@ -97,9 +97,10 @@ class TableFilter {
       Narrow(test, std::exchange(fresh, false));
     }
     if (!tests_.empty()) {
-      why_.Cite(fmt::format(fmt::runtime(is_whole ? "{} of all {} rows pass" : "{} of {} sampled rows pass"),
-                            FormatFigure(static_cast<double>(table_.passing.size())),
-                            FormatFigure(static_cast<double>(synopsis_.weights.size()))));
+      why_.Cite(fmt::format(
+          fmt::runtime(is_whole ? "{} of all {} rows pass" : "{} of {} sampled rows pass"),
+          FormatFigure(static_cast<double>(table_.passing.size())),
+          FormatFigure(static_cast<double>(synopsis_.weights.size()))));
     }
     if (others.empty()) return;
     table_.KeepCeiling();
@@ -123,7 +124,8 @@ class TableFilter {
     const std::vector<ColumnId> ids = ColumnsOf(conjunct);
     const IndexedColumn* column = ids.size() == 1 ? table_.Column(ids[0]) : nullptr;
     // Only the kept rows have the rests of long texts.
-    if (column != nullptr && column->has_abbreviations && NeedsWholeText(conjunct)) column = nullptr;
+    if (column != nullptr && column->has_abbreviations && NeedsWholeText(conjunct))
+      column = nullptr;
     const auto find = [&](ColumnId id) {
       const IndexedColumn* found = table_.Column(id);
       return found != nullptr ? std::optional(found->Sample()) : std::nullopt;
@@ -304,13 +306,17 @@ const KeyIndex* FilteredTable::Key(const std::vector<ColumnId>& ids) const {
 }
 
 std::vector<const KeyIndex*> FilteredTable::CountedKeys(const std::vector<ColumnId>& ids) const {
-  const auto is_among = [&](size_t position) { return std::ranges::binary_search(ids, first_column + position); };
+  const auto is_among = [&](size_t position) {
+    return std::ranges::binary_search(ids, first_column + position);
+  };
   std::vector<const KeyIndex*> keys;
   for (const SynopsisIndex::Facts& facts : index->facts()) {
-    if (std::ranges::all_of(facts.positions, is_among) && index->IsKey(facts)) keys.push_back(index->Key(facts.positions));
+    if (std::ranges::all_of(facts.positions, is_among) && index->IsKey(facts))
+      keys.push_back(index->Key(facts.positions));
   }
   for (const auto& column : derived) {
-    if (column->is_counted() && std::ranges::binary_search(ids, column->id)) keys.push_back(&column->key);
+    if (column->is_counted() && std::ranges::binary_search(ids, column->id))
+      keys.push_back(&column->key);
   }
   return keys;
 }

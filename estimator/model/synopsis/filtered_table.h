@@ -20,7 +20,9 @@ struct FilteredTable {
   FilteredTable(const FilteredTable& table, std::span<const uint32_t> passing,
                 std::span<const float> chances);
 
-  bool Has(ColumnId id) const { return IsStored(id) || (!derived.empty() && Column(id) != nullptr); }
+  bool Has(ColumnId id) const {
+    return IsStored(id) || (!derived.empty() && Column(id) != nullptr);
+  }
   bool IsStored(ColumnId id) const {
     return id >= first_column && id - first_column < schema->columns.size();
   }
@@ -31,7 +33,9 @@ struct FilteredTable {
   std::vector<const KeyIndex*> CountedKeys(const std::vector<ColumnId>& ids) const;
   // Whether `passing` lists the table's own rows, and no sample of them.
   bool is_whole() const { return synopsis().SamplesEveryRow(); }
-  bool is_unfiltered() const { return chances.empty() && passing.size() == synopsis().weights.size(); }
+  bool is_unfiltered() const {
+    return chances.empty() && passing.size() == synopsis().weights.size();
+  }
   FilteredTable Unfiltered() const;
   const Synopsis& synopsis() const { return index->synopsis(); }
   float Chance(size_t place) const { return chances.empty() ? 1 : chances[place]; }

@@ -19,7 +19,8 @@ void RenameColumn(Expr& expr, ColumnId to) {
 
 template <typename Test>
 bool ReadsOnly(const Expr& condition, const Test& is_allowed) {
-  return !AnyPart(condition, [&](const Expr& part) { return part.is_column() && !is_allowed(part.column); });
+  return !AnyPart(condition,
+                  [&](const Expr& part) { return part.is_column() && !is_allowed(part.column); });
 }
 
 // Over the passing rows: the sum of what each stands for, the sum of the squares, and the largest.
@@ -169,7 +170,8 @@ std::span<const float> Folder::RowsByKey(const Side& side, Goal goal) {
     const FilteredTable& table = *side.first;
     rows.resize(numbering.none() + 1);
     const uint32_t* const keys = numbering.of_row().data();
-    for (size_t i = 0; i < table.passing.size(); ++i) rows[keys[table.passing[i]]] += table.Chance(i);
+    for (size_t i = 0; i < table.passing.size(); ++i)
+      rows[keys[table.passing[i]]] += table.Chance(i);
     rows.back() = 0;
   }
   if (goal == Goal::kMatches) {
@@ -180,14 +182,16 @@ std::span<const float> Folder::RowsByKey(const Side& side, Goal goal) {
 
 const FanOut& Folder::FanOutOf(const Side& host, const Side& leaf, Goal goal) {
   const Side by_key{ByKey(host), host.second};
-  if (const auto found = memory_.fan_outs.find({by_key, leaf, goal}); found != memory_.fan_outs.end()) {
+  if (const auto found = memory_.fan_outs.find({by_key, leaf, goal});
+      found != memory_.fan_outs.end()) {
     return found->second;
   }
   memory_.bytes += host.second->Numbering().none() * sizeof(float);
   const FanOut::Whole whole{*leaf.second, RowsByKey(leaf, goal),
                             RowsByKey({ByKey(leaf), leaf.second}, goal)};
   return memory_.fan_outs
-      .try_emplace({by_key, leaf, goal}, FanOut::Sampled{*host.first, *host.second, by_key.first.get()}, whole)
+      .try_emplace({by_key, leaf, goal},
+                   FanOut::Sampled{*host.first, *host.second, by_key.first.get()}, whole)
       .first->second;
 }
 
@@ -220,9 +224,8 @@ Folder::Ptr Folder::Absorb(const Side& host, const Side& leaf, Goal goal) {
   const double scale = goal == Goal::kRows ? leaf.first->scale : std::min(1.0, leaf.first->scale);
   if (before.is_whole()) {
     const auto link = host.second->Numbering().LinkTo(leaf.second->Numbering());
-    const auto after = Multiply(host, [rows = RowsByKey(leaf, goal).data(), link = link->data()](uint32_t key) {
-      return rows[link[key]];
-    });
+    const auto after = Multiply(host, [rows = RowsByKey(leaf, goal).data(), link = link->data()](
+                                          uint32_t key) { return rows[link[key]]; });
     after->scale *= scale;
     const Totals totals(*after);
     after->most_rows = totals.weight.sum;
@@ -233,7 +236,8 @@ Folder::Ptr Folder::Absorb(const Side& host, const Side& leaf, Goal goal) {
   }
 
   const FanOut& fan_out = FanOutOf(host, leaf, goal);
-  const auto after = Multiply(host, [by_key = fan_out.by_key().data()](uint32_t key) { return by_key[key]; });
+  const auto after =
+      Multiply(host, [by_key = fan_out.by_key().data()](uint32_t key) { return by_key[key]; });
   // The counts tell what the fold does to the whole table, and the sample whether it does the same
   // to the rows that remain.
   const Observation had = Totals(before).weight;
@@ -253,12 +257,15 @@ Folder::Ptr Folder::Absorb(const Side& host, const Side& leaf, Goal goal) {
 FoldedJoin Folder::Fold(FoldedJoin join, TableSet pinned, Goal goal) {
   for (TableSet stuck = 0;;) {
     std::optional<BySide<size_t>> best;
-    const auto cost = [&](BySide<size_t> fold) { return CostOfFold(*join.tables[fold[0]], *join.tables[fold[1]]); };
+    const auto cost = [&](BySide<size_t> fold) {
+      return CostOfFold(*join.tables[fold[0]], *join.tables[fold[1]]);
+    };
     const std::vector<size_t> rest = Members(join.rest);
     for (const size_t leaf : rest) {
       if (Holds(pinned | stuck, leaf) || !join.tables[leaf]->is_whole()) continue;
       for (const size_t host : rest) {
-        if (join.IsLeaf(leaf, host) && (!best || cost({host, leaf}) < cost(*best))) best = {host, leaf};
+        if (join.IsLeaf(leaf, host) && (!best || cost({host, leaf}) < cost(*best)))
+          best = {host, leaf};
       }
     }
     if (!best) return join;

@@ -25,25 +25,35 @@ class FolderTest : public TinyTables {
       for (Numbers& column : values[t]) {
         column = {0};
         while (column.size() < kRows) {
-          column.push_back(random() % 8 == 0 ? std::nullopt : std::optional<int64_t>(random() % (1 + random() % 6)));
+          column.push_back(random() % 8 == 0
+                               ? std::nullopt
+                               : std::optional<int64_t>(random() % (1 + random() % 6)));
         }
       }
-      const Kept kept = samples && random() % 2 == 0 ? Kept{2 + random() % 2, {random() % 3, random() % 3}} : Kept{};
-      Make(fmt::format("t{}", t), {{"c0", values[t][0]}, {"c1", values[t][1]}, {"c2", values[t][2]}}, kept);
+      const Kept kept = samples && random() % 2 == 0
+                            ? Kept{2 + random() % 2, {random() % 3, random() % 3}}
+                            : Kept{};
+      Make(fmt::format("t{}", t),
+           {{"c0", values[t][0]}, {"c1", values[t][1]}, {"c2", values[t][2]}}, kept);
       const size_t filtered = random() % 3;
       const auto limit = static_cast<int64_t>(random() % 5);
-      join.sql += fmt::format(" AND t{}.c{}{} <= {}", t, filtered, samples && random() % 3 == 0 ? " + 0" : "", limit);
-      conditions.emplace_back([=, &values](auto& at) { return values[t][filtered][at[t]].value_or(9) <= limit; });
+      join.sql += fmt::format(" AND t{}.c{}{} <= {}", t, filtered,
+                              samples && random() % 3 == 0 ? " + 0" : "", limit);
+      conditions.emplace_back(
+          [=, &values](auto& at) { return values[t][filtered][at[t]].value_or(9) <= limit; });
       const size_t other = t == 0 ? 0 : random() % t;
-      for (size_t own = 0, keys = t == 0 ? 0 : 1 + random() % 2, first = random() % 2; own < keys; ++own) {
+      for (size_t own = 0, keys = t == 0 ? 0 : 1 + random() % 2, first = random() % 2; own < keys;
+           ++own) {
         join.sql += fmt::format(" AND t{}.c{} = t{}.c{}", t, own, other, first + own);
         conditions.emplace_back([=, &values](auto& at) {
-          return values[t][own][at[t]] && values[t][own][at[t]] == values[other][first + own][at[other]];
+          return values[t][own][at[t]] &&
+                 values[t][own][at[t]] == values[other][first + own][at[other]];
         });
       }
     }
     for (size_t all = 0; all < kRows * kRows * kRows * kRows; ++all) {
-      const std::array at = {all % kRows, all / kRows % kRows, all / kRows / kRows % kRows, all / kRows / kRows / kRows};
+      const std::array at = {all % kRows, all / kRows % kRows, all / kRows / kRows % kRows,
+                             all / kRows / kRows / kRows};
       join.rows += std::ranges::all_of(conditions, [&](auto& holds) { return holds(at); }) ? 1 : 0;
     }
     return join;
@@ -53,13 +63,15 @@ class FolderTest : public TinyTables {
 TEST_F(FolderTest, EachRowOfTheHostCountsOnceForEachPartner) {
   Make("host", {{"k", {1, 2, 2, 3, std::nullopt}}});
   Make("leaf", {{"k", {1, 2, 2, 2, 4}}, {"v", {0, 1, 1, 0, 1}}});
-  const JoinBlock block{{Filtered("host"), Filtered("leaf", {"leaf.v = 1"})}, {Equal("host.k", "leaf.k")}};
+  const JoinBlock block{{Filtered("host"), Filtered("leaf", {"leaf.v = 1"})},
+                        {Equal("host.k", "leaf.k")}};
   Folder folder(columns);
   const FoldedJoin join = folder.Fold(folder.Start(block, 0b11), 0b01);
   EXPECT_EQ(join.rest, 0b01);
   EXPECT_THAT(join.tables[0]->passing, testing::ElementsAre(1, 2));
   EXPECT_THAT(join.tables[0]->chances, testing::ElementsAre(2, 2));
-  EXPECT_EQ(folder.Fold(folder.Start(block, 0b11), 0b01, Folder::Goal::kMatches).tables[0]->rows, 2);
+  EXPECT_EQ(folder.Fold(folder.Start(block, 0b11), 0b01, Folder::Goal::kMatches).tables[0]->rows,
+            2);
 }
 
 TEST_F(FolderTest, ASampledHostGoesByItsCounts) {

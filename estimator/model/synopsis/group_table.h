@@ -6,8 +6,8 @@
 
 namespace statstore::estimator {
 
-// The result of an aggregate as a table with a synopsis, for the operators above it. All its columns
-// are derived ones.
+// The result of an aggregate as a table with a synopsis, for the operators above it. All its
+// columns are derived ones.
 class GroupTable {
  public:
   // `rows` is the estimate of its groups. Null if the kept rows cannot describe it.

@@ -34,11 +34,14 @@ struct Computed {
       computed.values.push_back(value);
       computed.hashes.push_back(HashOf(value));
     };
-    if (!ComputeEach(expr, columns, by_code ? std::nullopt : std::optional(rows), take)) return std::nullopt;
+    if (!ComputeEach(expr, columns, by_code ? std::nullopt : std::optional(rows), take))
+      return std::nullopt;
     return computed;
   }
 
-  size_t PlaceOf(size_t row) const { return codes.empty() ? std::min(row, values.size() - 1) : codes[row]; }
+  size_t PlaceOf(size_t row) const {
+    return codes.empty() ? std::min(row, values.size() - 1) : codes[row];
+  }
 
   std::span<const uint32_t> codes;
   std::vector<Datum> values;
@@ -56,11 +59,14 @@ class Accumulator {
                                           (call.is_distinct_aggregate && call.name == "count"));
   }
 
-  Expr Operand() const { return is_known_ && !call_.args.empty() ? call_.args[0] : Expr::Literal(Value::Integer(1)); }
+  Expr Operand() const {
+    return is_known_ && !call_.args.empty() ? call_.args[0] : Expr::Literal(Value::Integer(1));
+  }
   void GiveUp() { is_known_ = false; }
 
   // `groups` and `weights` go by row.
-  void Add(const Computed& operand, std::span<const uint32_t> groups, std::span<const double> weights) {
+  void Add(const Computed& operand, std::span<const uint32_t> groups,
+           std::span<const double> weights) {
     const int sign = call_.name == "max" ? 1 : call_.name == "min" ? -1 : 0;
     for (size_t row = 0; is_known_ && row < groups.size(); ++row) {
       const size_t place = operand.PlaceOf(row);
@@ -72,7 +78,8 @@ class Accumulator {
         state.count += seen_.insert(Scramble(groups[row]) + operand.hashes[place]).second ? 1 : 0;
         continue;
       }
-      if (sign != 0 && (state.count == 0 || (sign > 0 ? Compare(value, state.best) > 0 : Compare(value, state.best) < 0))) {
+      if (sign != 0 && (state.count == 0 || (sign > 0 ? Compare(value, state.best) > 0
+                                                      : Compare(value, state.best) < 0))) {
         state.best = value;
       }
       state.count += weights[row];
@@ -111,7 +118,9 @@ class Grouper {
  public:
   Grouper(SampledOperators& operators, const std::vector<ColumnId>& groups,
           const std::vector<ComputedColumn>& aggregates)
-      : operators_(operators), groups_(groups), result_{.keys = std::vector<std::vector<Datum>>(groups.size())} {
+      : operators_(operators),
+        groups_(groups),
+        result_{.keys = std::vector<std::vector<Datum>>(groups.size())} {
     for (const ComputedColumn& aggregate : aggregates) accumulators_.emplace_back(aggregate.expr);
   }
 
@@ -147,7 +156,8 @@ class Grouper {
 
   GroupedRows Finish() && {
     for (Accumulator& accumulator : accumulators_) {
-      result_.aggregates.push_back(std::move(accumulator).Finish(result_.seen.size(), result_.is_complete));
+      result_.aggregates.push_back(
+          std::move(accumulator).Finish(result_.seen.size(), result_.is_complete));
     }
     return std::move(result_);
   }
@@ -155,22 +165,27 @@ class Grouper {
  private:
   // Those that are read, and those that cannot be folded into them.
   std::optional<TableSet> TablesToJoin(const JoinBlock& block) const {
-    const auto read_by = [&](const Expr& expr) { return block.OwnersOf(ColumnsOf(block.Resolve(expr))); };
+    const auto read_by = [&](const Expr& expr) {
+      return block.OwnersOf(ColumnsOf(block.Resolve(expr)));
+    };
     TableSet wanted = 0;
     for (const ColumnId id : groups_) {
       const auto read = read_by(Expr::Bound(id, ""));
       if (!read) return std::nullopt;
       wanted |= *read;
     }
-    for (const Accumulator& accumulator : accumulators_) wanted |= read_by(accumulator.Operand()).value_or(0);
-    for (const Residual& residual : block.residuals) wanted |= read_by(residual.condition).value_or(0);
+    for (const Accumulator& accumulator : accumulators_)
+      wanted |= read_by(accumulator.Operand()).value_or(0);
+    for (const Residual& residual : block.residuals)
+      wanted |= read_by(residual.condition).value_or(0);
     for (size_t table = 0; table < block.tables.size(); ++table) {
       if (!block.tables[table]->is_whole()) wanted |= TableSet{1} << table;
     }
     return wanted != 0 ? wanted : 1;
   }
 
-  std::vector<uint32_t> Assign(const std::vector<Computed>& keys, const std::vector<double>& weights) {
+  std::vector<uint32_t> Assign(const std::vector<Computed>& keys,
+                               const std::vector<double>& weights) {
     std::vector<uint32_t> group_of_row(weights.size());
     for (size_t row = 0; row < weights.size(); ++row) {
       if (weights[row] == 0) continue;
@@ -195,20 +210,23 @@ class Grouper {
 
 }  // namespace
 
-std::optional<GroupedRows> GroupedRows::Of(SampledOperators& operators, const SampledRelation& input,
+std::optional<GroupedRows> GroupedRows::Of(SampledOperators& operators,
+                                           const SampledRelation& input,
                                            const std::vector<ColumnId>& groups,
                                            const std::vector<ComputedColumn>& aggregates) {
   Grouper grouper(operators, groups, aggregates);
   const size_t width = std::max<size_t>(1, groups.size() + aggregates.size());
   for (const JoinBlock& block : input.blocks) {
-    if (!grouper.Add(block, kMostGroupedValues / width / input.blocks.size() + 1)) return std::nullopt;
+    if (!grouper.Add(block, kMostGroupedValues / width / input.blocks.size() + 1))
+      return std::nullopt;
   }
   return std::move(grouper).Finish();
 }
 
 bool GroupedRows::HasSeenAll() const {
   const auto lone = static_cast<double>(std::ranges::count(seen, 1));
-  return is_complete || (!seen.empty() && lone <= kMostUnseenShare * std::reduce(seen.begin(), seen.end(), 0.0));
+  return is_complete ||
+         (!seen.empty() && lone <= kMostUnseenShare * std::reduce(seen.begin(), seen.end(), 0.0));
 }
 
 // Chao's estimate.
@@ -219,8 +237,8 @@ double GroupedRows::EstimateGroups() const {
 }
 
 bool GroupedRows::TellsAggregates() const {
-  return is_complete ||
-         std::reduce(seen.begin(), seen.end(), 0.0) >= kLeastRowsPerGroup * static_cast<double>(seen.size());
+  return is_complete || std::reduce(seen.begin(), seen.end(), 0.0) >=
+                            kLeastRowsPerGroup * static_cast<double>(seen.size());
 }
 
 }  // namespace statstore::estimator

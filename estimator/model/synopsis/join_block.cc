@@ -23,13 +23,15 @@ double SumOverKeys(KeyJoiner& joiner, const FoldedJoin& join, KeyJoiner::Effort 
   }
   if (rows > 0) rows *= joiner.pairs().Correct(tree);
   if (rows <= 0 || tree.left_over.empty()) return rows;
-  return rows * ResidualShare(joiner.folder(), BlockOf(tree, join.tables), join.rest, joiner.shares(effort));
+  return rows * ResidualShare(joiner.folder(), BlockOf(tree, join.tables), join.rest,
+                              joiner.shares(effort));
 }
 
 }  // namespace
 
 size_t JoinBlock::OwnerOf(ColumnId id) const {
-  return std::ranges::find_if(tables, [&](const auto& one) { return one->Has(id); }) - tables.begin();
+  return std::ranges::find_if(tables, [&](const auto& one) { return one->Has(id); }) -
+         tables.begin();
 }
 
 std::optional<TableSet> JoinBlock::OwnersOf(const std::vector<ColumnId>& ids) const {
@@ -52,7 +54,8 @@ Expr JoinBlock::Resolve(const Expr& expr) const {
     const auto defined = definitions.find(part.column);
     if (std::ranges::binary_search(padded, part.column)) {
       part = Expr::Literal({});
-    } else if (defined != definitions.end() && (terms += CountTerms(*defined->second) - 1) <= kMostInlinedTerms) {
+    } else if (defined != definitions.end() &&
+               (terms += CountTerms(*defined->second) - 1) <= kMostInlinedTerms) {
       part = *defined->second;
     }
   };
@@ -64,9 +67,12 @@ double JoinBlock::Rows(KeyJoiner& joiner, TableSet within, KeyJoiner::Effort eff
   if (std::has_single_bit(within)) return tables[std::countr_zero(within)]->rows;
   Folder& folder = joiner.folder();
   const FoldedJoin join = folder.Fold(folder.Start(*this, within));
-  const double rows = std::has_single_bit(join.rest) ? join.tables[std::countr_zero(join.rest)]->rows
-                                                     : SumOverKeys(joiner, join, effort);
-  return rows > 0 && !residuals.empty() ? rows * ResidualShare(folder, *this, within, joiner.shares(effort)) : rows;
+  const double rows = std::has_single_bit(join.rest)
+                          ? join.tables[std::countr_zero(join.rest)]->rows
+                          : SumOverKeys(joiner, join, effort);
+  return rows > 0 && !residuals.empty()
+             ? rows * ResidualShare(folder, *this, within, joiner.shares(effort))
+             : rows;
 }
 
 }  // namespace statstore::estimator

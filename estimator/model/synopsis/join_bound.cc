@@ -21,7 +21,8 @@ struct Ceiling {
 };
 
 // Of each counted column or group among `ids`. More columns can only make values repeat less.
-std::vector<const Degrees*> DegreesOn(const FilteredTable& table, const std::vector<ColumnId>& ids) {
+std::vector<const Degrees*> DegreesOn(const FilteredTable& table,
+                                      const std::vector<ColumnId>& ids) {
   std::vector<const Degrees*> found;
   for (const SynopsisIndex::Facts& facts : table.index->facts()) {
     const bool is_among = std::ranges::all_of(facts.positions, [&](size_t position) {
@@ -44,7 +45,8 @@ double MostPairs(const BySide<const Degrees*>& degrees, BySide<double> rows) {
     for (const size_t side : {kLeftSide, kRightSide}) {
       const SynopsisIndex::DegreeRun& current = (*degrees[side])[run[side]];
       degree[side] = std::clamp(current.degree, 1.0, std::max(rows[side], 1.0));
-      keys = std::min({keys, current.keys - used[side], std::max(1.0, std::floor(rows[side] / degree[side]))});
+      keys = std::min(
+          {keys, current.keys - used[side], std::max(1.0, std::floor(rows[side] / degree[side]))});
     }
     pairs += keys * degree[0] * degree[1];
     for (const size_t side : {kLeftSide, kRightSide}) {
@@ -58,7 +60,8 @@ double MostPairs(const BySide<const Degrees*>& degrees, BySide<double> rows) {
 }
 
 // Joins the second table to the first.
-Ceiling JoinCeilings(const FoldedJoin& join, BySide<size_t> pair, const std::vector<Ceiling>& ceilings) {
+Ceiling JoinCeilings(const FoldedJoin& join, BySide<size_t> pair,
+                     const std::vector<Ceiling>& ceilings) {
   const EqualColumns::Classes shared = join.equal.Of(pair[0]) & join.equal.Of(pair[1]);
   const Ceiling& host = ceilings[pair[0]];
   const Ceiling& leaf = ceilings[pair[1]];
@@ -69,13 +72,15 @@ Ceiling JoinCeilings(const FoldedJoin& join, BySide<size_t> pair, const std::vec
     degrees[side] = DegreesOn(*join.tables[pair[side]], join.equal.Columns(pair[side], shared));
     partners[side] = own.rows;
     for (const Degrees* runs : degrees[side]) {
-      partners[side] = std::min(partners[side], runs->empty() ? 0 : runs->front().degree * own.rows_per_own);
+      partners[side] =
+          std::min(partners[side], runs->empty() ? 0 : runs->front().degree * own.rows_per_own);
     }
   }
   double rows = std::min(host.rows * partners[1], leaf.rows * partners[0]);
   for (const Degrees* left : degrees[0]) {
     for (const Degrees* right : degrees[1]) {
-      rows = std::min(rows, MostPairs({left, right}, {host.own_rows, leaf.own_rows}) * host.rows_per_own * leaf.rows_per_own);
+      rows = std::min(rows, MostPairs({left, right}, {host.own_rows, leaf.own_rows}) *
+                                host.rows_per_own * leaf.rows_per_own);
     }
   }
   return {rows, std::min(host.own_rows, rows), std::min(rows, host.rows_per_own * partners[1])};
@@ -90,7 +95,8 @@ std::optional<double> BoundOfJoin(Folder& folder, const JoinBlock& block, TableS
     const FilteredTable& table = *join.tables[index];
     // Past this, the folds have cut their figures short.
     if (table.most_rows >= kMostRowsPerKey) return std::nullopt;
-    ceilings[index] = {table.most_rows, std::min(table.most_rows, table.most_own_rows), table.most_chance};
+    ceilings[index] = {table.most_rows, std::min(table.most_rows, table.most_own_rows),
+                       table.most_chance};
   }
   // What joins a table to others than its neighbour is left out, which can only add rows.
   while (!std::has_single_bit(join.rest)) {
@@ -99,7 +105,8 @@ std::optional<double> BoundOfJoin(Folder& folder, const JoinBlock& block, TableS
       for (const size_t leaf : Members(join.rest & ~(TableSet{1} << host))) {
         const bool is_cross = (join.equal.Of(host) & join.equal.Of(leaf)) == 0;
         const std::tuple choice(is_cross, !join.IsLeaf(leaf, host),
-                                JoinCeilings(join, {host, leaf}, ceilings).rows, BySide<size_t>{host, leaf});
+                                JoinCeilings(join, {host, leaf}, ceilings).rows,
+                                BySide<size_t>{host, leaf});
         if (!best || choice < *best) best = choice;
       }
     }
@@ -109,7 +116,8 @@ std::optional<double> BoundOfJoin(Folder& folder, const JoinBlock& block, TableS
     join.rest &= ~(TableSet{1} << pair[1]);
   }
   const double rows = ceilings[std::countr_zero(join.rest)].rows;
-  return std::floor(rows < kExactInFloat ? rows : rows * std::pow(kRoundingOfFold, std::popcount(within) - 1));
+  return std::floor(
+      rows < kExactInFloat ? rows : rows * std::pow(kRoundingOfFold, std::popcount(within) - 1));
 }
 
 }  // namespace statstore::estimator

@@ -15,7 +15,8 @@ void DropUnwantedLeaves(FoldedJoin& join, TableSet wanted) {
   for (TableSet before = 0; join.rest != std::exchange(before, join.rest);) {
     for (const size_t table : Members(join.rest & ~wanted)) {
       const auto is_neighbour = [&](size_t other) { return join.IsLeaf(table, other); };
-      if (join.equal.Shared(table, join.rest) == 0 || std::ranges::any_of(Members(join.rest), is_neighbour)) {
+      if (join.equal.Shared(table, join.rest) == 0 ||
+          std::ranges::any_of(Members(join.rest), is_neighbour)) {
         join.rest &= ~(TableSet{1} << table);
       }
     }
@@ -42,8 +43,8 @@ JoinedRows::JoinedRows(Folder& folder, const FoldedJoin& start, TableSet wanted,
   const TableSet all = join.rest;
   DropUnwantedLeaves(join, wanted);
   is_complete_ = join.rest == all && std::ranges::all_of(Members(all), [&](size_t table) {
-    return is_whole(table) && join.tables[table]->scale == 1;
-  });
+                   return is_whole(table) && join.tables[table]->scale == 1;
+                 });
   tables_ = join.tables;
   // The walk starts from the largest table, at those of its rows that have partners.
   const size_t root = std::ranges::max(Members(join.rest), {}, [&](size_t table) {
@@ -51,32 +52,38 @@ JoinedRows::JoinedRows(Folder& folder, const FoldedJoin& start, TableSet wanted,
   });
   TableSet reached = TableSet{1} << root;
   const FoldedJoin matched = folder.Fold(join, reached);
-  Extend(root, root, std::nullopt, matched.tables[root]->passing, matched.rest == reached ? most : SIZE_MAX);
+  Extend(root, root, std::nullopt, matched.tables[root]->passing,
+         matched.rest == reached ? most : SIZE_MAX);
   while (reached != join.rest) {
     const auto [from, to] = NextStep(join, reached);
     const EqualColumns::Classes shared = join.equal.Of(from) & join.equal.Of(to);
     const auto keys = shared != 0 ? join.equal.Keys(tables_, {from, to}) : std::nullopt;
     Extend(to, from, keys, tables_[to]->passing, most);
     for (const EqualColumns::Member& own : join.equal.members()) {
-      if (own.table != to || (keys && (own.its_class & shared) != 0 && !join.equal.Repeats(to))) continue;
+      if (own.table != to || (keys && (own.its_class & shared) != 0 && !join.equal.Repeats(to)))
+        continue;
       for (const EqualColumns::Member& other : join.equal.members()) {
-        if (other.its_class == own.its_class && Holds(reached, other.table)) DropUnequal(own, other);
+        if (other.its_class == own.its_class && Holds(reached, other.table))
+          DropUnequal(own, other);
       }
     }
     reached |= TableSet{1} << to;
   }
 }
 
-void JoinedRows::Extend(size_t table, size_t from, const std::optional<BySide<const KeyIndex*>>& keys,
+void JoinedRows::Extend(size_t table, size_t from,
+                        const std::optional<BySide<const KeyIndex*>>& keys,
                         std::span<const uint32_t> rows, size_t most) {
   const FilteredTable& added = *tables_[table];
   std::vector<std::span<const uint32_t>> partners(weights_.size(), rows);
-  const KeyNumbering::Groups groups = keys ? (*keys)[1]->Numbering().Group(rows) : KeyNumbering::Groups();
+  const KeyNumbering::Groups groups =
+      keys ? (*keys)[1]->Numbering().Group(rows) : KeyNumbering::Groups();
   if (keys) {
     const KeyNumbering& numbering = (*keys)[0]->Numbering();
     const auto link = numbering.LinkTo((*keys)[1]->Numbering());
-    std::ranges::transform(rows_.at(from), partners.begin(),
-                           [&](uint32_t row) { return groups.Of((*link)[numbering.of_row()[row]]); });
+    std::ranges::transform(rows_.at(from), partners.begin(), [&](uint32_t row) {
+      return groups.Of((*link)[numbering.of_row()[row]]);
+    });
   }
   size_t total = 0;
   for (size_t i = 0; i < partners.size(); ++i) {
@@ -97,11 +104,13 @@ void JoinedRows::Extend(size_t table, size_t from, const std::optional<BySide<co
   std::vector<uint32_t> taken;
   std::vector<double> weights;
   for (size_t i = 0, next = 0; i < partners.size(); next -= partners[i++].size()) {
-    for (; next < partners[i].size(); next += stride == 1 ? 1 : 1 + Scramble(taken.size() + 1) % (2 * stride - 1)) {
+    for (; next < partners[i].size();
+         next += stride == 1 ? 1 : 1 + Scramble(taken.size() + 1) % (2 * stride - 1)) {
       const uint32_t row = taken.emplace_back(partners[i][next]);
       parents.push_back(i);
       // In a join of a table with itself, a sampled row is sure to meet itself.
-      const float stands_for = twin != nullptr && (*twin)[i] == row ? 1 : added.synopsis().weights[row];
+      const float stands_for =
+          twin != nullptr && (*twin)[i] == row ? 1 : added.synopsis().weights[row];
       weights.push_back(weights_[i] * stands_for * (chances.empty() ? 1 : chances[row]));
     }
   }
@@ -131,7 +140,8 @@ std::optional<CodedColumn> JoinedRows::Column(ColumnId id) {
     if (column == nullptr) continue;
     const auto [codes, is_new] = codes_.try_emplace(id, rows.size());
     if (is_new) {
-      std::ranges::transform(rows, codes->second.begin(), [&](uint32_t row) { return column->codes[row]; });
+      std::ranges::transform(rows, codes->second.begin(),
+                             [&](uint32_t row) { return column->codes[row]; });
     }
     return CodedColumn{column->type, column->dictionary, codes->second, column->rests};
   }
@@ -140,7 +150,8 @@ std::optional<CodedColumn> JoinedRows::Column(ColumnId id) {
 
 std::optional<JoinedRows::Trial> JoinedRows::Keep(const Expr& condition) {
   if (weights_.empty()) return Trial();
-  const auto truths = TruthByRow(condition, std::bind_front(&JoinedRows::Column, this), weights_.size());
+  const auto truths =
+      TruthByRow(condition, std::bind_front(&JoinedRows::Column, this), weights_.size());
   if (!truths) return std::nullopt;
   Trial trial;
   double squares = 0;

@@ -30,7 +30,8 @@ class JoinedRows {
   std::optional<Trial> Keep(const Expr& condition);
 
  private:
-  // Gives each combination its partners in `table`, which are among `rows`. Without `keys`, all are.
+  // Gives each combination its partners in `table`, which are among `rows`. Without `keys`, all
+  // are.
   void Extend(size_t table, size_t from, const std::optional<BySide<const KeyIndex*>>& keys,
               std::span<const uint32_t> rows, size_t most);
   void DropUnequal(const EqualColumns::Member& a, const EqualColumns::Member& b);

@@ -20,8 +20,8 @@ class SampledPairs;
 // Remembers what it has computed, for the many overlapping joins of one query.
 class KeyJoiner {
  public:
-  // A quick sum starts from one variable, and tries a residual once. A careful one averages the sums
-  // from each, and tries it anew in each join.
+  // A quick sum starts from one variable, and tries a residual once. A careful one averages the
+  // sums from each, and tries it anew in each join.
   enum class Effort { kQuick, kCareful };
   // Of residuals, by the columns that they read.
   using Shares = std::map<std::vector<ColumnId>, std::optional<double>>;

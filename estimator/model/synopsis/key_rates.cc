@@ -100,7 +100,8 @@ std::vector<float> KeyRates::RowValues() const {
 KeyRows KeyRates::OwnRows() const {
   const auto scale = static_cast<float>(table_.scale);
   const auto most = static_cast<float>(std::max(1.0, table_.scale) * table_.most_chance);
-  if (has_other_conditions_) return Spread(RowValues(), table_.rows, std::min(most, kMostRowsPerKey));
+  if (has_other_conditions_)
+    return Spread(RowValues(), table_.rows, std::min(most, kMostRowsPerKey));
   KeyRows result{passes_, passes_};
   for (size_t key = 0; key < passes_.size(); ++key) {
     result.rows[key] *= own_.counts[key] * scale;

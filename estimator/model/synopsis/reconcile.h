@@ -15,9 +15,9 @@ inline double Reconcile(double expected, double observed) {
   constexpr double kShape = kDependenceShape;
   // The odds of the observation under dependence, against those under a Poisson distribution.
   int sign = 0;
-  const double log_odds = lgamma_r(observed + kShape, &sign) - lgamma_r(kShape, &sign) +
-                          kShape * std::log(kShape) -
-                          (observed + kShape) * std::log(expected + kShape) + expected + std::log(kDependenceOdds);
+  const double log_odds =
+      lgamma_r(observed + kShape, &sign) - lgamma_r(kShape, &sign) + kShape * std::log(kShape) -
+      (observed + kShape) * std::log(expected + kShape) + expected + std::log(kDependenceOdds);
   // As in Shrink, the expectation counts for less when the sample is far above it.
   const double strength = kShape * std::sqrt(expected / std::max(expected, observed));
   const double if_dependent = (observed + strength) / (expected + strength);

@@ -25,10 +25,12 @@ double ShareOfAll(Folder& folder, const JoinBlock& block, TableSet tables, Table
       JoinBlock wider = block;
       for (auto& table : wider.tables) table = std::make_shared<FilteredTable>(table->Unfiltered());
       unfiltered.emplace(folder, folder.Start(wider, tables), read, kMostCombinations);
-      for (size_t earlier = 0; earlier < i; ++earlier) unfiltered->Keep(conditions[earlier]->condition);
+      for (size_t earlier = 0; earlier < i; ++earlier)
+        unfiltered->Keep(conditions[earlier]->condition);
     }
     double rate = conditions[i]->prior;
-    for (const auto& trial : {unfiltered ? unfiltered->Keep(conditions[i]->condition) : std::nullopt, outcome}) {
+    for (const auto& trial :
+         {unfiltered ? unfiltered->Keep(conditions[i]->condition) : std::nullopt, outcome}) {
       if (trial) rate = Shrink(trial->passed, trial->tried, rate, kResidualPriorStrength);
     }
     share *= rate;
@@ -38,7 +40,8 @@ double ShareOfAll(Folder& folder, const JoinBlock& block, TableSet tables, Table
 
 }  // namespace
 
-double ResidualShare(Folder& folder, const JoinBlock& block, TableSet tables, KeyJoiner::Shares* known) {
+double ResidualShare(Folder& folder, const JoinBlock& block, TableSet tables,
+                     KeyJoiner::Shares* known) {
   std::map<TableSet, std::vector<const Residual*>> by_tables;
   for (const Residual& residual : block.residuals) {
     const TableSet read = block.OwnersOf(ColumnsOf(residual.condition)).value();
@@ -47,7 +50,8 @@ double ResidualShare(Folder& folder, const JoinBlock& block, TableSet tables, Ke
   double share = 1;
   for (const auto& [read, conditions] : by_tables) {
     std::vector<ColumnId> columns;
-    for (const Residual* residual : conditions) std::ranges::copy(ColumnsOf(residual->condition), std::back_inserter(columns));
+    for (const Residual* residual : conditions)
+      std::ranges::copy(ColumnsOf(residual->condition), std::back_inserter(columns));
     std::optional<double> unshared;
     std::optional<double>& own = known != nullptr ? (*known)[columns] : unshared;
     if (!own) own = ShareOfAll(folder, block, tables, read, conditions);
@@ -72,7 +76,8 @@ JoinBlock BlockOf(const JoinTree& tree, std::vector<FilteredTable::Ptr> tables) 
   return block;
 }
 
-double ResidualShare(const JoinTree& tree, const std::vector<Residual>& residuals, TableSet tables) {
+double ResidualShare(const JoinTree& tree, const std::vector<Residual>& residuals,
+                     TableSet tables) {
   std::vector<FilteredTable::Ptr> copies;
   ColumnId end = 0;
   for (const FilteredTable* table : tree.tables) {

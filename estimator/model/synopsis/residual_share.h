@@ -9,8 +9,10 @@ namespace statstore::estimator {
 // The share of the rows of the join of `tables` that pass the block's residuals: conditions that
 // close a cycle, compare by other means than equality, or span tables with OR. They are tried on
 // combinations of kept rows that join.
-// With `known`, the conditions on the same tables are tried only once, in the first join that has them.
-double ResidualShare(Folder& folder, const JoinBlock& block, TableSet tables, KeyJoiner::Shares* known = nullptr);
+// With `known`, the conditions on the same tables are tried only once, in the first join that has
+// them.
+double ResidualShare(Folder& folder, const JoinBlock& block, TableSet tables,
+                     KeyJoiner::Shares* known = nullptr);
 // The same for what the tree leaves out, and for `residuals`.
 double ResidualShare(const JoinTree& tree, const std::vector<Residual>& residuals, TableSet tables);
 

@@ -74,7 +74,8 @@ std::optional<double> KnownGroups(const FilteredTable& table, std::vector<Column
   return std::nullopt;
 }
 
-double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index, const std::vector<ColumnId>& ids) {
+double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index,
+                     const std::vector<ColumnId>& ids) {
   Folder& folder = joiner.folder();
   const FoldedJoin join = folder.Fold(folder.Start(block, block.AllTables()), TableSet{1} << index,
                                       Folder::Goal::kMatches);
@@ -82,7 +83,8 @@ double GroupsOfTable(KeyJoiner& joiner, const JoinBlock& block, size_t index, co
   const FilteredTable& table = *join.tables[index];
   const Synopsis& synopsis = table.synopsis();
   const JoinTree tree(join.tables, join.equal.equalities(), join.rest);
-  const KeyJoiner::Matches matches = joiner.FindMatches(tree, index, tree.Reach(index, join.rest), 1);
+  const KeyJoiner::Matches matches =
+      joiner.FindMatches(tree, index, tree.Reach(index, join.rest), 1);
   const double rows = table.rows * matches.share;
   std::vector<uint32_t> remaining;
   for (size_t i = 0; i < table.passing.size(); ++i) {
@@ -133,13 +135,15 @@ bool DeriveGroups(JoinBlock& block, std::vector<ColumnId>& groups) {
       table.derived.push_back(derived);
       block.tables[std::countr_zero(*owners)] = std::make_shared<FilteredTable>(std::move(table));
     }
-    if (block.Column(columns.emplace_back(expr.is_column() ? expr.column : id)) == nullptr) return false;
+    if (block.Column(columns.emplace_back(expr.is_column() ? expr.column : id)) == nullptr)
+      return false;
   }
   groups = std::move(columns);
   return true;
 }
 
-std::optional<double> GroupsOfBlock(SampledOperators& operators, JoinBlock block, std::vector<ColumnId> groups) {
+std::optional<double> GroupsOfBlock(SampledOperators& operators, JoinBlock block,
+                                    std::vector<ColumnId> groups) {
   const double rows = operators.Rows(block);
   if (!DeriveGroups(block, groups)) return std::nullopt;
   // The columns that equal each group column, itself included.
@@ -213,11 +217,13 @@ std::optional<double> CountSampledGroups(SampledOperators& operators, const Samp
   // Columns of several tables or blocks are best counted together, where the kept rows suffice.
   const auto spans_tables = [&](const JoinBlock& block) {
     TableSet owners = 0;
-    for (const ColumnId id : groups) owners |= block.OwnersOf(ColumnsOf(block.Resolve(Expr::Bound(id, "")))).value_or(0);
+    for (const ColumnId id : groups)
+      owners |= block.OwnersOf(ColumnsOf(block.Resolve(Expr::Bound(id, "")))).value_or(0);
     return std::popcount(owners) > 1 || !block.residuals.empty();
   };
   if (input.blocks.size() > 1 || std::ranges::any_of(input.blocks, spans_tables)) {
-    if (const auto seen = GroupedRows::Of(operators, input, groups, {}); seen && seen->HasSeenAll()) {
+    if (const auto seen = GroupedRows::Of(operators, input, groups, {});
+        seen && seen->HasSeenAll()) {
       return seen->EstimateGroups();
     }
   }

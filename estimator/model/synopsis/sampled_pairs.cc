@@ -24,15 +24,17 @@ double SampledPairs::ExpectedShare(const JoinTree& tree, const JoinTree::Member&
   for (const size_t index : {a.table, b.table}) {
     const FilteredTable& table = *tree.tables[index];
     FilteredTable::Ptr& unfiltered = unfiltered_[{table.index, table.first_column}];
-    if (!unfiltered || unfiltered->derived != table.derived) unfiltered = joiner_.Keep(table.Unfiltered());
+    if (!unfiltered || unfiltered->derived != table.derived)
+      unfiltered = joiner_.Keep(table.Unfiltered());
     wider.tables[index] = unfiltered.get();
   }
-  const double all = joiner_.Rows(wider, both) * tree.tables[a.table]->scale * tree.tables[b.table]->scale;
+  const double all =
+      joiner_.Rows(wider, both) * tree.tables[a.table]->scale * tree.tables[b.table]->scale;
   return all > 0 ? joiner_.Rows(tree, both) / all : 0;
 }
 
-double SampledPairs::Measure(const JoinTree& tree, const JoinTree::Member& a, const JoinTree::Member& b,
-                             const std::vector<Equality>& equalities) {
+double SampledPairs::Measure(const JoinTree& tree, const JoinTree::Member& a,
+                             const JoinTree::Member& b, const std::vector<Equality>& equalities) {
   const FilteredTable& left = *tree.tables[a.table];
   const FilteredTable& right = *tree.tables[b.table];
   const KeyNumbering& numbering = a.key->Numbering();
@@ -68,8 +70,10 @@ double SampledPairs::Measure(const JoinTree& tree, const JoinTree::Member& a, co
     tried.Add(static_cast<double>(i - first));
   }
   const double count = tried.sum;
-  const double unit = std::max(seen.Unit(0), tried.Unit(1) * passed.Unit(left.most_chance * right.most_chance));
-  return unit > 0 ? factor * Reconcile(count * ExpectedShare(tree, a, b) / unit, seen.sum / unit) : factor;
+  const double unit =
+      std::max(seen.Unit(0), tried.Unit(1) * passed.Unit(left.most_chance * right.most_chance));
+  return unit > 0 ? factor * Reconcile(count * ExpectedShare(tree, a, b) / unit, seen.sum / unit)
+                  : factor;
 }
 
 double SampledPairs::Correct(JoinTree& tree) {
@@ -85,7 +89,8 @@ double SampledPairs::Correct(JoinTree& tree) {
       std::vector<Equality> equalities;
       std::vector<ColumnEquality> name;
       std::erase_if(tree.left_over, [&](const Residual& residual) {
-        ColumnEquality columns(residual.condition.args[0].column, residual.condition.args[1].column);
+        ColumnEquality columns(residual.condition.args[0].column,
+                               residual.condition.args[1].column);
         if (!other->Has(columns.first)) std::swap(columns.first, columns.second);
         if (!other->Has(columns.first) || !table->Has(columns.second)) return false;
         equalities.push_back({name.emplace_back(columns), residual.prior});

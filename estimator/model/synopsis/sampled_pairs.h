@@ -33,7 +33,9 @@ class SampledPairs {
   const std::vector<float>& ChancesOf(const FilteredTable& table);
 
   KeyJoiner& joiner_;
-  std::map<std::tuple<const FilteredTable*, const FilteredTable*, std::vector<ColumnEquality>, uint64_t>, double>
+  std::map<
+      std::tuple<const FilteredTable*, const FilteredTable*, std::vector<ColumnEquality>, uint64_t>,
+      double>
       factors_;
   std::map<const FilteredTable*, std::vector<float>> chances_;
   std::map<std::pair<const SynopsisIndex*, ColumnId>, FilteredTable::Ptr> unfiltered_;

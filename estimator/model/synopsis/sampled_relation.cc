@@ -23,7 +23,9 @@ void AddPadding(JoinBlock& block, const std::vector<ColumnId>& columns) {
   std::ranges::sort(block.padded);
 }
 
-bool IsWhole(const JoinBlock& block) { return std::ranges::all_of(block.tables, &FilteredTable::is_whole); }
+bool IsWhole(const JoinBlock& block) {
+  return std::ranges::all_of(block.tables, &FilteredTable::is_whole);
+}
 
 JoinBlock CrossBlocks(JoinBlock block, const JoinBlock& other) {
   block.tables.insert(block.tables.end(), other.tables.begin(), other.tables.end());
@@ -114,11 +116,16 @@ bool SampledOperators::Equate(JoinBlock& block, const Expr& condition) {
   BySide<ColumnId> ids = {condition.args[0].column, condition.args[1].column};
   BySide<FilteredTable::Ptr> tables = {block.tables[owners[0]], block.tables[owners[1]]};
   // A side that is computed, or is of another type, takes the type of the other. Text yields.
-  const auto is_text = [&](size_t side) { return columns[side] != nullptr && columns[side]->type.kind == ValueKind::kString; };
-  const size_t first = columns[0] == nullptr || (is_text(0) && columns[1] != nullptr) ? kRightSide : kLeftSide;
+  const auto is_text = [&](size_t side) {
+    return columns[side] != nullptr && columns[side]->type.kind == ValueKind::kString;
+  };
+  const size_t first =
+      columns[0] == nullptr || (is_text(0) && columns[1] != nullptr) ? kRightSide : kLeftSide;
   for (const size_t side : {first, 1 - first}) {
     const IndexedColumn* other = side == first ? nullptr : columns[first];
-    if (columns[side] != nullptr && (other == nullptr || HaveSameCells(columns[side]->type, other->type))) continue;
+    if (columns[side] != nullptr &&
+        (other == nullptr || HaveSameCells(columns[side]->type, other->type)))
+      continue;
     const auto derived = Derive(ids[side] = next_derived_++, condition.args[side], *tables[side],
                                 other != nullptr ? std::optional(other->type) : std::nullopt);
     if (!derived) return false;
@@ -129,23 +136,27 @@ bool SampledOperators::Equate(JoinBlock& block, const Expr& condition) {
   }
   for (const size_t side : {kLeftSide, kRightSide}) {
     // Only a whole table can tell the partners of keys that nobody has counted.
-    const bool is_counted = tables[side]->IsStored(ids[side]) || columns[side]->stats->counts->complete();
+    const bool is_counted =
+        tables[side]->IsStored(ids[side]) || columns[side]->stats->counts->complete();
     if (!is_counted && !tables[1 - side]->is_whole()) return false;
   }
   for (const size_t side : {kLeftSide, kRightSide}) block.tables[owners[side]] = tables[side];
   block.equalities.emplace_back(ids[0], ids[1]);
-  if (condition.op == ExprOp::kEqual && tables[0]->IsStored(ids[0]) && tables[1]->IsStored(ids[1]) &&
-      columns_.AreAlike(ids[0], ids[1]) && AreEqualByCell(*columns[0], *columns[1])) {
+  if (condition.op == ExprOp::kEqual && tables[0]->IsStored(ids[0]) &&
+      tables[1]->IsStored(ids[1]) && columns_.AreAlike(ids[0], ids[1]) &&
+      AreEqualByCell(*columns[0], *columns[1])) {
     block.sure_equalities.emplace_back(ids[0], ids[1]);
   }
   return true;
 }
 
-void SampledOperators::AddResidual(JoinBlock& block, Expr condition, const Expr& written, Reasoning& why) {
+void SampledOperators::AddResidual(JoinBlock& block, Expr condition, const Expr& written,
+                                   Reasoning& why) {
   Reasoning unused;
   double prior = Selectivity({written}, columns_, unused);
   const std::vector<ColumnId> ids = ColumnsOf(condition);
-  for (const size_t table : Members(condition.op == ExprOp::kOr ? block.OwnersOf(ids).value() : 0)) {
+  for (const size_t table :
+       Members(condition.op == ExprOp::kOr ? block.OwnersOf(ids).value() : 0)) {
     if (auto implied = ImpliedFor(block, table, condition)) {
       prior /= std::max({Selectivity({*implied}, columns_, unused), prior, 1e-9});
       block.implied.push_back({std::make_shared<Expr>(std::move(*implied)), ids});
@@ -155,7 +166,8 @@ void SampledOperators::AddResidual(JoinBlock& block, Expr condition, const Expr&
   block.residuals.push_back({std::move(condition), prior});
 }
 
-SampledOperators::Outcome SampledOperators::Apply(JoinBlock& block, const std::vector<Expr>& conjuncts,
+SampledOperators::Outcome SampledOperators::Apply(JoinBlock& block,
+                                                  const std::vector<Expr>& conjuncts,
                                                   Reasoning& why) {
   block.unscaled_rows.reset();
   Outcome outcome = Outcome::kApplied;
@@ -178,7 +190,8 @@ SampledOperators::Outcome SampledOperators::Apply(JoinBlock& block, const std::v
       continue;
     }
     const bool has_room = block.equalities.size() + block.residuals.size() < kMostBlockConditions;
-    if ((conjunct.op == ExprOp::kEqual || conjunct.op == ExprOp::kNullSafeEqual) && ids.size() > 1) {
+    if ((conjunct.op == ExprOp::kEqual || conjunct.op == ExprOp::kNullSafeEqual) &&
+        ids.size() > 1) {
       if (has_room && Equate(block, conjunct)) continue;
       outcome = Outcome::kUnknownEquality;
     }
@@ -233,7 +246,8 @@ bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, cons
     double chance = joined.Rows(joiner_, others | own) *
                     (kept.factor > 0 ? joined.factor / kept.factor : 0) / std::max(pairs, 1e-9);
     for (const Residual& residual : std::span(joined.residuals).subspan(kept.residuals.size())) {
-      if ((joined.OwnersOf(ColumnsOf(residual.condition)).value() & ~(others | own)) != 0) chance *= residual.prior;
+      if ((joined.OwnersOf(ColumnsOf(residual.condition)).value() & ~(others | own)) != 0)
+        chance *= residual.prior;
     }
     const KeyJoiner::Matches matches = joiner_.FindMatches(tree, host, connected, chance);
 
@@ -241,21 +255,26 @@ bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, cons
     FilteredTable table = *kept.tables[host];
     table.KeepCeiling();
     const FilteredTable& narrowed = *folded.tables[host];
-    const double each = (connected == own ? chance : 1) * (table.scale > 0 ? narrowed.scale / table.scale : 0);
+    const double each =
+        (connected == own ? chance : 1) * (table.scale > 0 ? narrowed.scale / table.scale : 0);
     std::vector<float> factors(table.passing.size(), matching ? 0 : 1);
     BySide<double> thinned{};
     for (size_t i = 0, j = 0; i < factors.size() && j < narrowed.passing.size(); ++i) {
       if (table.passing[i] != narrowed.passing[j]) continue;
       const double partners = narrowed.Chance(j) / std::max(table.Chance(i), 1e-20F);
-      const double any = partners < 1 ? partners * std::min(each, 1.0) : ChanceOfAny(each, partners);
+      const double any =
+          partners < 1 ? partners * std::min(each, 1.0) : ChanceOfAny(each, partners);
       thinned = {thinned[0] + std::min(partners, 1.0), thinned[1] + any};
       const auto found = static_cast<float>(matches.chances[j++] * any);
       factors[i] = matching ? found : 1 - found;
     }
     const FoldedJoin having = folder.Fold(start, own, Folder::Goal::kMatches);
-    const double unscaled = having.tables[host]->scale > 0 ? table.scale / having.tables[host]->scale : 0;
-    const double with_partner = having.tables[host]->rows * unscaled * (thinned[0] > 0 ? thinned[1] / thinned[0] : std::min(each, 1.0));
-    const double matched = table.rows > 0 ? std::min(1.0, matches.share * with_partner / table.rows) : 0;
+    const double unscaled =
+        having.tables[host]->scale > 0 ? table.scale / having.tables[host]->scale : 0;
+    const double with_partner = having.tables[host]->rows * unscaled *
+                                (thinned[0] > 0 ? thinned[1] / thinned[0] : std::min(each, 1.0));
+    const double matched =
+        table.rows > 0 ? std::min(1.0, matches.share * with_partner / table.rows) : 0;
     // The sum over keys is better for a small share, but one less than it is not.
     const double share =
         matched < kSmallMatchedShare
@@ -306,9 +325,8 @@ std::optional<SampledRelation> SampledOperators::Join(const BoundPlan& join,
     }
   }
   if (result.blocks.size() > kMostBlocks) return std::nullopt;
-  why.rule = type == JoinType::kSemi ? "left rows that have a match, key by key"
-             : type == JoinType::kAnti
-                 ? "left rows that have no match, key by key"
+  why.rule = type == JoinType::kSemi   ? "left rows that have a match, key by key"
+             : type == JoinType::kAnti ? "left rows that have no match, key by key"
              : std::ranges::all_of(result.blocks, IsWhole)
                  ? "joined row by row, as the tables are kept whole"
                  : "summed over heavy and hash-sampled keys, with pass rates from the row samples";

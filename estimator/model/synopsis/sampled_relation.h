@@ -58,7 +58,8 @@ struct SampledRelation {
 // changed them.
 class SampledOperators {
  public:
-  SampledOperators(const ColumnTable& columns, AlignmentCache* cache, KeyJoiner::Effort effort = KeyJoiner::Effort::kCareful)
+  SampledOperators(const ColumnTable& columns, AlignmentCache* cache,
+                   KeyJoiner::Effort effort = KeyJoiner::Effort::kCareful)
       : columns_(columns), joiner_(columns, cache), effort_(effort) {}
 
   KeyJoiner& joiner() { return joiner_; }

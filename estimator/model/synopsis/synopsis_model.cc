@@ -35,13 +35,16 @@ bool MayBeEmptied(const BoundPlan& join, const JoinCondition& condition,
 }
 
 // The whole columns, if they serve the query better than the sample does.
-const SynopsisIndex& ChooseRows(const BoundPlan& scan, const ScanInputs& inputs, const Relation& relation) {
+const SynopsisIndex& ChooseRows(const BoundPlan& scan, const ScanInputs& inputs,
+                                const Relation& relation) {
   const SynopsisIndex* whole = inputs.synopsis->Whole();
   const auto is_lost = [&](ColumnId id) {
     const size_t position = id - scan.first_column;
     return !whole->Has(position) && inputs.synopsis->Has(position);
   };
-  const bool serves = whole != nullptr && std::ranges::none_of(inputs.decisive ? *inputs.decisive : relation.columns, is_lost);
+  const bool serves =
+      whole != nullptr &&
+      std::ranges::none_of(inputs.decisive ? *inputs.decisive : relation.columns, is_lost);
   return serves ? *whole : *inputs.synopsis;
 }
 
@@ -71,7 +74,8 @@ void SynopsisModel::Scan(const BoundPlan& scan, const ScanInputs& inputs,
   if (index == nullptr || index->synopsis().weights.empty() || relation.rows <= 0 || !is_covered)
     return;
   relation.model_state =
-      Described{operators_.Scan(scan, ChooseRows(scan, inputs, relation), pruning, relation.rows), inputs.is_exact};
+      Described{operators_.Scan(scan, ChooseRows(scan, inputs, relation), pruning, relation.rows),
+                inputs.is_exact};
   if (!index->merged().complete)
     why.Cite("the synopsis lacks partitions that have changed since analyze");
 }
@@ -96,7 +100,9 @@ void SynopsisModel::Join(const BoundPlan& join, const JoinCondition& condition,
                                       {&inputs[kLeftSide], &inputs[kRightSide]}, by_keys)) {
       result.rows = ApplyJoin(join, condition, inputs, columns(), why, Rows(*joined));
       const bool keeps_left = ReturnsLeftOnly(join.join_type);
-      result.model_state = Described{std::move(*joined), left->is_exact && (keeps_left || (join.IsInnerJoin() && right->is_exact))};
+      result.model_state =
+          Described{std::move(*joined),
+                    left->is_exact && (keeps_left || (join.IsInnerJoin() && right->is_exact))};
       Bound(result);
       why = std::move(by_keys);
       return;
@@ -145,14 +151,16 @@ void SynopsisModel::Summarize(const BoundPlan& aggregate, const Relation& input,
   group_tables_.push_back(std::move(groups));
 }
 
-void SynopsisModel::Union(const BoundPlan& plan, const std::vector<Relation>& inputs, Relation& result) {
+void SynopsisModel::Union(const BoundPlan& plan, const std::vector<Relation>& inputs,
+                          Relation& result) {
   SampledRelation all;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Described* described = DescriptionOf(inputs[i]);
     if (described == nullptr) return;
     for (JoinBlock block : described->rows.blocks) {
       for (size_t j = 0; j < plan.outputs.size(); ++j) {
-        block.definitions[plan.outputs[j]] = std::make_shared<Expr>(block.Resolve(Expr::Bound(plan.input_columns[i][j], "")));
+        block.definitions[plan.outputs[j]] =
+            std::make_shared<Expr>(block.Resolve(Expr::Bound(plan.input_columns[i][j], "")));
       }
       all.blocks.push_back(std::move(block));
     }

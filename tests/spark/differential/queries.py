@@ -83,9 +83,13 @@ class RandomSql:
             for t, k in [(table, a), (other, b), (table, a)]
         ]
         second = self.random.choice(["l.k = m.k", "r.id = m.id", "r.k = m.k AND l.id = m.id"])
-        sets = self.random.choice(["ROLLUP ({0}, {1})", "CUBE ({0}, {1})", "{0}, {1} GROUPING SETS ({0}, {1}, ())"])
+        sets = self.random.choice(
+            ["ROLLUP ({0}, {1})", "CUBE ({0}, {1})", "{0}, {1} GROUPING SETS ({0}, {1}, ())"]
+        )
         compare = self.random.choice(["INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"])
-        numbered = f"SELECT {x}, {y}, row_number() OVER (PARTITION BY {x} ORDER BY id) n FROM {table}"
+        numbered = (
+            f"SELECT {x}, {y}, row_number() OVER (PARTITION BY {x} ORDER BY id) n FROM {table}"
+        )
         return self.random.choice(
             [
                 *[join] * 6,
