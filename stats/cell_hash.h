@@ -81,7 +81,7 @@ constexpr uint64_t KeyRank(int64_t key) { return Scramble(static_cast<uint64_t>(
 inline uint64_t KeyRank(std::string_view key) {
   uint64_t rank = key.size();
   for (; key.size() > sizeof rank; key.remove_prefix(sizeof rank)) {
-    rank = Scramble(rank + hive_hash::LoadBlock(key.data()));
+    rank = Scramble(rank + hive_hash::LoadBlock(&key.front()));
   }
   for (const char byte : key) rank = rank * 257 + static_cast<uint8_t>(byte);
   return Scramble(rank + 1);

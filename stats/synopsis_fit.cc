@@ -75,7 +75,7 @@ struct WholeColumn {
   }
 };
 
-double BytesOf(const std::vector<WholeColumn>& columns) {
+double StoredBytes(const std::vector<WholeColumn>& columns) {
   return std::transform_reduce(columns.begin(), columns.end(), 0.0, std::plus(),
                                std::mem_fn(&WholeColumn::bytes));
 }
@@ -126,21 +126,21 @@ std::string Synopsis::SerializeWithinLimit() {
   std::vector<WholeColumn> whole = TakeWholeColumns(*this);
   const double of_sample = SampleBytes(*this);
   double of_keys = std::max(0.0, static_cast<double>(Serialize().size()) - of_sample);
-  if (std::ssize(whole) == sampled && sampled > 0 && of_keys + BytesOf(whole) <= kRoom) {
+  if (std::ssize(whole) == sampled && sampled > 0 && of_keys + StoredBytes(whole) <= kRoom) {
     for (WholeColumn& one : whole) one.column->sample = std::move(one.values);
     weights.assign(rows, 1);
     outliers = 0;
-    return Thin(*this, 0, BytesOf(whole));
+    return Thin(*this, 0, StoredBytes(whole));
   }
 
   if (of_keys > kMostShareOfKeys * kRoom) {
     ShrinkKeys(*this, kMostShareOfKeys * kRoom / of_keys);
     of_keys = kMostShareOfKeys * kRoom;
   }
-  while (BytesOf(whole) > (kRoom - of_keys) * (1 - kLeastShareOfSample)) whole.pop_back();
+  while (StoredBytes(whole) > (kRoom - of_keys) * (1 - kLeastShareOfSample)) whole.pop_back();
   // A few would serve too few queries to be worth the sampled rows that they displace.
   if (2 * std::ssize(whole) < sampled) whole.clear();
-  const double excess = of_keys + of_sample + BytesOf(whole) - kRoom;
+  const double excess = of_keys + of_sample + StoredBytes(whole) - kRoom;
   if (excess > 0 || !SamplesEveryRow()) {
     for (WholeColumn& one : whole) one.column->whole = std::move(one.values);
   }

@@ -21,7 +21,7 @@ const Datum& Verdict(bool holds) {
   return kVerdicts[holds ? 1 : 0];
 }
 
-const Datum& Holds(ExprOp op, const Datum& a, const Datum& b) {
+const Datum& Compared(ExprOp op, const Datum& a, const Datum& b) {
   if (op == ExprOp::kNullSafeEqual) return Verdict(a.is_null() ? b.is_null() : Compare(a, b) == 0);
   const std::partial_ordering order = Compare(a, b);
   if (order == std::partial_ordering::unordered) return Unknown();
@@ -49,10 +49,10 @@ Node Condition(ExprOp op, std::vector<Node> args) {
     const Datum& first = args[0](row);
     if (op == ExprOp::kIsNull) return Verdict(first.is_null());
     if (op == ExprOp::kNot) return first.is_null() ? first : Verdict(!first.is_true());
-    if (IsComparison(op)) return Holds(op, first, args[1](row));
+    if (IsComparison(op)) return Compared(op, first, args[1](row));
     return ConnectParts(op == ExprOp::kIn, 1, args.size(), [&](size_t i) -> const Datum& {
       const ExprOp end = i == 1 ? ExprOp::kGreaterOrEqual : ExprOp::kLessOrEqual;
-      return Holds(op == ExprOp::kIn ? ExprOp::kEqual : end, first, args[i](row));
+      return Compared(op == ExprOp::kIn ? ExprOp::kEqual : end, first, args[i](row));
     });
   };
 }
@@ -67,9 +67,9 @@ Node Cast(const ColumnType& type, Node operand) {
 }
 
 Node Call(const ScalarFunction& function, std::vector<Node> args) {
-  return [takes_null = function.takes_null, compute = function.compute,
-          values = std::vector<const Datum*>(args.size()), args = std::move(args),
-          result = Datum()](Row row) mutable -> const Datum& {
+  std::vector<const Datum*> values(args.size());
+  return [takes_null = function.takes_null, compute = function.compute, values = std::move(values),
+          args = std::move(args), result = Datum()](Row row) mutable -> const Datum& {
     for (size_t i = 0; i < args.size(); ++i) {
       values[i] = &args[i](row);
       if (!takes_null && values[i]->is_null()) return Unknown();

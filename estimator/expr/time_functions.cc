@@ -45,7 +45,7 @@ struct Moment {
 
 // Gives NULL where the argument at `place` is no date or timestamp.
 template <typename Use>
-Compute OnMoment(size_t place, Use use) {
+Compute OnMoment(size_t place, const Use& use) {
   return [=](Arguments args) {
     const Datum time = args[place].As(ValueKind::kTimestamp);
     return time.is_null() ? Datum() : use(Moment(std::llround(std::floor(time.number))), args);

@@ -185,8 +185,13 @@ class ClauseRewriter {
     next += TokenAt(tokens_, next).Is("as") ? 1 : 0;
     if (is_name()) {
       AddWords("(");
-      for (copy_name(); TokenAt(tokens_, next).Is(",") && ++next > 0 && is_name(); copy_name())
+      copy_name();
+      while (TokenAt(tokens_, next).Is(",")) {
+        ++next;
+        if (!is_name()) break;
         AddWords(",");
+        copy_name();
+      }
       AddWords(")");
     }
     if (is_outer) AddWords("on true");

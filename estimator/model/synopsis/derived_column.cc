@@ -96,7 +96,8 @@ DerivedColumn::Ptr Derive(ColumnId id, const Expr& expr, const FilteredTable& ta
   std::vector<CodedColumn> columns;
   const IndexedColumn* read = nullptr;
   for (const ColumnId column : ColumnsOf(expr)) {
-    if ((read = table.Column(column)) == nullptr) return nullptr;
+    read = table.Column(column);
+    if (read == nullptr) return nullptr;
     columns.push_back(read->Sample());
   }
   const size_t rows = table.synopsis().weights.size();

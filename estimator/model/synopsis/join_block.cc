@@ -54,9 +54,9 @@ Expr JoinBlock::Resolve(const Expr& expr) const {
     const auto defined = definitions.find(part.column);
     if (std::ranges::binary_search(padded, part.column)) {
       part = Expr::Literal({});
-    } else if (defined != definitions.end() &&
-               (terms += CountTerms(*defined->second) - 1) <= kMostInlinedTerms) {
-      part = *defined->second;
+    } else if (defined != definitions.end()) {
+      terms += CountTerms(*defined->second) - 1;
+      if (terms <= kMostInlinedTerms) part = *defined->second;
     }
   };
   replace(replace, resolved);

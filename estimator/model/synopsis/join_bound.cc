@@ -51,7 +51,8 @@ double MostPairs(const BySide<const Degrees*>& degrees, BySide<double> rows) {
     pairs += keys * degree[0] * degree[1];
     for (const size_t side : {kLeftSide, kRightSide}) {
       rows[side] -= keys * degree[side];
-      if ((used[side] += keys) < (*degrees[side])[run[side]].keys) continue;
+      used[side] += keys;
+      if (used[side] < (*degrees[side])[run[side]].keys) continue;
       used[side] = 0;
       ++run[side];
     }
