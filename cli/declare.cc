@@ -125,8 +125,12 @@ Declarations ApplyDeclarations(const Invocation& invocation, const std::string& 
   const std::vector<const Constraint*> chosen = Choose(invocation.declare, found);
   std::vector<std::string> unwanted = NamesIn(invocation.undeclare);
   if (chosen.empty() && unwanted.empty()) return {};
-  std::multimap<std::string, Constraint> declared;
-  for (const std::string& table : tables) declared.merge(ReadDeclared(invocation, database, table));
+  const auto read_all = [&] {
+    std::multimap<std::string, Constraint> all;
+    for (const std::string& table : tables) all.merge(ReadDeclared(invocation, database, table));
+    return all;
+  };
+  std::multimap<std::string, Constraint> declared = read_all();
   for (const std::string& name : unwanted) {
     if (declared.count(name) == 1) continue;
     throw Error(ErrorCode::kInvalidInput, "nothing was dropped: {} declared key is named {}",
@@ -141,6 +145,13 @@ Declarations ApplyDeclarations(const Invocation& invocation, const std::string& 
     if (!entry) continue;
     invocation.client.DropConstraint(invocation.catalog, database, entry.mapped().table, name);
     done.dropped.push_back(name);
+  }
+  if (!done.dropped.empty()) {
+    // A key takes the foreign keys that refer to it along.
+    const auto before = std::exchange(declared, read_all());
+    for (const auto& [name, constraint] : before) {
+      if (!declared.contains(name)) done.dropped.push_back(name);
+    }
   }
   for (const Constraint* constraint : chosen) {
     if (std::ranges::any_of(declared,

@@ -154,6 +154,8 @@ class PlanWalker {
     } else if (plan.op == Op::kLimit) {
       result = {.relation = operators_.Limit(plan, std::move(inputs[0].relation), node),
                 .name = inputs[0].name};
+      if (readers_ > 0 && node.children[0].rows > result.relation.rows)
+        node.reasoning.Guess("the rows that it keeps are taken to be like the others");
     } else if (plan.op == Op::kUnion) {
       std::vector<Relation> relations;
       relations.reserve(inputs.size());
@@ -162,6 +164,9 @@ class PlanWalker {
                 .name = "(union with " + inputs[0].name + ")"};
     } else {
       result.relation = operators_.Values(plan, node);
+      if (!plan.generator &&
+          std::ranges::any_of(plan.outputs, [&](ColumnId id) { return tested_.contains(id); }))
+        node.reasoning.Guess("its values are taken to be like any others");
     }
     Settle(result.relation, node);
     return result;
@@ -223,7 +228,8 @@ class PlanWalker {
     Settle(relation, node);
     ExplainScan(scan, stats, pruning, node);
     model_->Scan(scan, inputs, pruning.used, relation, node.reasoning);
-    return {.relation = std::move(relation), .name = scan.alias.empty() ? table.name : scan.alias};
+    return {.relation = std::move(relation),
+            .name = scan.outer_alias.empty() ? table.name : scan.outer_alias};
   }
 
   // In a join, a column that is only grouped or computed with matters less than one that is tested.

@@ -45,10 +45,25 @@ class KeySearch {
     if (keys_.size() == singles + kMostKeys || (candidates_ > 0 && checked_.is_final)) {
       found_.notes.push_back(table_.schema.name + " may have more keys than are listed");
     }
+    NoteBrokenConstraints();
     return std::move(keys_);
   }
 
  private:
+  void NoteBrokenConstraints() {
+    for (const TableSchema::UniqueKey& declared : table_.schema.declared_keys) {
+      for (const ColumnSynopsis& counted : table_.index->synopsis().columns) {
+        if (counted.uniqueness != Uniqueness::kRepeats ||
+            !std::ranges::is_permutation(counted.fields, declared.columns, {},
+                                         &SynopsisField::name))
+          continue;
+        found_.notes.push_back(fmt::format("{}({}) is declared unique, but has a duplicate",
+                                           table_.schema.name, fmt::join(declared.columns, ", ")));
+        break;
+      }
+    }
+  }
+
   // Amounts are unique together only by chance.
   bool MayBeMember(size_t position, const ColumnSynopsis& stats) const {
     const ColumnType type = stats.type();

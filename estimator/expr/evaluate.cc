@@ -317,6 +317,8 @@ bool MatchesLike(std::string_view text, std::string_view pattern) {
       retry = {at, ++next};
     } else if (next < pattern.size() && (pattern[next] == '_' || pattern[next] == text[at])) {
       ++at;
+      // '_' stands for a character, and so for the rest of its bytes too.
+      while (pattern[next] == '_' && at < text.size() && (text[at] & 0xc0) == 0x80) ++at;
       ++next;
     } else if (retry) {
       at = ++retry->first;

@@ -78,15 +78,14 @@ Node Call(const ScalarFunction& function, std::vector<Node> args) {
   };
 }
 
+bool IsWhen(const Expr& arg) { return arg.op == ExprOp::kCall && arg.name == "when"; }
+
 // CASE as conditions and results in turn, and then the result otherwise.
 Expr AsIf(const Expr& expr) {
   Expr choice = Expr::Call("if", {});
-  const auto is_when = [](const Expr& arg) {
-    return arg.op == ExprOp::kCall && arg.name == "when";
-  };
-  const Expr* operand = is_when(expr.args[0]) ? nullptr : expr.args.data();
+  const Expr* operand = IsWhen(expr.args[0]) ? nullptr : expr.args.data();
   for (const Expr& arg : std::span(expr.args).subspan(operand != nullptr ? 1 : 0)) {
-    if (is_when(arg) && arg.args.size() == 2) {
+    if (IsWhen(arg) && arg.args.size() == 2) {
       choice.args.push_back(operand != nullptr ? Expr::Binary(ExprOp::kEqual, *operand, arg.args[0])
                                                : arg.args[0]);
       choice.args.push_back(arg.args[1]);
@@ -95,6 +94,17 @@ Expr AsIf(const Expr& expr) {
     }
   }
   return choice;
+}
+
+// AsIf copies an operand for each WHEN.
+bool IsCheapToExpand(const Expr& choice) {
+  constexpr size_t kMostTerms = 10'000;
+  const Expr& operand = choice.args[0];
+  const auto is_case = [](const Expr& part) {
+    return part.op == ExprOp::kCall && part.name == "case";
+  };
+  return IsWhen(operand) ||
+         (!AnyPart(operand, is_case) && CountTerms(operand) * choice.args.size() <= kMostTerms);
 }
 
 // Null if it cannot be computed.
@@ -108,7 +118,7 @@ Node Compile(const Expr& expr, const std::vector<ColumnId>& columns) {
   }
   if (expr.op == ExprOp::kStar || expr.op > ExprOp::kCall) return nullptr;
   if (expr.op == ExprOp::kCall && expr.name == "case" && !expr.args.empty()) {
-    return Compile(AsIf(expr), columns);
+    return IsCheapToExpand(expr) ? Compile(AsIf(expr), columns) : nullptr;
   }
   std::vector<Node> args;
   for (const Expr& arg : expr.args) {

@@ -162,10 +162,14 @@ Datum Extract(const RE2& pattern, Arguments args) {
   return Datum::String({found.back().begin(), found.back().end()});
 }
 
+// It is cut, as it may be put in for each character.
+std::string Replacement(Arguments args) {
+  return args.size() > 2 ? Slice(args.Text(2), 1, kLongestResult / 16) : "";
+}
+
 Datum ReplaceMatches(const RE2& pattern, Arguments args) {
-  std::string text = args.Text(0);
-  RE2::GlobalReplace(&text, pattern,
-                     args.size() > 2 ? boost::replace_all_copy(args.Text(2), "$", "\\") : "");
+  std::string text = Slice(args.Text(0), 1, kLongestResult);
+  RE2::GlobalReplace(&text, pattern, boost::replace_all_copy(Replacement(args), "$", "\\"));
   return Bounded(std::move(text));
 }
 
@@ -230,8 +234,8 @@ void DefineTextFunctions(ScalarFunctions& functions) {
          {1, SIZE_MAX, [](Arguments args) { return Join(args, 1, args.Text(0)); },
           /*takes_null=*/true});
   define("replace", 2, 3, [](Arguments args) {
-    const std::string with = args.size() > 2 ? Slice(args.Text(2), 1, kLongestResult / 16) : "";
-    return Bounded(boost::replace_all_copy(args.Text(0), args.Text(1), with));
+    return Bounded(boost::replace_all_copy(Slice(args.Text(0), 1, kLongestResult), args.Text(1),
+                                           Replacement(args)));
   });
   define("split_part", 3, 3, SplitPart);
   define("substring_index", 3, 3, SubstringIndex);

@@ -28,6 +28,31 @@ std::string ListLabel(const std::vector<ComputedColumn>& list) {
   return fmt::format("{}{}", fmt::join(shown, ", "), list.size() > kMostShown ? ", ..." : "");
 }
 
+bool MayMatchNulls(const BoundPlan& join, const ColumnTable& columns) {
+  return std::ranges::any_of(join.conditions, [&](const Expr& condition) {
+    return condition.op == ExprOp::kNullSafeEqual &&
+           std::ranges::all_of(condition.args, [&](const Expr& side) {
+             return columns.Describe(side).null_share > 0;
+           });
+  });
+}
+
+// INTERSECT and EXCEPT are estimated as semi and anti joins.
+void AdjustSetOperation(const BoundPlan& join, const BySide<Relation>& inputs, Relation& relation,
+                        Reasoning& why) {
+  constexpr double kLeastVisibleShare = 0.05;
+  const auto& [left, right] = inputs;
+  if (join.counts_repeats) {
+    relation.rows = join.join_type == JoinType::kSemi
+                        ? std::min(relation.rows, right.rows)
+                        : std::max(relation.rows, left.rows - right.rows);
+    relation.model_state.reset();
+    why.Guess("the repeats of each row are not counted");
+  } else if (join.conditions.size() > 1 || relation.rows < kLeastVisibleShare * left.rows) {
+    why.Guess("a sample hardly shows which rows both sides have");
+  }
+}
+
 }  // namespace
 
 Relation Operators::Values(const BoundPlan& plan, EstimateNode& node) {
@@ -59,6 +84,10 @@ Relation Operators::Filter(const std::vector<Expr>& conjuncts, Relation relation
   node.operation = "Filter " + FormatExpressions(conjuncts, " AND ");
   model_.Filter(conjuncts, relation, node.reasoning);
   BoundFixedColumns(conjuncts, relation);
+  for (const Expr& conjunct : conjuncts) {
+    if (AnyPart(conjunct, [](const Expr& part) { return part.op == ExprOp::kScalarSubquery; }))
+      node.reasoning.Guess("a subquery's value is taken to be like any other");
+  }
   return relation;
 }
 
@@ -137,7 +166,10 @@ Relation Operators::Join(const BoundPlan& plan, const JoinCondition& condition,
   const JoinType type = plan.join_type;
   Relation relation;
   BoundJoin(type, condition, inputs, columns_, relation);
+  const bool nulls_match = MayMatchNulls(plan, columns_);
   model_.Join(plan, condition, inputs, relation, node.reasoning);
+  if (nulls_match) node.reasoning.Guess("NULLs that match each other are not counted");
+  if (plan.compares_rows) AdjustSetOperation(plan, inputs, relation, node.reasoning);
 
   const BySide<std::vector<ColumnId>> on = {condition.PlainColumns(kLeftSide),
                                             condition.PlainColumns(kRightSide)};
@@ -212,7 +244,10 @@ Relation Operators::GroupBySets(const BoundPlan& plan, const Relation& input, Es
     column.nullable = true;
     column.origin.reset();
   }
-  if (full_sets <= 1 && !plan.groups.empty()) {
+  // Spark takes a + b and b + a for one group, and may then repeat a set.
+  const auto computed =
+      std::ranges::count_if(plan.groups, [](auto& one) { return !one.expr.is_column(); });
+  if (full_sets <= 1 && computed <= 1 && !plan.groups.empty()) {
     relation.keys = {{relation.columns, Evidence::kProved, "all the columns of grouping sets",
                       std::max(1.0, relation.rows)}};
   }

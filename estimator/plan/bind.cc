@@ -135,6 +135,7 @@ Binder::Bound Binder::BindOperator(const Plan::Scan& scan, const Scope* /*outer*
   Bound bound{{.op = BoundPlan::Op::kScan, .first_column = query_.column_count, .table = &table}};
   for (const TableSchema::Column& column : table.columns) {
     bound.scope.entries.push_back({table.database, table.name, column.name, NewColumn()});
+    if (column.type.starts_with("map")) maps_.insert(bound.scope.entries.back().id);
   }
   return bound;
 }
@@ -174,6 +175,9 @@ Binder::Bound Binder::BindOperator(const Plan::Values& values, const Scope* oute
     bound.plan.generator = BindExpression(*values.generator, Scope{.outer = outer});
     bound.plan.count = GeneratedRows(*bound.plan.generator);
     names = GeneratedColumns(*values.generator, values.columns);
+    if (values.columns == 0 && !HasKnownWidth(*bound.plan.generator, maps_)) {
+      query_.doubt = fmt::format("the columns of {} are not named", values.generator->name);
+    }
   }
   for (const std::string& name : names) {
     bound.scope.entries.push_back({"", "", name, bound.plan.outputs.emplace_back(NewColumn())});
@@ -195,6 +199,10 @@ Binder::Bound Binder::BindOperator(const Plan::Alias& alias, const Scope* outer)
     if (i < alias.columns.size()) entries[i].name = alias.columns[i];
   }
   if (bound.plan.op == BoundPlan::Op::kScan) bound.plan.alias = alias.qualifier;
+  BoundPlan* inner = &bound.plan;
+  while (inner->op == BoundPlan::Op::kFilter || inner->op == BoundPlan::Op::kProject)
+    inner = inner->inputs.data();
+  inner->outer_alias = alias.qualifier;
   return bound;
 }
 
@@ -251,6 +259,8 @@ Binder::Bound Binder::BindOperator(const Plan::Join& join, const Scope* outer) {
     AppendConjuncts(BindExpression(*join.condition, joined.scope), joined.plan.conditions);
   }
   if (join.compares_rows) CompareRows(left.scope, right.scope, joined.plan);
+  joined.plan.compares_rows = join.compares_rows;
+  joined.plan.counts_repeats = join.counts_repeats;
 
   std::vector<std::string> shared = join.using_columns;
   if (join.natural) {

@@ -13,6 +13,10 @@ bool HasAggregate(const Expr& expr) {
   return AnyPart(expr, [](const Expr& part) { return part.op == ExprOp::kAggregate; });
 }
 
+bool HasWindow(const Expr& expr) {
+  return AnyPart(expr, [](const Expr& part) { return part.op == ExprOp::kWindow; });
+}
+
 // The name under which a select list's item is known. Hive numbers the unnamed ones.
 Scope::Entry NameItem(const SelectItem& item, size_t position) {
   const auto& path = item.expr.path;
@@ -32,21 +36,27 @@ void DoubtUnknownFunctions(const Expr& item, std::string& doubt) {
 }
 
 // GROUP BY ALL.
-std::vector<Expr> PositionsOfUnaggregated(const std::vector<Expr>& items) {
+std::vector<Expr> PositionsOfUnaggregated(const std::vector<Expr>& items, const Scope& scope,
+                                          std::string& doubt) {
+  if (std::ranges::count(scope.entries, "all", &Scope::Entry::name) > 0)
+    doubt = "in GROUP BY ALL, Spark means the column of that name";
   std::vector<Expr> positions;
   for (size_t i = 0; i < items.size(); ++i) {
-    const bool is_group = !ColumnsOf(items[i]).empty() && !AnyPart(items[i], [](const Expr& part) {
-      return part.op == ExprOp::kAggregate || part.op == ExprOp::kWindow;
-    });
-    if (is_group) positions.push_back(Expr::Literal(Value::Integer(static_cast<int64_t>(i) + 1)));
+    if (items[i].is_literal() || HasAggregate(items[i]) || HasWindow(items[i])) continue;
+    if (ColumnsOf(items[i]).empty()) {
+      doubt = fmt::format("GROUP BY ALL may group by {}", FormatExpression(items[i]));
+    } else {
+      positions.push_back(Expr::Literal(Value::Integer(static_cast<int64_t>(i) + 1)));
+    }
   }
   return positions;
 }
 
 // Engines differ on whether a name in HAVING or QUALIFY means an output or the column of the same
 // name. With `groups`, only a grouped column can be meant.
-void DoubtShadowedColumns(const Expr& condition, const Scope& input, const Scope& outputs,
-                          std::string& doubt, const std::vector<Expr>* groups = nullptr) {
+void DoubtShadowedColumns(const Expr& condition, const Plan::Select& select, const Scope& input,
+                          const Scope& outputs, std::string& doubt,
+                          const std::vector<Expr>* groups = nullptr) {
   AnyPart(condition, [&](const Expr& part) {
     if (!part.is_column() || part.path.size() > 1) return false;
     const std::string& name = part.path[0];
@@ -55,8 +65,11 @@ void DoubtShadowedColumns(const Expr& condition, const Scope& input, const Scope
     const auto names_it = [&](const Expr& group) {
       return group.is_column() && group.path.back() == name;
     };
+    const auto selects_it = [&](const SelectItem& item) {
+      return item.name.empty() && item.expr.is_column() && item.expr.path == part.path;
+    };
     if (output == outputs.entries.end() || column == input.entries.end() ||
-        output->id == column->id ||
+        output->id == column->id || std::ranges::any_of(select.items, selects_it) ||
         (groups != nullptr && std::ranges::none_of(*groups, names_it))) {
       return false;
     }
@@ -94,8 +107,9 @@ void Binder::BindGroups(const Plan::Select& select, const Scope& scope,
                         const std::vector<Expr>& items, const Scope& names, BoundPlan& aggregate) {
   std::vector<ComputedColumn>& groups = aggregate.groups;
   std::vector<ColumnId> ids;
-  for (const Expr& written :
-       select.groups_by_all ? PositionsOfUnaggregated(items) : select.group_by) {
+  for (const Expr& written : select.groups_by_all
+                                 ? PositionsOfUnaggregated(items, scope, query_.doubt)
+                                 : select.group_by) {
     std::optional<size_t> item;
     if (written.value.kind == ValueKind::kInteger) {
       if (written.value.number < 1 || written.value.number > items.size()) {
@@ -221,31 +235,42 @@ Binder::Bound Binder::BindOperator(const Plan::Select& select, const Scope* oute
   }
 
   std::vector<ComputedColumn> computed;
+  // These see only the rows that pass HAVING.
+  std::vector<ComputedColumn> over_windows;
   for (size_t i = 0; i < items.size(); ++i) {
     DoubtUnknownFunctions(items[i], query_.doubt);
     const bool keeps_id = items[i].is_column() && items[i].column >= first_column;
     outputs.entries[i].id = keeps_id ? items[i].column : NewColumn();
-    if (!keeps_id) computed.push_back({outputs.entries[i].id, std::move(items[i])});
+    auto& list = select.having && HasWindow(items[i]) ? over_windows : computed;
+    if (!keeps_id) list.push_back({outputs.entries[i].id, std::move(items[i])});
   }
   for (const Expr& key : select.order_by) BindExpression(key, outputs);
   std::vector<Expr> having;
   if (select.having) {
     AppendConjuncts(BindExpression(*select.having, outputs), having);
-    DoubtShadowedColumns(*select.having, input.scope, outputs, query_.doubt,
+    DoubtShadowedColumns(*select.having, select, input.scope, outputs, query_.doubt,
                          select.groups_by_all ? nullptr : &select.group_by);
   }
-  for (Expr& condition : having) ReadFromAggregate(condition, plan, first_output);
+  for (Expr& condition : having) {
+    ReadFromAggregate(condition, plan, first_output);
+    for (const ColumnId id : ColumnsOf(condition)) {
+      if (std::ranges::count(over_windows, id, &ComputedColumn::id) == 0) continue;
+      throw Error(ErrorCode::kInvalidInput, "HAVING cannot read a window function; use QUALIFY");
+    }
+  }
   std::vector<ComputedColumn> windows;
+  std::vector<Expr> qualify;
   if (select.qualify) {
     Expr condition = BindExpression(*select.qualify, outputs);
-    DoubtShadowedColumns(*select.qualify, input.scope, outputs, query_.doubt);
+    DoubtShadowedColumns(*select.qualify, select, input.scope, outputs, query_.doubt);
     if (aggregates) ReadFromAggregate(condition, plan, first_output);
     ExtractWindows(condition, windows);
-    AppendConjuncts(std::move(condition), having);
+    AppendConjuncts(std::move(condition), qualify);
   }
 
-  plan = Project(Project(std::move(plan), std::move(computed)), std::move(windows));
-  Bound bound{BoundPlan::Filter(std::move(plan), std::move(having)), {std::move(outputs.entries)}};
+  plan = BoundPlan::Filter(Project(std::move(plan), std::move(computed)), std::move(having));
+  plan = Project(Project(std::move(plan), std::move(over_windows)), std::move(windows));
+  Bound bound{BoundPlan::Filter(std::move(plan), std::move(qualify)), {std::move(outputs.entries)}};
   if (select.distinct) RemoveDuplicates(bound);
   return bound;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -69,6 +70,8 @@ class Binder {
   BoundQuery query_;
   // The columns that INTERSECT and EXCEPT compare.
   std::vector<std::pair<ColumnId, ColumnId>> compared_;
+  // The tables' columns that are maps.
+  std::set<ColumnId> maps_;
   size_t operators_ = 0;
   size_t spent_ = 0;
   size_t depth_ = 0;

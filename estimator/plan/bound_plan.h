@@ -56,6 +56,11 @@ struct BoundPlan {
   std::vector<std::vector<ColumnId>> grouping_sets;
   // Values: the call that makes them. `count` is then an estimate, if there is one.
   std::optional<Expr> generator;
+  // Join: as in Plan::Join.
+  bool compares_rows = false;
+  bool counts_repeats = false;
+  // Scan: the name of the outermost subquery or CTE that only filters and computes on it.
+  std::string outer_alias;
 
   static BoundPlan Over(Op op, BoundPlan input) {
     BoundPlan plan{.op = op, .first_column = input.first_column};
@@ -101,6 +106,7 @@ struct BoundPlan {
     for (const Expr& condition : conditions) AnyPart(condition, read);
     for (const ComputedColumn& column : computed) AnyPart(column.expr, read);
     for (const ComputedColumn& column : groups) AnyPart(column.expr, read);
+    if (generator) AnyPart(*generator, read);
     for (const auto& columns : input_columns) {
       for (const ColumnId column : columns) visit(column);
     }

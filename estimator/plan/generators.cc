@@ -43,6 +43,16 @@ std::vector<std::string> GeneratedColumns(const Expr& call, size_t count) {
   return names;
 }
 
+bool HasKnownWidth(const Expr& call, const std::set<ColumnId>& maps) {
+  if (call.name == "generate_series") return true;
+  const auto may_be_map = [&](const Expr& part) {
+    return part.is_column() ? maps.contains(part.column)
+                            : part.name.find("map") != std::string::npos;
+  };
+  return (call.name.find("explode") != std::string::npos || call.name == "unnest") &&
+         call.args.size() == 1 && !AnyPart(call.args[0], may_be_map);
+}
+
 std::optional<int64_t> GeneratedRows(const Expr& call) {
   if (call.name.ends_with("_tuple")) return 1;
   if (call.name == "generate_series") return LengthOfRange(call.args);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,9 @@ bool ReadsItsLeft(const Plan& plan);
 
 // The names of its columns, unless an alias gives others. `count` is how many the alias names.
 std::vector<std::string> GeneratedColumns(const Expr& call, size_t count);
+
+// Whether the bound call makes just the columns that GeneratedColumns gives it unasked.
+bool HasKnownWidth(const Expr& call, const std::set<ColumnId>& maps);
 
 // For each row, if the bound call itself tells.
 std::optional<int64_t> GeneratedRows(const Expr& call);

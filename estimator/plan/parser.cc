@@ -113,14 +113,14 @@ class QueryReader {
     return select["sortClause"] ? SelectAll(plan, false, SortKeys(select)) : plan;
   }
 
-  // With ALL, the repeats of a row are taken to stay or go together.
   PlanPtr CompareRows(SyntaxNode select) {
     PlanPtr left = Query(select["larg"]);
     return MakePlan(Plan::Join{
         .type = select["op"].Text() == "SETOP_EXCEPT" ? JoinType::kAnti : JoinType::kSemi,
         .left = select["all"] ? left : SelectAll(left, true),
         .right = Query(select["rarg"]),
-        .compares_rows = true});
+        .compares_rows = true,
+        .counts_repeats = static_cast<bool>(select["all"])});
   }
 
   PlanPtr Union(SyntaxNode select) {
@@ -156,8 +156,11 @@ class QueryReader {
       block.input = MakePlan(Plan::Filter{block.input, Scalar(where)});
     }
     for (const SyntaxNode& target : select["targetList"].Items()) {
-      AddItem(target.Body(), block);
+      const SyntaxNode value = target.Body()["val"];
+      const auto call = Generator(value);
+      block.items.push_back({call ? *call : Scalar(value), target.Body()["name"].Name()});
     }
+    if (!select["groupClause"] && !select["havingClause"]) JoinGenerators(block);
     ReadGroups(select["groupClause"], std::bind_front(&QueryReader::Scalar, this), block);
     for (const SyntaxNode& window : select["windowClause"].Items()) {
       if (window.Body()["name"].Text() != kQualifyMarker) continue;
@@ -172,19 +175,27 @@ class QueryReader {
     return MakePlan(std::move(block));
   }
 
-  void AddItem(SyntaxNode target, Plan::Select& block) {
-    const std::string name = target["name"].Name();
-    const auto call = Generator(target["val"]);
-    if (!call) return block.items.push_back({Scalar(target["val"]), name});
-    CountRelation();
-    const std::string qualifier = fmt::format("GENERATED{}", block.items.size());
-    std::vector<std::string> columns = GeneratedColumns(*call, 0);
-    if (!name.empty()) columns.back() = name;
-    const PlanPtr rows =
-        MakePlan(Plan::Alias{MakePlan(Plan::Values{1, columns.size(), call}), qualifier, columns});
-    block.input = MakePlan(Plan::Join{.left = block.input, .right = rows});
-    for (const std::string& column : columns)
-      block.items.push_back({Expr::Named({qualifier, column}), column});
+  // Beside an aggregate, a generator runs on the groups. It then stays an unknown function.
+  void JoinGenerators(Plan::Select& block) {
+    const auto aggregates = [](const SelectItem& item) {
+      return AnyPart(item.expr, [](const Expr& part) { return part.op == ExprOp::kAggregate; });
+    };
+    if (std::ranges::any_of(block.items, aggregates)) return;
+    for (SelectItem& item : std::exchange(block.items, {})) {
+      if (item.expr.op != ExprOp::kCall || !IsGenerator(item.expr.name)) {
+        block.items.push_back(std::move(item));
+        continue;
+      }
+      CountRelation();
+      const std::string qualifier = fmt::format("GENERATED{}", block.items.size());
+      std::vector<std::string> columns = GeneratedColumns(item.expr, 0);
+      if (!item.name.empty()) columns.back() = item.name;
+      const PlanPtr rows =
+          MakePlan(Plan::Alias{MakePlan(Plan::Values{1, 0, item.expr}), qualifier, columns});
+      block.input = MakePlan(Plan::Join{.left = block.input, .right = rows});
+      for (const std::string& column : columns)
+        block.items.push_back({Expr::Named({qualifier, column}), column});
+    }
   }
 
   // Nothing unless the node calls one.

@@ -76,6 +76,8 @@ struct Plan {
     bool natural = false;
     // For INTERSECT and EXCEPT: it compares all the columns by position, and NULL equals NULL.
     bool compares_rows = false;
+    // With ALL, a right row answers for one left row only.
+    bool counts_repeats = false;
   };
   struct Union {
     std::vector<PlanPtr> inputs;

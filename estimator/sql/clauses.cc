@@ -163,6 +163,8 @@ class ClauseRewriter {
     if (!Ahead(0).Is("lateral") || !Ahead(1).Is("view")) return 0;
     const bool is_outer = Ahead(2).Is("outer");
     const size_t call = at_ + (is_outer ? 3 : 2);
+    // The limit on parentheses then bounds the recursion.
+    if (!TokenAt(tokens_, call + 1).Is("(")) return 0;
     size_t next =
         FindOutside(tokens_, call + 2, [&](size_t place) { return tokens_[place].Is(")"); }) + 1;
     AddWords(is_outer ? "left join lateral" : "cross join lateral");
@@ -199,6 +201,8 @@ class ClauseRewriter {
   }
 
   size_t Words() {
+    if (IsOneOf(Ahead(0), " ignore respect ") && Ahead(1).Is("nulls") && Behind(1).Is(")"))
+      return 2;
     if (Ahead(0).Is("grouping__id")) {
       AddWords("grouping_id ( )");
     } else if (IsInfix("div")) {

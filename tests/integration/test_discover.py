@@ -124,3 +124,13 @@ def test_a_table_that_is_not_sampled_or_cannot_be_read_gets_a_note(server, clien
     notes = "\n".join(found["notes"])
     assert "private is not sampled" in notes and "more.parquet" in notes
     assert "no database" in server.cli("discover", "nowhere", status=1).stderr
+
+
+def test_a_declared_key_that_breaks_or_takes_foreign_keys_along_is_reported(server, db, tmp_path):
+    folder = parquet_table(server, db, "shops", tmp_path, "SELECT i AS id FROM range(50) t(i)")
+    parquet_table(server, db, "sales", tmp_path, "SELECT i % 50 AS shop_id FROM range(500) t(i)")
+    server.cli("discover", db, "--declare")
+    (folder / "again.parquet").write_bytes(next(folder.glob("*.parquet")).read_bytes())
+    found = server.json("discover", db, "--undeclare=shops_id_key")
+    assert "shops(id) is declared unique, but has a duplicate" in found["notes"]
+    assert found["dropped"] == ["shops_id_key", "sales_shop_id_fkey"]

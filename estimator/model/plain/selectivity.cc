@@ -50,6 +50,13 @@ double ShareOfRanks(double first_share, const Interval& ranks) {
   return below(ranks.to.number) - below(ranks.from.number);
 }
 
+// The first few ranks follow mostly from the number of partitions.
+bool DependsOnSizes(const Interval& ranks) {
+  constexpr long double kFewRanks = 5;
+  return ranks.from.number > kFewRanks ||
+         (std::isfinite(ranks.to.number) && ranks.to.number > kFewRanks);
+}
+
 class ConditionReader {
  public:
   ConditionReader(const ColumnTable& columns, Reasoning& why) : columns_(columns), why_(why) {}
@@ -108,6 +115,7 @@ class ConditionReader {
     for (const Interval& interval : values.intervals()) {
       if (column.first_share) {
         share += ShareOfRanks(*column.first_share, interval);
+        if (DependsOnSizes(interval)) why_.Guess("assumed the sizes of the window's partitions");
       } else if (column.distribution) {
         // A range needs the distinct count only as a floor, so its absence is no guess.
         const bool needs_count = interval.IsPoint() || column.distinct;

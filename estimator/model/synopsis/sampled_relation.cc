@@ -27,6 +27,10 @@ bool IsWhole(const JoinBlock& block) {
   return std::ranges::all_of(block.tables, &FilteredTable::is_whole);
 }
 
+bool IsTooLarge(const JoinBlock& block) {
+  return block.tables.size() > kMostJoinedTables || block.equalities.size() > kMostBlockConditions;
+}
+
 JoinBlock CrossBlocks(JoinBlock block, const JoinBlock& other) {
   block.tables.insert(block.tables.end(), other.tables.begin(), other.tables.end());
   block.equalities.insert(block.equalities.end(), other.equalities.begin(), other.equalities.end());
@@ -36,6 +40,7 @@ JoinBlock CrossBlocks(JoinBlock block, const JoinBlock& other) {
   block.implied.insert(block.implied.end(), other.implied.begin(), other.implied.end());
   block.definitions.insert(other.definitions.begin(), other.definitions.end());
   block.factor = std::min(block.factor * other.factor, kMaxRows);
+  block.has_inlined_constant |= other.has_inlined_constant;
   block.unscaled_rows.reset();
   AddPadding(block, other.padded);
   return block;
@@ -179,6 +184,9 @@ SampledOperators::Outcome SampledOperators::Apply(JoinBlock& block,
       return Outcome::kNoRows;
     }
     Expr conjunct = block.Resolve(written);
+    for (const ColumnId id : ColumnsOf(written)) {
+      block.has_inlined_constant |= ColumnsOf(block.Resolve(Expr::Bound(id, ""))).empty();
+    }
     if (const auto constant = Evaluate(conjunct, [](ColumnId /*id*/) { return std::nullopt; })) {
       if (constant != Value::Boolean(true)) return Outcome::kNoRows;
       continue;
@@ -223,7 +231,7 @@ SampledRelation SampledOperators::Filter(SampledRelation input, const std::vecto
 bool SampledOperators::KeepByMatch(JoinBlock& kept, const JoinBlock& other, const BoundPlan& join,
                                    bool matching, Reasoning& why) {
   JoinBlock joined = CrossBlocks(kept, other);
-  if (joined.tables.size() > kMostJoinedTables) return false;
+  if (IsTooLarge(joined)) return false;
   const Outcome outcome = Apply(joined, join.conditions, why);
   if (outcome != Outcome::kApplied) {
     if (matching) kept.factor = 0;
@@ -302,7 +310,7 @@ std::optional<SampledRelation> SampledOperators::Join(const BoundPlan& join,
     for (const JoinBlock& b : right.blocks) {
       if (ReturnsLeftOnly(type)) break;
       JoinBlock joined = CrossBlocks(a, b);
-      if (joined.tables.size() > kMostJoinedTables) return std::nullopt;
+      if (IsTooLarge(joined)) return std::nullopt;
       const Outcome outcome = Apply(joined, join.conditions, why);
       if (outcome == Outcome::kUnknownEquality) return std::nullopt;
       if (outcome == Outcome::kApplied) result.blocks.push_back(std::move(joined));

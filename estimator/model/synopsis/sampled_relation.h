@@ -46,6 +46,9 @@ struct JoinBlock {
   std::vector<Implied> implied;
   // The columns that are computed, or that a union has renamed. Each is resolved.
   std::map<ColumnId, std::shared_ptr<const Expr>> definitions;
+  // Whether a condition has read a column that is a constant, and so may rest on another table than
+  // those that it now filters.
+  bool has_inlined_constant = false;
 };
 
 // The rows are those of its blocks together. An outer join has a block for the rows that match, and

@@ -174,6 +174,7 @@ SubjoinModel SynopsisModel::Subjoins(const std::any& model_state,
   const auto* described = std::any_cast<Described>(&model_state);
   if (described == nullptr || described->rows.blocks.size() != 1) return {};
   const JoinBlock& block = described->rows.blocks[0];
+  if (block.has_inlined_constant) return {};
   std::vector<TableSet> tables(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     for (const ColumnId id : inputs[i]) {
