@@ -32,6 +32,13 @@ struct TableRequest {
   bool await_first_file = false;
   // Leave for later the partitions that have a file younger than this.
   std::chrono::duration<double> settle{0};
+  // Commit an Iceberg table's distinct counts to it, even if no parameter asks for that.
+  bool puffin = false;
+  // First register the partitions whose directories have appeared.
+  bool add_partitions = false;
+
+  // Whether it reads less than all columns, and so adds to what is stored.
+  bool is_partial() const { return level == Level::kRows || !columns.empty(); }
 };
 
 struct Settings {
@@ -56,8 +63,9 @@ struct Report {
   int64_t rows = 0;
   // Each raised its table's version by one.
   int64_t commits = 0;
-  // Whether an unpartitioned table had no files.
-  bool empty_table = false;
+  int64_t added_partitions = 0;
+  // Whether an unpartitioned table had no files, or has commits that the catalog does not see.
+  bool changes_unseen = false;
   bool interrupted = false;
 };
 

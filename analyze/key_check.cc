@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "analyze/survey.h"
+#include "analyze/targets.h"
 #include "stats/partition_name.h"
 
 namespace statstore::analyze {
@@ -16,7 +16,7 @@ Recipe RecipeOfKeys(wire::AnalysisPlan plan, const TableFormat& format,
   std::vector<std::string> members;
   for (const ColumnGroup& key : keys) members.insert(members.end(), key.begin(), key.end());
   plan.groups.clear();
-  Recipe recipe = Recipe::For(plan, format.columns(), Level::kFull, members, keys);
+  Recipe recipe = RecipeFor(plan, format, Level::kFull, members, keys);
   recipe.unsampled.insert(members.begin(), members.end());
   return recipe;
 }
@@ -60,7 +60,8 @@ std::vector<bool> CheckUnique(Client& client, FileSystems& file_systems,
     const auto format = OpenFormat(file_systems, plan);
     if (!recipe) recipe = RecipeOfKeys(plan, *format, keys);
     std::vector<ScanJob> jobs;
-    for (const TargetFiles& found : Survey(*format, plan)) {
+    for (TargetFiles& found : Survey(*format, plan)) {
+      if (!found.failure && !found.listing) found = format->List(plan.targets[jobs.size()]);
       if (found.failure || !found.layout) {
         throw Error(ErrorCode::kFailed, "{}", found.failure.value_or(found.unreadable_format));
       }

@@ -5,7 +5,7 @@
 namespace statstore::analyze {
 
 void Publisher::Publish(const wire::AnalysisPlan& plan, const std::vector<ColumnGroup>& groups,
-                        std::vector<wire::AnalysisResult> results) {
+                        std::vector<Outgoing> results) {
   if (results.empty()) return;
   if (runs_.empty() || runs_.back().commit.table_id != plan.table_id ||
       runs_.back().commit.table_version != plan.table_version ||
@@ -15,20 +15,20 @@ void Publisher::Publish(const wire::AnalysisPlan& plan, const std::vector<Column
   }
   wire::RunCommit& commit = runs_.back().commit;
   std::vector<wire::AnalysisResult> parts;
-  for (wire::AnalysisResult& result : results) {
-    auto columns = std::exchange(result.columns, {});
-    auto synopsis = std::exchange(result.synopsis, {});
-    commit.targets.push_back(result);
-    if (result.outcome != wire::AnalysisOutcome::SCANNED) continue;
-    result.columns = std::move(columns);
-    result.synopsis = std::move(synopsis);
-    parts.push_back(std::move(result));
-  }
+  const auto publish_parts = [&] {
+    commit.tasks.push_back(std::to_string(commit.tasks.size()));
+    PublishParts(client_, commit.run, commit.tasks.back(), std::exchange(parts, {}));
+  };
   try {
-    if (!parts.empty()) {
-      commit.tasks.push_back(std::to_string(commit.tasks.size()));
-      PublishParts(client_, commit.run, commit.tasks.back(), std::move(parts));
+    for (Outgoing& result : results) {
+      commit.targets.push_back(std::move(result.listed));
+      for (wire::AnalysisResult& part : result.parts) {
+        // A target's pieces might not fit one message.
+        if (&part != result.parts.data()) publish_parts();
+        parts.push_back(std::move(part));
+      }
     }
+    if (!parts.empty()) publish_parts();
   } catch (const Error&) {
     Abort();
     throw;

@@ -9,6 +9,12 @@
 
 namespace statstore::analyze {
 
+// All that the server is to hear of one target.
+struct Outgoing {
+  wire::AnalysisResult listed;
+  std::vector<wire::AnalysisResult> parts;
+};
+
 // Stages results in runs on the server, and commits them at once or all at the end. For one thread.
 class Publisher {
  public:
@@ -17,7 +23,7 @@ class Publisher {
       : client_(client), observer_(observer), report_(report), deferred_(deferred) {}
 
   void Publish(const wire::AnalysisPlan& plan, const std::vector<ColumnGroup>& groups,
-               std::vector<wire::AnalysisResult> results);
+               std::vector<Outgoing> results);
   // Reports the table's totals once its results are stored.
   void FinishTable(const wire::TotalsRequest& table);
   void Commit();

@@ -16,6 +16,7 @@ namespace statstore::analyze {
 class ResultQueue {
  public:
   struct Item {
+    size_t job = 0;
     wire::AnalysisResult result;
     std::optional<std::string> failure;
   };

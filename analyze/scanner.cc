@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "analyze/formats/live_rows.h"
 #include "common/error.h"
 #include "stats/hive_hash.h"
 
@@ -13,6 +14,7 @@ namespace {
 // The rest of the memory is for the program itself and for results on their way to the server.
 constexpr double kShareForReaders = 0.3;
 constexpr double kShareForCollectors = 0.4;
+constexpr double kShareForDeletes = 0.1;
 constexpr int64_t kLeastCollectorBytes = 12 << 20;
 constexpr int64_t kSmallestSplit = 1 << 20;
 constexpr int64_t kLargestSplit = 128 << 20;
@@ -65,6 +67,7 @@ class ScanPool {
         collector_bytes_(ShareOfMemory(resources, kShareForCollectors) / (threads_ + 1)),
         load_(resources.load),
         readers_memory_(ShareOfMemory(resources, kShareForReaders)),
+        live_rows_(file_systems, ShareOfMemory(resources, kShareForDeletes)),
         states_(jobs.size()) {
     int64_t bytes = 0;
     for (const ScanJob& job : jobs) bytes += job.Bytes();
@@ -112,7 +115,7 @@ class ScanPool {
     for (size_t i = 0; i < scan.listing.files.size(); ++i) {
       const DataFile& file = scan.listing.files[i];
       const ByteRange range = scan.ranges.empty() ? ByteRange{0, file.size} : scan.ranges.at(i);
-      const int64_t step = IsSplittable(*scan.layout, scan.listing.PathOf(file)) ? size : file.size;
+      const int64_t step = IsSplittable(*scan.layout, scan.listing, file) ? size : file.size;
       for (int64_t begin = range.begin; begin < range.end; begin += step) {
         splits_.push_back({job, &file, begin, std::min(begin + step, range.end)});
       }
@@ -168,20 +171,21 @@ class ScanPool {
     const uint64_t seed = HiveHash(path.substr(path.rfind('/') + 1) + "/" + split.file->name);
     Doubt doubt;
     const SplitTotals totals =
-        ReadSplit({.layout = *job.layout,
-                   .columns = recipe_.columns,
-                   .file = OpenDataFile(file_systems_, job.listing, *split.file),
-                   .name = job.listing.PathOf(*split.file),
-                   .is_remote = !job.listing.location.is_local(),
-                   .begin = split.begin,
-                   .end = split.end,
-                   .memory = readers_memory_,
-                   .doubt = doubt,
-                   .consume = [&](const Batch& batch) {
-                     if (control_.stop) throw Error(ErrorCode::kFailed, "stopped");
-                     partial.collector->Add(batch, seed);
-                     doubt.Add(DoubtOfUndeclared(batch, *job.layout));
-                   }});
+        live_rows_.Read(job.listing, *split.file,
+                        {.layout = *job.layout,
+                         .columns = recipe_.columns,
+                         .file = OpenDataFile(file_systems_, job.listing, *split.file),
+                         .name = job.listing.PathOf(*split.file),
+                         .is_remote = !job.listing.location.is_local(),
+                         .begin = split.begin,
+                         .end = split.end,
+                         .memory = readers_memory_,
+                         .doubt = doubt,
+                         .consume = [&](const Batch& batch) {
+                           if (control_.stop) throw Error(ErrorCode::kFailed, "stopped");
+                           partial.collector->Add(batch, seed);
+                           doubt.Add(DoubtOfUndeclared(batch, *job.layout));
+                         }});
     if (doubt) {
       doubt.reason += fmt::format(" ({})", job.listing.PathOf(*split.file));
       partial.doubt.Add(doubt);
@@ -242,6 +246,7 @@ class ScanPool {
   const int64_t collector_bytes_;
   const double load_;
   MemoryGate readers_memory_;
+  LiveRows live_rows_;
   std::vector<JobState> states_;
   std::vector<FileSplit> splits_;
   std::atomic<size_t> next_split_ = 0;

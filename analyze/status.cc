@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "analyze/new_partitions.h"
 #include "analyze/survey.h"
 
 namespace statstore::analyze {
@@ -57,9 +58,9 @@ wire::StatisticsStatus StatusOfTarget(const wire::AnalysisTarget& target,
   if (found.listing) totals.emplace().Add(*found.listing);
   if (!target.__isset.analyzed || status.source != "statstore") {
     CompareWithFiles(status, totals);
-  } else if (totals && found.digest != target.analyzed.files) {
+  } else if (!found.digest.empty() && found.digest != target.analyzed.files) {
     Worsen(status, State::STALE, "the files have changed");
-    CheckZeroRows(status, *totals);
+    CheckZeroRows(status, totals.value_or(FileTotals()));
   }
   return status;
 }
@@ -126,6 +127,14 @@ TableStatus StatusOfTable(Client& client, FileSystems& file_systems, CheckFiles 
   status.sources = fmt::to_string(fmt::join(tally.sources, ", "));
   status.unchecked = unchecked;
   if (whole) status.partitions = tally.counts;
+  try {
+    if (whole && check_files == CheckFiles::kYes && unchecked.empty()) {
+      status.new_partitions = std::ssize(FindNewPartitions(client, file_systems, request));
+    }
+  } catch (const Error& error) {
+    if (!client.connected()) throw;
+    status.unchecked = error.what();
+  }
   return status;
 }
 

@@ -22,6 +22,8 @@ struct TableStatus {
   std::optional<std::array<int64_t, 4>> partitions;
   // Why some files could not be listed. Those are taken to be unchanged.
   std::string unchecked;
+  // The partitions that have a directory with files, and that the catalog lacks.
+  int64_t new_partitions = 0;
 };
 
 enum class CheckFiles { kNo, kYes };

@@ -21,9 +21,22 @@ std::vector<TargetFiles> Survey(const TableFormat& format, const wire::AnalysisP
   const size_t listers = is_local ? std::thread::hardware_concurrency() : kRemoteListers;
   RunOnThreads(std::min(listers, surveyed.size()), [&] {
     for (size_t i = next++; i < surveyed.size(); i = next++)
-      surveyed[i] = format.List(plan.targets[i]);
+      surveyed[i] = format.Glance(plan.targets[i]);
   });
   return surveyed;
+}
+
+wire::AnalysisPlanRequest RequestFor(const wire::Table& table) {
+  wire::AnalysisPlanRequest request;
+  request.database = table.dbName;
+  request.table = table.tableName;
+  request.__set_catalog(table.catName);
+  return request;
+}
+
+wire::AnalysisPlan PlanWithoutTargets(Client& client, wire::AnalysisPlanRequest request) {
+  request.without_targets = true;
+  return client.PlanAnalysis(request);
 }
 
 void ForEachPlanPage(Client& client, wire::AnalysisPlanRequest request,

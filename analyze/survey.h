@@ -12,8 +12,12 @@
 
 namespace statstore::analyze {
 
-// One for each target. `format` was opened with the plan. Throws as CheckDirectory does.
+// A glance at each target. `format` was opened with the plan. Throws as CheckDirectory does.
 std::vector<TargetFiles> Survey(const TableFormat& format, const wire::AnalysisPlan& plan);
+
+// For all of the table.
+wire::AnalysisPlanRequest RequestFor(const wire::Table& table);
+wire::AnalysisPlan PlanWithoutTargets(Client& client, wire::AnalysisPlanRequest request);
 
 // Visits each page of the plan until `visit` returns false.
 void ForEachPlanPage(Client& client, wire::AnalysisPlanRequest request,

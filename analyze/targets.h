@@ -11,23 +11,65 @@
 
 namespace statstore::analyze {
 
+// The table's parameters, with those that its format adds. Either side can turn sampling off.
+Parameters SettingsOf(const wire::AnalysisPlan& plan, const TableFormat& format);
+
+// As Recipe::For, under those settings.
+Recipe RecipeFor(const wire::AnalysisPlan& plan, const TableFormat& format, Level level,
+                 const std::vector<std::string>& wanted = {},
+                 const std::vector<ColumnGroup>& new_groups = {});
+
+// Files that are read for a target, or for one of its pieces.
+struct Reading {
+  Listing listing;
+  int32_t piece = 0;
+  // Its part of the target.
+  double share = 1;
+};
+
 // What is to be done about one target.
 struct Decision {
   enum class Step {
     kFail,
-    kList,      // The listing is all that was asked for.
+    kList,      // The listing, and what metadata tells, is all that was asked for.
     kSkip,      // A scan would find what is stored, or nothing at all.
     kPostpone,  // Its files are still being written.
     kScan,
   };
   Step step = Step::kFail;
   std::string failure;
-  // What the server must hear of it, if anything. A scan adds to it.
+  // What the server must hear of it, if anything. A scan adds parts to it.
   std::optional<wire::AnalysisResult> result;
+  // One for each part. There are none if all of a snapshot's pieces are kept.
+  std::vector<Reading> readings;
+  // The part that metadata alone gives.
+  std::optional<wire::AnalysisResult> figures;
 };
 
-Decision Decide(const TableRequest& request, const RecipeDigests& recipe,
-                const wire::AnalysisTarget& target, const TargetFiles& found);
+// Decides for the targets of one plan, which was made with its pieces.
+class Decider {
+ public:
+  // The arguments must outlive it.
+  Decider(FileSystems& file_systems, const TableFormat& format, const TableRequest& request,
+          RecipeDigests recipe)
+      : file_systems_(file_systems),
+        format_(format),
+        request_(request),
+        recipe_(std::move(recipe)) {}
+
+  // `glance` is the format's at the target.
+  Decision Decide(const wire::AnalysisTarget& target, const TargetFiles& glance) const;
+
+ private:
+  bool IsAnalyzedAlready(const wire::AnalysisTarget& target, const TargetFiles& found) const;
+  Decision OnlyList(const wire::AnalysisTarget& target, const TargetFiles& found) const;
+  Decision Scan(const wire::AnalysisTarget& target, const TargetFiles& found) const;
+
+  FileSystems& file_systems_;
+  const TableFormat& format_;
+  const TableRequest& request_;
+  const RecipeDigests recipe_;
+};
 
 // Each target's part of the table. The partitions outside this page are taken to be like those in
 // it.
@@ -37,6 +79,8 @@ std::vector<double> SharesOfTable(const wire::AnalysisPlan& plan,
 // All that the listing tells.
 wire::AnalysisResult ListedResult(const std::string& name, const TargetFiles& found,
                                   wire::AnalysisOutcome::type outcome);
+
+void AddDoubt(const Doubt& added, wire::AnalysisResult& result);
 
 // Adds what a scan found.
 void AddScan(const Recipe& recipe, const RecipeDigests& digests, ScanResult scan,

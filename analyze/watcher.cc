@@ -3,6 +3,7 @@
 #include <random>
 #include <thread>
 
+#include "analyze/targets.h"
 #include "common/text.h"
 
 namespace statstore::analyze {
@@ -79,7 +80,7 @@ class Watcher {
     update.claim.table_version += report.commits;
     update.unfinished = report.interrupted || report.postponed > 0 || report.inaccurate > 0;
     update.claim.list_all &= !report.interrupted;
-    update.awaits_files = report.empty_table;
+    update.awaits_files = report.changes_unseen;
     client_.value().ReleaseClaim(update);
     observer_.Examined(claim.database + "." + claim.table, report);
   }
@@ -91,7 +92,9 @@ class Watcher {
                        .if_supported = true,
                        .only_written = !claim.list_all,
                        .await_first_file = true,
-                       .settle = claim.overdue ? WatchOptions::Seconds(0) : options_.settle};
+                       .settle = claim.overdue ? WatchOptions::Seconds(0) : options_.settle,
+                       .puffin = options_.puffin,
+                       .add_partitions = options_.add_partitions && claim.list_all};
     table.plan.database = claim.database;
     table.plan.table = claim.table;
     table.plan.__set_catalog(options_.catalog);
@@ -103,15 +106,22 @@ class Watcher {
     return Analyze(client_.value(), file_systems_, {table}, settings, observer_);
   }
 
-  bool IsLeftOut(wire::AnalysisPlanRequest table) {
-    table.without_targets = true;
-    try {
-      const Parameters parameters = client_.value().PlanAnalysis(table).table.parameters;
-      return EqualsIgnoreCase(Trim(FindParameter(parameters, kAutogatherParameter).value_or("")),
+  bool IsLeftOut(const wire::AnalysisPlanRequest& table) {
+    const auto says_so = [](const Parameters& settings) {
+      return EqualsIgnoreCase(Trim(FindParameter(settings, kAutogatherParameter).value_or("")),
                               "false");
+    };
+    wire::AnalysisPlan plan;
+    try {
+      plan = PlanWithoutTargets(client_.value(), table);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kNotFound) throw;
       return true;
+    }
+    try {
+      return says_so(plan.table.parameters) || says_so(OpenFormat(file_systems_, plan)->Settings());
+    } catch (const Error&) {
+      return false;  // The analysis meets the same error, and reports it.
     }
   }
 

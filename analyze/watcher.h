@@ -26,6 +26,9 @@ struct WatchOptions {
   Seconds listing{600};
   // How long a table waits for a watcher that has died.
   Seconds lease{30};
+  // As in TableRequest. Partitions are looked for whenever all files are listed.
+  bool puffin = false;
+  bool add_partitions = false;
 };
 
 class WatchObserver : public Observer {

@@ -74,6 +74,7 @@ class Printer final : public analyze::Observer {
                  {"partitions_skipped", report.skipped},
                  {"partitions_failed", report.failed},
                  {"partitions_inaccurate", report.inaccurate},
+                 {"partitions_added", report.added_partitions},
                  {"rows_scanned", report.rows},
                  {"tables", tables_},
                  {"notes", notes_},
@@ -222,7 +223,9 @@ std::vector<analyze::TableRequest> RequestsFor(const Invocation& invocation,
     tables.push_back({.plan = PlanRequestFor(name),
                       .level = flags.level,
                       .force = flags.force,
-                      .if_supported = name.listed});
+                      .if_supported = name.listed,
+                      .puffin = flags.puffin,
+                      .add_partitions = flags.add_partitions});
   }
   DistributeGroups(invocation, ParseGroups(flags.groups), tables);
   if (!flags.workload.empty()) AddWorkloadGroups(invocation, flags.workload, tables);

@@ -16,6 +16,8 @@ struct AnalysisFlags {
   analyze::Settings settings;
   analyze::Level level = analyze::Level::kFull;
   bool force = false;
+  bool puffin = false;
+  bool add_partitions = false;
   std::string groups;
   // The path of a file of queries, or empty.
   std::string workload;

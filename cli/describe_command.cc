@@ -93,6 +93,13 @@ void PrintForPeople(const wire::TableDescription& table, const Freshness& freshn
   } else {
     heading += "no row count";
   }
+  if (table.format == "iceberg" || table.format == "delta") {
+    heading += table.format == "delta" ? "; Delta" : "; Iceberg";
+    if (table.__isset.snapshot) {
+      heading += fmt::format(", analyzed at {} {}",
+                             table.format == "delta" ? "version" : "snapshot", table.snapshot);
+    }
+  }
   if (table.__isset.partitions) {
     heading += fmt::format("; {} partition{}", WithSeparators(table.partitions),
                            table.partitions == 1 ? "" : "s");
@@ -129,6 +136,8 @@ void Describe(const Invocation& invocation, const std::string& table) {
   PrintJson({{"database", description.database},
              {"table", description.table},
              {"table_type", description.table_type},
+             {"format", description.format},
+             {"snapshot", OrNull(set.snapshot, description.snapshot)},
              {"rows", OrNull(set.rows, description.rows)},
              {"rows_source", OrNull(set.rows_source, description.rows_source)},
              {"partitions", OrNull(set.partitions, description.partitions)},

@@ -38,6 +38,10 @@ DEFINE_string(level, "full",
               "For analyze: full, or basic for only nulls, bounds, lengths and distinct counts.");
 DEFINE_bool(force, false, "For analyze and import: do what has not changed too.");
 DEFINE_bool(reliable, false, "For analyze: publish nothing unless every partition can be read.");
+DEFINE_bool(puffin, false,
+            "For analyze: commit an Iceberg table's distinct counts to it, for Trino.");
+DEFINE_bool(add_partitions, false,
+            "For analyze: first register the partitions whose directories have appeared.");
 DEFINE_string(groups, "", "For analyze: columns to count and check together, as a,b;c,d.");
 DEFINE_string(workload, "", "For analyze: a UTF-8 file of queries, whose joins give more groups.");
 DEFINE_uint32(
@@ -192,6 +196,8 @@ AnalysisFlags ReadAnalysisFlags() {
                    .reliable = FLAGS_reliable},
       .level = FLAGS_level == "basic" ? analyze::Level::kBasic : analyze::Level::kFull,
       .force = FLAGS_force,
+      .puffin = FLAGS_puffin,
+      .add_partitions = FLAGS_add_partitions,
       .groups = FLAGS_groups,
       .workload = FLAGS_workload,
       .watch = {.settle = Seconds(FLAGS_settle_seconds),

@@ -44,7 +44,7 @@ void Register(const Invocation& invocation, const std::string& table, const std:
     return PrintJson({{"table", full_name},
                       {"location", made.table.sd.location},
                       {"format", Lower(made.format)},
-                      {"columns", ColumnsAsJson(made.table.sd.cols)},
+                      {"columns", ColumnsAsJson(made.columns)},
                       {"partition_keys", ColumnsAsJson(made.table.partitionKeys)},
                       {"partitions", made.partitions.size()},
                       {"files", made.files},
@@ -59,7 +59,7 @@ void Register(const Invocation& invocation, const std::string& table, const std:
                               : " in " + CountOfThings(std::ssize(made.partitions), "partition"),
       Printable(made.table.sd.location));
   std::vector<std::vector<std::string>> rows{{"column", "type"}};
-  for (const wire::FieldSchema& column : made.table.sd.cols) {
+  for (const wire::FieldSchema& column : made.columns) {
     rows.push_back({Lower(column.name), column.type});
   }
   for (const wire::FieldSchema& key : made.table.partitionKeys) {

@@ -73,7 +73,9 @@ void RunStatements(const Invocation& invocation, const std::vector<std::string>&
           {{.plan = PlanRequestFor(ParseTableName(invocation, found->table), found->partition),
             .level = std::min(found->level, invocation.analysis.level),
             .columns = found->columns,
-            .force = true}});
+            .force = true,
+            .puffin = invocation.analysis.puffin,
+            .add_partitions = invocation.analysis.add_partitions}});
     } else {
       AnswerFromStatistics(invocation, texts[i]);
     }

@@ -61,6 +61,7 @@ void PrintStatusJson(const std::string& table, const analyze::TableStatus& statu
              {"analyzed_at", OrNull(status.analyzed_at.has_value(), at)},
              {"age_seconds", OrNull(status.analyzed_at.has_value(), NowSeconds() - at)},
              {"partitions", partitions},
+             {"unregistered_partitions", status.new_partitions},
              {"files_checked", checked && status.unchecked.empty()}});
 }
 
@@ -105,6 +106,11 @@ void Status(const Invocation& invocation, const std::vector<std::string>& argume
       continue;
     }
     if (!status.unchecked.empty()) note("the files were not checked", status.unchecked);
+    if (status.new_partitions > 0) {
+      note("partition directories that are not registered",
+           fmt::format("{}; to add them, run: statstore analyze --add_partitions {}",
+                       status.new_partitions, name));
+    }
     failing += HasAnyOf(status, fail_on) ? 1 : 0;
     if (invocation.json) {
       PrintStatusJson(name, status, invocation.check_files);

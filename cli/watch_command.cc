@@ -40,6 +40,7 @@ class WatchLog final : public analyze::WatchObserver {
                  {"partitions_skipped", report.skipped},
                  {"partitions_failed", report.failed},
                  {"partitions_inaccurate", report.inaccurate},
+                 {"partitions_added", report.added_partitions},
                  {"rows_scanned", report.rows}});
     } else {
       Write(stdout, fmt::format("{}: partitions read: {}, with {} rows; failed: {}", table,
@@ -69,6 +70,8 @@ void Watch(const Invocation& invocation, const std::vector<std::string>& databas
   options.catalog = invocation.catalog;
   options.databases = databases;
   options.level = invocation.analysis.level;
+  options.puffin = invocation.analysis.puffin;
+  options.add_partitions = invocation.analysis.add_partitions;
   analyze::Settings settings = invocation.analysis.settings;
   settings.interrupted = &CatchInterrupts();
   WatchLog log(invocation.json);

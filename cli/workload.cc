@@ -1,11 +1,13 @@
 #include "cli/workload.h"
 
+#include "analyze/known_formats.h"
 #include "cli/analyze_command.h"
 #include "cli/output.h"
 #include "cli/script.h"
 #include "estimator/advice/column_groups.h"
 #include "estimator/plan/parser.h"
 #include "estimator/plan/view.h"
+#include "stats/table_formats.h"
 
 namespace statstore::cli {
 
@@ -25,11 +27,21 @@ std::optional<estimator::TableSchema> CatalogSchemas::FindTable(const std::strin
   const wire::Table& table = plan.table;
   estimator::TableSchema schema{
       .database = database, .name = name, .partition_key_count = table.partitionKeys.size()};
+  // The catalog has no columns of a Delta table before its first analysis.
+  if (FormatOf(table.parameters) == FormatKind::kDelta &&
+      !table.parameters.contains(kColumnsParameter)) {
+    try {
+      plan.columns = analyze::OpenFormat(invocation_.file_systems, plan)->columns();
+    } catch (const Error&) {
+      plan.columns.clear();  // Its analysis meets the same error, and reports it.
+    }
+  }
   for (const auto* fields : {&plan.columns, &plan.table.partitionKeys}) {
     for (const wire::FieldSchema& field : *fields) {
       schema.columns.push_back({Lower(field.name), field.type});
     }
   }
+  schema.AddLeaves();
   if (table.tableType == "VIRTUAL_VIEW") {
     schema.view_sql = estimator::ChooseViewText(table.viewOriginalText, table.viewExpandedText);
   }

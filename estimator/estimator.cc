@@ -16,6 +16,7 @@
 #include "estimator/model/scan.h"
 #include "estimator/model/synopsis/synopsis_model.h"
 #include "estimator/plan/bind.h"
+#include "estimator/plan/hidden_pruning.h"
 #include "estimator/plan/partition_pruning.h"
 #include "estimator/plan/pushdown.h"
 #include "estimator/sql/query_limits.h"
@@ -189,7 +190,18 @@ class PlanWalker {
     const BoundPlan& scan = filter.inputs[0];
     const Pruning pruning = PlanPruning(scan, filter.conditions);
     if (pruning.remaining.empty()) return Scan(scan, pruning, node);
-    return Filter(pruning.remaining, Scan(scan, pruning, node.children.emplace_back()), node);
+    EstimateNode& read = node.children.emplace_back();
+    Walked result = Filter(pruning.remaining, Scan(scan, pruning, read), node);
+    const auto hidden = model_->uses_guarantees()
+                            ? PruneHidden(scan, filter.conditions, *scans_.back())
+                            : std::nullopt;
+    if (!hidden) return result;
+    ExplainHiddenPruning(*hidden, read);
+    Relation& relation = result.relation;
+    relation.rows = std::min(relation.rows, hidden->rows);
+    if (relation.upper_bound) relation.upper_bound = std::min(*relation.upper_bound, hidden->rows);
+    Settle(relation, node);
+    return result;
   }
 
   [[gnu::noinline]] Walked Scan(const BoundPlan& scan, const Pruning& pruning, EstimateNode& node) {

@@ -84,7 +84,8 @@ install_build_tools() {
     libboost1.81-dev libboost-json1.81-dev libpq-dev libgflags-dev libgoogle-glog-dev libfmt-dev \
     libpg-query-dev libre2-dev liblz4-dev libxxhash-dev libzstd-dev libsimdjson-dev libssl-dev \
     libfast-float-dev libgtest-dev libgmock-dev librapidcheck-dev libkrb5-dev libcrypt-dev \
-    prometheus-cpp-dev zlib1g-dev libprotozero-dev libcctz-dev libcereal-dev libcurl4-openssl-dev
+    prometheus-cpp-dev zlib1g-dev libprotozero-dev libcctz-dev libcereal-dev libcurl4-openssl-dev \
+    libroaring-dev
   need_postgres
   need_folder arrow
 }
@@ -138,6 +139,7 @@ install_compat_tools() {
   need_jars hive-3
   need_jars hive-4.1
   need_jars iceberg
+  need_jars delta
   need_jars hdfs
   once trino 434 fetch_from_conda trino trino-server=434
   once azurite 3.35.0 install_azurite 3.35.0

@@ -44,13 +44,14 @@ SEAMS = [
         "only TableTransaction sees to an event's consequences; call its Apply",
     ),
     (
-        r'#include "analyze/formats/hive/',
-        ("analyze/formats/hive/", "analyze/known_formats.cc"),
+        r'#include "analyze/formats/(hive|iceberg|delta|snapshots)/',
+        ("analyze/formats/", "analyze/known_formats.cc"),
         "the rest knows a format only as a TableFormat",
     ),
     (
         r"\b(LockTable|(Insert|Update|Delete)(Table|Partitions)|RelocatePartitions|EditDescriptors"
         r"|SetRowShares|(Put|Delete|Renew)Statistics|(Put|Delete)Analyses"
+        r"|KeepPieces|(Relist|Insert)Piece"
         r"|NoteChanges|NoteUnmerged)\((\w+\.)?db",
         ("catalog/core/table_transaction.cc", "storage/"),
         "only TableTransaction changes a table",

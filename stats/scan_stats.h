@@ -13,6 +13,8 @@
 
 namespace statstore {
 
+struct HiddenPartition;
+
 // What `analyze` keeps of a table's partitions, merged.
 struct MergedSynopsis {
   // With a smaller part of the partitions, a synopsis says less than plain statistics do.
@@ -64,6 +66,10 @@ struct ScanStats {
   std::shared_ptr<const MergedSynopsis> synopsis;
   // Why an engine might read other rows or values than `analyze` did. Empty if none would.
   std::string doubt;
+  // The Iceberg snapshot or the Delta version that `analyze` last read.
+  std::optional<int64_t> snapshot;
+  // Of that snapshot, while its analysis is current. Null if there are none.
+  std::shared_ptr<const std::vector<HiddenPartition>> hidden_partitions;
 };
 
 // Decides from a partition's values, in key order, whether a query reads it. An empty optional

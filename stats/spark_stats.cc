@@ -1,6 +1,6 @@
 #include "stats/spark_stats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/json.hpp>
 #include <cmath>
@@ -8,6 +8,7 @@
 #include "common/calendar.h"
 #include "stats/basic_stats.h"
 #include "stats/cell.h"
+#include "stats/leaves.h"
 #include "stats/spark_histogram.h"
 
 namespace statstore {
@@ -32,7 +33,17 @@ std::string ReadLongValue(const Parameters& parameters, const std::string& key) 
 
 std::string HiveTypeOf(const boost::json::value& spark_type) {
   if (const auto* nested = spark_type.if_object()) {
-    return nested->contains("type") ? HiveTypeOf(nested->at("type")) : "";
+    std::string kind = nested->contains("type") ? HiveTypeOf(nested->at("type")) : "";
+    const boost::json::value* fields = nested->if_contains("fields");
+    if (kind != "struct" || fields == nullptr || !fields->is_array()) return kind;
+    std::vector<std::string> members;
+    for (const boost::json::value& field : fields->get_array()) {
+      boost::json::error_code error;
+      const boost::json::value* name = field.find_pointer("/name", error);
+      if (name == nullptr || !name->is_string()) return kind;
+      members.push_back(QuoteMember(name->get_string()) + ':' + HiveTypeOf(field));
+    }
+    return fmt::format("struct<{}>", fmt::join(members, ","));
   }
   if (!spark_type.is_string()) return "";
   static const Parameters kRenamed{
@@ -107,6 +118,11 @@ std::vector<SparkField> ReadSparkSchema(const Parameters& parameters) {
     result.push_back({std::string(name->get_string()), HiveTypeOf(field), MetadataOf(field)});
     // Spark calls a char or a varchar a string, and keeps the true type aside.
     SparkField& added = result.back();
+    // A leaf's collation stands inside the type.
+    if (added.type.starts_with("struct") &&
+        serialize(field).find("__COLLATIONS") != std::string::npos) {
+      added.metadata.try_emplace("__COLLATIONS");
+    }
     const auto declared = FindParameter(added.metadata, "__CHAR_VARCHAR_TYPE_STRING");
     if (declared && added.type == "string") added.type = *declared;
   }

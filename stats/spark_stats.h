@@ -17,7 +17,7 @@ inline constexpr const char* kSparkTotalSize = "spark.sql.statistics.totalSize";
 
 struct SparkField {
   std::string name;  // In its declared case.
-  std::string type;  // As Hive spells it. A nested type is only "array", "map" or "struct".
+  std::string type;  // As Hive spells it. An array or a map is only "array" or "map".
   // What else Spark records of the column. A value that is not a string is in JSON.
   Parameters metadata;
 

@@ -43,6 +43,18 @@ Evidence EvidenceOf(const ColumnSynopsis& partition, int64_t rows) {
   return evidence;
 }
 
+// A long text is not kept in one form only.
+std::optional<Uniqueness> UniquenessOfWhole(const ColumnSynopsis& column) {
+  const auto is_long = [](const Cell& cell) {
+    const auto* text = std::get_if<std::string>(&cell);
+    return text != nullptr && text->size() >= kLongestWholeValue;
+  };
+  if (!column.whole || std::ranges::any_of(column.whole->dictionary, is_long)) return std::nullopt;
+  const int64_t values = std::ssize(column.whole->codes) - column.nulls;
+  return std::ssize(column.whole->dictionary) == values ? Uniqueness::kProved
+                                                        : Uniqueness::kRepeats;
+}
+
 }  // namespace
 
 class SynopsisMerger::Column {
@@ -99,14 +111,14 @@ class SynopsisMerger::Column {
       counts.cutoff = seen_.largest_cutoff;
       counts.Trim(limits_);
     }
-    if (unique_in_each_part() && !separate) {
-      if (FindRepeatedHash()) {
-        merged_.uniqueness = Uniqueness::kRepeats;
-      } else if (!seen_.hashes_complete) {
-        merged_.uniqueness = Uniqueness::kWithinPartitions;
-      }
+    if (!unique_in_each_part() || separate) return TakeWithSample(order);
+    ColumnSynopsis column = TakeWithSample(order);
+    if (FindRepeatedHash()) {
+      column.uniqueness = Uniqueness::kRepeats;
+    } else if (!seen_.hashes_complete) {
+      column.uniqueness = UniquenessOfWhole(column).value_or(Uniqueness::kWithinPartitions);
     }
-    return TakeWithSample(order);
+    return column;
   }
 
   void SuspendInto(PartialSynopsis& partial, const std::vector<size_t>& order) && {
@@ -240,6 +252,16 @@ SynopsisMerger::SynopsisMerger(int64_t rows, std::vector<std::string> partition_
     : expected_rows_(rows), partition_keys_(std::move(partition_keys)) {}
 
 SynopsisMerger::~SynopsisMerger() = default;
+
+Synopsis SynopsisMerger::FinishAsOne() && {
+  Synopsis merged = std::move(*this).Finish();
+  for (ColumnSynopsis& column : merged.columns) {
+    if (column.uniqueness == Uniqueness::kWithinPartitions) {
+      column.uniqueness = Uniqueness::kUnchecked;
+    }
+  }
+  return merged;
+}
 
 // Each partition gives its proportion of the sample. Rounding the running sum lets partitions that
 // are too small for a row of their own take turns.

@@ -52,8 +52,10 @@ class SynopsisMerger {
 
   void Add(Synopsis part);
   void Add(PartialSynopsis parts);
-  // Either one ends the merge.
+  // Any of these ends the merge.
   Synopsis Finish() &&;
+  // For parts that are no partitions. To be unique within each of them proves nothing.
+  Synopsis FinishAsOne() &&;
   PartialSynopsis Suspend() &&;
 
  private:

@@ -48,18 +48,20 @@ bool ReplaceTask(Connection& db, int64_t run, const std::string& task,
       {run, task});
   if (locked.empty()) return false;
   BytesArray targets, definitions;
-  IntArray rows, bytes;
+  IntArray pieces, rows, bytes;
   for (const PartRecord& part : parts) {
     targets.Add(part.target);
+    pieces.Add(part.piece);
     rows.Add(part.rows);
     bytes.Add(part.bytes);
     definitions.Add(part.definition);
   }
   db.Run(
       "WITH p AS (DELETE FROM statstore.run_parts WHERE run_id = $1 AND task = $2) "
-      "INSERT INTO statstore.run_parts (run_id, task, target, num_rows, total_size, definition) "
-      "SELECT $1, $2, * FROM unnest($3, $4, $5, $6)",
-      {run, task, targets, rows, bytes, definitions});
+      "INSERT INTO statstore.run_parts "
+      "(run_id, task, target, piece, num_rows, total_size, definition) "
+      "SELECT $1, $2, * FROM unnest($3, $4, $5, $6, $7)",
+      {run, task, targets, pieces, rows, bytes, definitions});
   db.Run(
       "UPDATE statstore.runs SET expires_at = now() + lifetime WHERE id = (SELECT id "
       "FROM statstore.runs WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED)",
@@ -75,11 +77,12 @@ std::vector<std::string> ListTasks(Connection& db, int64_t run) {
 std::vector<PartRecord> ListParts(Connection& db, int64_t run) {
   std::vector<PartRecord> parts;
   for (Result::Row row :
-       db.Run("SELECT id, target, num_rows, total_size, length(definition)::bigint "
+       db.Run("SELECT id, target, piece, num_rows, total_size, length(definition)::bigint "
               "FROM statstore.run_parts WHERE run_id = $1 ORDER BY target, task, id",
               {run})) {
     parts.push_back({.id = row.Int(),
                      .target = std::string(row.Bytes()),
+                     .piece = row.Int(),
                      .rows = row.Int(),
                      .bytes = row.Int(),
                      .definition_size = row.Int()});

@@ -18,6 +18,7 @@ struct RunRecord {
 struct PartRecord {
   int64_t id = 0;
   std::string target;
+  int64_t piece = 0;
   int64_t rows = 0;
   // Of the files that it describes.
   int64_t bytes = 0;

@@ -23,6 +23,9 @@ struct AnalysisPlanRequest {
   // For a caller that wants only the table and its columns.
   6: bool without_targets
   7: bool with_status
+  8: bool with_pieces
+  // With those pieces' theta sketches.
+  9: bool with_theta
 }
 
 // Digests that the analyzer chose, to tell later whether it would find the same again.
@@ -57,6 +60,17 @@ struct StatisticsStatus {
   6: optional i64 bytes
 }
 
+// What is stored of some of an Iceberg or Delta table's files.
+struct StoredPiece {
+  1: i64 id
+  // The one that all the table's pieces together describe.
+  2: optional i64 snapshot
+  // As the analyzer gave them.
+  3: binary contents
+  // By column.
+  4: map<string, binary> theta_sketches
+}
+
 // A partition, or an unpartitioned table.
 struct AnalysisTarget {
   // Empty for a table.
@@ -69,6 +83,7 @@ struct AnalysisTarget {
   // Whether nothing has been written to the target since.
   5: bool current
   6: optional StatisticsStatus status
+  7: list<StoredPiece> pieces
 }
 
 struct AnalysisPlan {
@@ -88,6 +103,10 @@ struct AnalysisPlan {
   9: optional string next_page
   // Of those that a partitioned table has for all its partitions together.
   10: optional StatisticsStatus status
+  // What a table's metadata may lead to, as the server's keys of locations. None allow everything.
+  11: list<string> allowed_roots
+  // For the tasks of a job: the version of a Delta table that it was split at.
+  12: optional i64 snapshot
 }
 
 // Bounds are decimal numbers: days for a date, and seconds for a timestamp.
@@ -107,6 +126,31 @@ struct AnalyzedColumn {
   13: binary kll_sketch
   // Whether Hive may answer count, min and max from these.
   14: bool answerable
+  // In the compact form of DataSketches. Only pieces keep it.
+  15: binary theta_sketch
+}
+
+// One of the pieces that together describe a snapshot. It is kept, or has at least one part.
+struct Piece {
+  // The stored piece that it is.
+  1: optional i64 kept
+  // The stored pieces that are merged with its parts.
+  2: list<i64> taken_in
+  // What its parts' bytes must add up to.
+  3: i64 bytes
+  // Tells the analyzer later which files it stands for. Empty leaves a kept piece's as they are.
+  4: binary contents
+}
+
+// One version of an Iceberg or Delta table.
+struct Snapshot {
+  // An Iceberg table has none before its first commit.
+  1: optional i64 id
+  2: list<objects.FieldSchema> columns
+  // For the estimator's pruning. Empty if the table has none.
+  3: binary hidden_partitions
+  // In a run's commit, these replace the table's stored ones.
+  4: list<Piece> pieces
 }
 
 enum AnalysisOutcome {
@@ -139,6 +183,9 @@ struct AnalysisResult {
   12: string doubt
   // Set when that engine might be Hive, so that the result is not flagged accurate either.
   13: bool hive_may_differ
+  14: optional Snapshot snapshot
+  // Of a part: its piece's place in the snapshot.
+  15: i32 piece
 }
 
 struct PublishRequest {

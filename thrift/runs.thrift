@@ -46,7 +46,7 @@ struct RunCommit {
   // The keys of the tasks that should have been published.
   4: list<string> tasks
   // Each target's name, outcome, `digests.files`, files, bytes and `unsettled`. The rest of a
-  // SCANNED one is merged from its parts, whose bytes must add up to its own.
+  // SCANNED one is merged from its parts, whose bytes must add up to its own or its pieces'.
   5: list<analysis.AnalysisResult> targets
 }
 

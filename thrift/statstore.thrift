@@ -78,6 +78,10 @@ struct TableDescription {
   10: i64 current_partitions
   // Why those statistics are only estimates: an engine might read the files differently.
   11: optional string doubt
+  // "hive", "iceberg" or "delta".
+  12: string format
+  // The Iceberg snapshot or the Delta version that `analyze` last read.
+  13: optional i64 snapshot
 }
 
 service StatStore extends metastore.ThriftHiveMetastore {

@@ -50,6 +50,8 @@ struct Analysis {
   // As in AnalysisResult.
   9: binary doubt
   10: bool hive_may_differ
+  // As in Snapshot.
+  11: binary hidden_partitions
 }
 
 enum ConstraintKind {

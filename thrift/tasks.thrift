@@ -25,6 +25,9 @@ struct FileRange {
   2: i64 size
   3: i64 first
   4: i64 limit
+  // For a file of an Iceberg or Delta table, whose name is then its whole location. Only the program
+  // that wrote them reads them.
+  5: binary details
 }
 
 struct TargetPart {
@@ -38,6 +41,8 @@ struct TargetPart {
   5: binary files_digest
   // Its part of the table's bytes, which sets the size of its synopsis.
   6: double share = 1
+  // As in AnalysisResult.
+  7: i32 piece
 }
 
 struct ScanTask {

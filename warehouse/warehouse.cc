@@ -101,26 +101,17 @@ Warehouse::Warehouse(const Options& options)
       root_key_(root_.Key()),
       file_systems_([url = options.s3_endpoint] { return url; }) {
   if (options.data_directory) data_directory_key_ = options.data_directory->Key();
-  for (const Location& allowed : options.allowed_roots) allowed_keys_.push_back(allowed.Key());
-  if (!allowed_keys_.empty()) allowed_keys_.push_back(root_key_);
-}
-
-void Warehouse::CheckAllowed(const Location& location) const {
-  if (allowed_keys_.empty()) return;
-  const std::string key = location.Key();
-  if (std::ranges::none_of(allowed_keys_, [&](auto& root) { return key.starts_with(root); })) {
-    throw Error(ErrorCode::kAccessDenied, "{} is outside the server's --allowed_roots",
-                location.ToString());
-  }
+  for (const Location& allowed : options.allowed_roots) allowed_.keys.push_back(allowed.Key());
+  if (!allowed_.keys.empty()) allowed_.keys.push_back(root_key_);
 }
 
 FileSystems::Path Warehouse::Open(const Location& location) {
-  CheckAllowed(location);
+  allowed_.Check(location);
   return file_systems_.Resolve(location);
 }
 
 void Warehouse::CheckRemovable(const Location& directory) const {
-  CheckAllowed(directory);
+  allowed_.Check(directory);
   const std::string key = directory.Key();
   const auto refuse = [&](std::string_view what) {
     throw Error(ErrorCode::kAccessDenied, "{} is never moved or deleted: it {}",

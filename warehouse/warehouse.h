@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "warehouse/allowed_roots.h"
 #include "warehouse/file_systems.h"
 #include "warehouse/location.h"
 
@@ -42,6 +43,7 @@ class Warehouse {
   explicit Warehouse(const Options& options);
 
   const Location& root() const { return root_; }
+  const AllowedRoots& allowed() const { return allowed_; }
 
   bool Exists(const Location& location);
   // Creates missing parents too. Returns false if the directory was already there.
@@ -75,7 +77,6 @@ class Warehouse {
   void CheckRemovable(const Location& directory) const;
 
  private:
-  void CheckAllowed(const Location& location) const;
   FileSystems::Path Open(const Location& location);
   enum class Side { kOriginals, kCopies };
   // Deletes the files on one side of a copy that the other has too. Returns how many others it has.
@@ -84,7 +85,7 @@ class Warehouse {
   const Location root_;
   const std::string root_key_;
   std::optional<std::string> data_directory_key_;
-  std::vector<std::string> allowed_keys_;
+  AllowedRoots allowed_;
   FileSystems file_systems_;
 };
 

@@ -17,6 +17,8 @@ struct CollectedColumn {
   bool answerable = true;
   // Without its part of the row sample.
   ColumnSynopsis synopsis;
+  // Empty unless the recipe wants it.
+  std::string theta_sketch;
 };
 
 // Gathers the statistics of one column, or of a group's tuples. Not safe for concurrent use.

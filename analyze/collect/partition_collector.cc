@@ -47,6 +47,8 @@ PartitionCollector::PartitionCollector(const Recipe& recipe,
       sampled.push_back({i, recipe.columns[i].type});
     }
   }
+  for (const auto& [place, form] : recipe.theta)
+    thetas_.try_emplace(place, recipe.columns[place].type, form);
   if (recipe.level == Level::kFull && !sampled.empty()) {
     if (file_bytes <= kMostWholeFileBytes) {
       keeper_.emplace(sampled, budget_.MostWholeRows(), memory_bytes / kMemoryPerKeptByte);
@@ -116,6 +118,9 @@ void PartitionCollector::Add(const Batch& batch, uint64_t file_seed) {
   band_begin_ = batch.first_column;
   band_end_ = band_begin_ + batch.columns.size();
   for (size_t i = band_begin_; i < band_end_; ++i) columns_[i].Add(batch.columns[i - band_begin_]);
+  for (auto& [place, theta] : thetas_) {
+    if (place >= band_begin_ && place < band_end_) theta.Add(batch.columns[place - band_begin_]);
+  }
   if (band_begin_ > 0) return;
   for (Group& group : groups_) AddTuples(batch, group);
   if (keeper_) keeper_->Add(batch, file_seed);
@@ -130,6 +135,7 @@ void PartitionCollector::Merge(PartitionCollector&& other) {
   for (size_t i = 0; i < groups_.size(); ++i) {
     groups_[i].tuples.Merge(std::move(taken.groups_[i].tuples));
   }
+  for (auto& [place, theta] : thetas_) theta.sketch().Merge(taken.thetas_.at(place).sketch());
   if (keeper_) keeper_->Merge(std::move(taken.keeper_).value());
   if (sampler_) sampler_->Merge(std::move(taken.sampler_).value());
 }
@@ -146,6 +152,8 @@ CollectedPartition PartitionCollector::Finish(int64_t rows) && {
       column.stats.kll_sketch.clear();
     }
   }
+  for (auto& [place, theta] : thetas_)
+    result.columns[place].theta_sketch = theta.sketch().Serialize();
   for (Group& group : groups_) {
     synopsis.columns.push_back(std::move(group.tuples).Finish(rows).synopsis);
   }

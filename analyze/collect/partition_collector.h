@@ -8,6 +8,7 @@
 #include "analyze/collect/recipe.h"
 #include "analyze/collect/row_keeper.h"
 #include "analyze/collect/row_sampler.h"
+#include "analyze/collect/theta_collector.h"
 
 namespace statstore::analyze {
 
@@ -45,6 +46,8 @@ class PartitionCollector {
   SynopsisBudget budget_;
   std::vector<ColumnCollector> columns_;
   std::vector<Group> groups_;
+  // By the column's place.
+  std::map<size_t, ThetaCollector> thetas_;
   std::optional<RowKeeper> keeper_;
   std::optional<RowSampler> sampler_;
   // The columns of the last batch.

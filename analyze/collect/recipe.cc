@@ -20,7 +20,9 @@ constexpr int kSynopsisVersion = 2;
 constexpr size_t kMostGroups = 64;
 constexpr size_t kMostGroupMembers = 16;
 
-void RequireColumn(const wire::AnalysisPlan& plan, const Fields& columns, const std::string& name) {
+void RequireColumn(const wire::AnalysisPlan& plan, const Fields& columns,
+                   const std::vector<ScanColumn>& readable, const std::string& name) {
+  if (std::ranges::count(readable, name, &ScanColumn::name) > 0) return;
   for (const auto* fields : {&columns, &plan.table.partitionKeys}) {
     for (const wire::FieldSchema& field : *fields) {
       if (!EqualsIgnoreCase(field.name, name)) continue;
@@ -33,22 +35,33 @@ void RequireColumn(const wire::AnalysisPlan& plan, const Fields& columns, const 
               plan.table.tableName, name);
 }
 
-std::set<std::string> UnsampledColumns(const wire::AnalysisPlan& plan, const Fields& columns) {
+std::set<std::string> UnsampledColumns(const wire::AnalysisPlan& plan, const Fields& columns,
+                                       const std::vector<ScanColumn>& readable) {
   const Parameters& parameters = plan.table.parameters;
   std::set<std::string> names;
   for (const auto name :
        Split(FindParameter(parameters, kSampleExcludeParameter).value_or(""), ',')) {
     if (Trim(name).empty()) continue;
+    const std::string wanted = Lower(Trim(name));
+    const auto covers = [&](const std::string& other) {
+      return other == wanted || other.starts_with(wanted + '.');
+    };
+    const size_t before = names.size();
+    for (const wire::FieldSchema& field : columns) {
+      if (Lower(field.name) == wanted) names.insert(wanted);
+    }
+    for (const ScanColumn& column : readable) {
+      if (!column.below.empty() && covers(column.name)) names.insert(column.name);
+    }
     // A misspelt name must not leave a column exposed.
-    if (std::ranges::none_of(
-            columns, [&](auto& field) { return EqualsIgnoreCase(field.name, Trim(name)); })) {
+    if (names.size() == before && std::ranges::none_of(names, covers)) {
       throw Error(ErrorCode::kInvalidInput, "{} names '{}', which is not a data column",
                   kSampleExcludeParameter, Trim(name));
     }
-    names.insert(Lower(Trim(name)));
   }
   if (parameters.contains(kSampleParameter) && !ParameterIsTrue(parameters, kSampleParameter)) {
     for (const wire::FieldSchema& field : columns) names.insert(Lower(field.name));
+    for (const ScanColumn& column : readable) names.insert(column.name);
   }
   return names;
 }
@@ -87,31 +100,36 @@ Recipe Recipe::For(const wire::AnalysisPlan& plan, const Fields& columns, Level 
                    const std::vector<ColumnGroup>& new_groups) {
   Recipe recipe{.level = level};
   if (level < Level::kBasic) return recipe;
-  for (const std::string& name : wanted) RequireColumn(plan, columns, name);
+  const Parameters& parameters = plan.table.parameters;
+  const std::vector<ScanColumn> readable =
+      PrimitiveColumns(columns, !parameters.contains(kLeavesParameter) ||
+                                    ParameterIsTrue(parameters, kLeavesParameter));
+  for (const std::string& name : wanted) RequireColumn(plan, columns, readable, name);
   std::vector<ColumnGroup> groups = plan.groups;
   for (const ColumnGroup& group : new_groups) {
-    for (const std::string& name : group) RequireColumn(plan, columns, name);
+    for (const std::string& name : group) RequireColumn(plan, columns, readable, name);
     groups.push_back(group);
   }
-  for (size_t i = 0; i < columns.size(); ++i) {
-    const std::string name = Lower(columns[i].name);
-    if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
-    if (const auto type = ColumnType::Parse(columns[i].type)) {
-      recipe.columns.push_back({i, name, *type});
-    } else {
-      recipe.notes.push_back(fmt::format("skipped column {}, as its type {} is nested or unknown",
-                                         name, columns[i].type));
-    }
+  std::vector<bool> is_read(columns.size());
+  for (const ScanColumn& column : readable) {
+    is_read[column.field] = true;
+    if (wanted.empty() || std::ranges::count(wanted, column.name) > 0)
+      recipe.columns.push_back(column);
+  }
+  for (size_t i = 0; i < columns.size() && wanted.empty(); ++i) {
+    if (is_read[i]) continue;
+    recipe.notes.push_back(fmt::format("skipped column {}, as its type {} is nested or unknown",
+                                       Lower(columns[i].name), columns[i].type));
   }
   for (const wire::FieldSchema& key : plan.table.partitionKeys) {
     // A key of another type keeps its place, under a name that no group has.
     recipe.partition_keys.push_back(ColumnType::Parse(key.type) ? SynopsisField{key.name, key.type}
                                                                 : SynopsisField{"", "string"});
   }
-  recipe.unsampled = UnsampledColumns(plan, columns);
+  recipe.unsampled = UnsampledColumns(plan, columns, readable);
   if (level == Level::kFull) ChooseGroups(std::move(groups), recipe);
   for (const ScanColumn& column : recipe.columns) {
-    recipe.fields.push_back({column.name, Lower(columns[column.field].type)});
+    recipe.fields.push_back({column.name, column.spelled_type});
   }
   return recipe;
 }
@@ -121,11 +139,11 @@ RecipeDigests Recipe::Digests() const {
   for (const SynopsisField& field : fields) sorted.insert(field.name + '\0' + field.type);
   const std::string of_columns = DigestOf(fmt::format("{}\n\n{}\n\n{}", fmt::join(sorted, "\n"),
                                                       fmt::join(unsampled, "\n"), kReadingVersion));
-  if (level < Level::kFull) return {of_columns, ""};
+  if (level < Level::kFull) return {of_columns, "", !theta.empty()};
   std::string text = fmt::format("{}\n{}", of_columns, kSynopsisVersion);
   for (const ColumnGroup& group : groups) text += fmt::format("\n{}", fmt::join(group, ","));
   for (const SynopsisField& key : partition_keys) text += "\n" + key.type;
-  return {of_columns, DigestOf(text)};
+  return {of_columns, DigestOf(text), !theta.empty()};
 }
 
 }  // namespace statstore::analyze

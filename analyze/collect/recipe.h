@@ -1,6 +1,7 @@
 // What is to be collected from a table's files.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "analysis_types.h"
 #include "analyze/readers/batch.h"
+#include "analyze/readers/field_source.h"
 #include "stats/synopsis.h"
 
 namespace statstore::analyze {
@@ -31,6 +33,8 @@ struct RecipeDigests {
   std::string columns;
   // Empty below kFull.
   std::string synopsis;
+  // It changes neither, and is kept in pieces only.
+  bool has_theta = false;
 
   bool operator==(const RecipeDigests&) const = default;
 };
@@ -45,12 +49,14 @@ struct Recipe {
   std::vector<ColumnGroup> groups;
   // Columns whose values may not be kept.
   std::set<std::string> unsampled;
+  // For each column whose theta sketch is wanted, by its place: what its text stands for.
+  std::map<size_t, ValueForm> theta;
   // What was left out, for people.
   std::vector<std::string> notes;
 
-  // Takes all the table's `columns` if `wanted` is empty, and leaves out the plan's groups that are
-  // not among them. Throws kInvalidInput for an unknown or nested column in `wanted` or
-  // `new_groups`.
+  // Takes all the table's `columns` and their leaves if `wanted` is empty, and leaves out the
+  // plan's groups that are not among them. Throws kInvalidInput for an unknown or nested column in
+  // `wanted` or `new_groups`.
   static Recipe For(const wire::AnalysisPlan& plan, const std::vector<wire::FieldSchema>& columns,
                     Level level, const std::vector<std::string>& wanted,
                     const std::vector<ColumnGroup>& new_groups);

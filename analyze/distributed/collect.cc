@@ -1,4 +1,6 @@
 #include "analyze/distributed/steps.h"
+#include "analyze/formats/file_details.h"
+#include "analyze/formats/live_rows.h"
 #include "analyze/run.h"
 #include "analyze/targets.h"
 #include "stats/partition_name.h"
@@ -17,18 +19,18 @@ ScanJob JobOfPart(const TableFormat& format, const wire::AnalysisPlan& plan,
   }
   ScanJob job{
       .layout = std::make_shared<Layout>(format.LayoutOf(plan.descriptors[part.descriptor])),
-      .listing = {Location::Parse(part.location), {}},
+      .listing = {Location::Parse(part.location), {}, {plan.allowed_roots}},
       .key_values = PartitionCells(plan.table.partitionKeys, part.name),
       .share = std::min(part.share, 1.0)};
   if (!part.__isset.ranges) job.listing = format.ListWritten(job.listing.location);
   for (const wire::FileRange& range : part.ranges) {
-    const std::string path =
-        job.listing.PathOf(job.listing.files.emplace_back(DataFile{range.name, range.size}));
+    DataFile& file = job.listing.files.emplace_back(DataFile{range.name, range.size});
+    if (job.layout->has_snapshots()) file.details = FileDetails::Parse(range.details);
     const bool whole = range.first == 0 && range.limit == range.size;
     if (range.first < 0 || range.limit < range.first || range.limit > range.size ||
-        !(whole || IsSplittable(*job.layout, path))) {
+        !(whole || IsSplittable(*job.layout, job.listing, file))) {
       throw Error(ErrorCode::kInvalidInput, "cannot read bytes {} to {} of {} on their own",
-                  range.first, range.limit, path);
+                  range.first, range.limit, job.listing.PathOf(file));
     }
     job.ranges.push_back({range.first, range.limit});
   }
@@ -40,8 +42,7 @@ ScanJob JobOfPart(const TableFormat& format, const wire::AnalysisPlan& plan,
 void CollectTask(Client& client, FileSystems& file_systems, const wire::ScanSetup& setup,
                  const wire::ScanTask& task, const Resources& resources) {
   const auto format = OpenFormat(file_systems, setup.plan);
-  const Recipe recipe = Recipe::For(setup.plan, format->columns(),
-                                    setup.basic ? Level::kBasic : Level::kFull, {}, {});
+  const Recipe recipe = RecipeFor(setup.plan, *format, setup.basic ? Level::kBasic : Level::kFull);
   const RecipeDigests digests = recipe.Digests();
   std::vector<ScanJob> jobs;
   jobs.reserve(task.parts.size());
@@ -57,6 +58,7 @@ void CollectTask(Client& client, FileSystems& file_systems, const wire::ScanSetu
     if (scan.failure) return;
     results[job].name = task.parts[job].name;
     results[job].digests.files = task.parts[job].files_digest;
+    results[job].piece = task.parts[job].piece;
     results[job].bytes = jobs[job].Bytes();
     AddScan(recipe, digests, std::move(scan), results[job]);
   });

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "analyze/distributed/steps.h"
+#include "analyze/puffin_step.h"
 #include "analyze/run.h"
 #include "analyze/targets.h"
 
@@ -26,13 +27,13 @@ std::map<std::string, TargetFiles> ListTargets(Client& client, FileSystems& file
 // The tasks of a job that writes have read their files as the table was when the run was opened.
 void AddWrittenTargets(Client& client, FileSystems& file_systems, const wire::AnalysisPlan& opened,
                        const wire::AnalysisPlanRequest& request, wire::RunCommit& commit) {
-  wire::AnalysisPlanRequest table_only = request;
-  table_only.without_targets = true;
-  wire::AnalysisPlan now = client.PlanAnalysis(table_only);
+  wire::AnalysisPlan now = PlanWithoutTargets(client, request);
   now.groups = opened.groups;
   const auto format = OpenFormat(file_systems, opened);
-  if (Recipe::For(now, OpenFormat(file_systems, now)->columns(), Level::kFull, {}, {}).Digests() !=
-      Recipe::For(opened, format->columns(), Level::kFull, {}, {}).Digests()) {
+  // There are no targets only because the snapshot was analyzed already.
+  if (format->snapshot()) return;
+  if (RecipeFor(now, *OpenFormat(file_systems, now), Level::kFull).Digests() !=
+      RecipeFor(opened, *format, Level::kFull).Digests()) {
     throw Error(ErrorCode::kInvalidOperation,
                 "the table's columns or sampling have changed since the run was opened");
   }
@@ -61,17 +62,19 @@ void MarkChangedTargets(Client& client, FileSystems& file_systems,
 
 JobOutcome CommitJob(Client& client, FileSystems& file_systems, const wire::ScanSetup& setup,
                      wire::RunCommit commit) {
-  wire::AnalysisPlanRequest request;
-  request.database = setup.plan.table.dbName;
-  request.table = setup.plan.table.tableName;
-  request.__set_catalog(setup.plan.table.catName);
+  const wire::AnalysisPlanRequest request = RequestFor(setup.plan.table);
   if (commit.targets.empty()) {
     AddWrittenTargets(client, file_systems, setup.plan, request, commit);
   } else {
     MarkChangedTargets(client, file_systems, request, commit);
   }
   Run run = Run::Resume(setup.plan, std::move(commit));
-  return {.run = CommitRuns(client, {&run, 1}).at(0),
+  const wire::RunOutcome outcome = CommitRuns(client, {&run, 1}).at(0);
+  if (TakesPuffin(setup.plan.table) && outcome.incomplete.empty() &&
+      !RecipeFor(setup.plan, *OpenFormat(file_systems, setup.plan), Level::kBasic).theta.empty()) {
+    FinishWithPuffin(client, file_systems, setup.plan);
+  }
+  return {.run = outcome,
           .scanned = std::ranges::count(run.commit.targets, wire::AnalysisOutcome::SCANNED,
                                         &wire::AnalysisResult::outcome)};
 }

@@ -1,5 +1,6 @@
 #include "analyze/distributed/steps.h"
 #include "analyze/distributed/task_packer.h"
+#include "analyze/new_partitions.h"
 #include "analyze/run.h"
 #include "analyze/targets.h"
 
@@ -12,7 +13,8 @@ constexpr size_t kColumnsPerTask = 1'024;
 
 struct PendingTarget {
   wire::TargetPart part;
-  TargetFiles found;
+  std::shared_ptr<const Layout> layout;
+  Listing listing;
 };
 
 int32_t PlaceOfDescriptor(std::vector<wire::StorageDescriptor>& known,
@@ -26,27 +28,31 @@ int32_t PlaceOfDescriptor(std::vector<wire::StorageDescriptor>& known,
 std::vector<PendingTarget> SortOutPage(FileSystems& file_systems, const wire::AnalysisPlan& plan,
                                        const TableRequest& request, const RecipeDigests& digests,
                                        wire::ScanJob& job) {
-  std::vector<TargetFiles> surveyed = Survey(*OpenFormat(file_systems, plan), plan);
+  const auto format = OpenFormat(file_systems, plan);
+  const Decider decider(file_systems, *format, request, digests);
+  const std::vector<TargetFiles> surveyed = Survey(*format, plan);
   const std::vector<double> shares = SharesOfTable(plan, surveyed);
   std::vector<PendingTarget> pending;
   for (size_t i = 0; i < surveyed.size(); ++i) {
     const wire::AnalysisTarget& target = plan.targets[i];
-    TargetFiles& found = surveyed[i];
-    Decision decision = Decide(request, digests, target, found);
+    const TargetFiles& found = surveyed[i];
+    Decision decision = decider.Decide(target, found);
     if (decision.result) job.commit.targets.push_back(std::move(*decision.result));
     if (decision.step == Decision::Step::kFail) {
       job.failures.push_back(target.name + (target.name.empty() ? "" : ": ") + decision.failure);
     } else if (decision.step != Decision::Step::kScan) {
       ++job.skipped;
-    } else {
+    }
+    for (Reading& reading : decision.readings) {
       wire::TargetPart part;
       part.name = target.name;
       part.location = target.location;
       part.descriptor =
           PlaceOfDescriptor(job.setup.plan.descriptors, plan.descriptors.at(target.descriptor));
       part.files_digest = found.digest;
-      part.share = shares[i];
-      pending.push_back({std::move(part), std::move(found)});
+      part.share = shares[i] * reading.share;
+      part.piece = reading.piece;
+      pending.push_back({std::move(part), found.layout, std::move(reading.listing)});
     }
   }
   return pending;
@@ -58,17 +64,27 @@ wire::ScanJob SplitTable(Client& client, FileSystems& file_systems, const TableR
                          const SplitOptions& options) {
   wire::ScanJob job;
   wire::AnalysisPlan& table = job.setup.plan;
-  wire::AnalysisPlanRequest table_only = request.plan;
-  table_only.without_targets = true;
-  table = client.PlanAnalysis(table_only);
-  const Recipe recipe = Recipe::For(table, OpenFormat(file_systems, table)->columns(),
-                                    request.level, {}, request.groups);
+  if (request.add_partitions) AddNewPartitions(client, file_systems, request.plan);
+  wire::AnalysisPlanRequest with_pieces = request.plan;
+  with_pieces.with_pieces = true;
+  table = PlanWithoutTargets(client, with_pieces);
+  if (request.puffin) table.table.parameters[kPuffinParameter] = "true";
+  const auto format = OpenFormat(file_systems, table);
+  const Recipe recipe = RecipeFor(table, *format, request.level, {}, request.groups);
+  const std::optional<wire::Snapshot> snapshot = format->snapshot();
+  if (snapshot && snapshot->__isset.id) table.__set_snapshot(snapshot->id);
   table.groups.insert(table.groups.end(), request.groups.begin(), request.groups.end());
   job.setup.basic = request.level == Level::kBasic;
   job.notes = recipe.notes;
 
   std::vector<PendingTarget> pending;
-  ForEachPlanPage(client, request.plan, [&](const wire::AnalysisPlan& plan) {
+  ForEachPlanPage(client, with_pieces, [&](wire::AnalysisPlan plan) {
+    // The tasks read a snapshot by the schema that it has in the setup.
+    if (snapshot) {
+      plan.table = table.table;
+      plan.snapshot = table.snapshot;
+      plan.__isset.snapshot = table.__isset.snapshot;
+    }
     std::ranges::move(SortOutPage(file_systems, plan, request, recipe.Digests(), job),
                       std::back_inserter(pending));
     return true;
@@ -78,12 +94,11 @@ wire::ScanJob SplitTable(Client& client, FileSystems& file_systems, const TableR
   }
 
   int64_t cost = 0;
-  for (const PendingTarget& target : pending)
-    cost += TaskPacker::CostOf(target.found.listing.value());
+  for (const PendingTarget& target : pending) cost += TaskPacker::CostOf(target.listing);
   TaskPacker packer(std::min(std::max(cost / options.tasks + 1, kSmallestTask), options.task_bytes),
                     std::max<size_t>(kColumnsPerTask / (recipe.columns.size() + 1), 1));
   for (const PendingTarget& target : pending) {
-    packer.Add(target.part, target.found.listing.value(), *target.found.layout);
+    packer.Add(target.part, target.listing, *target.layout);
   }
   job.tasks = std::move(packer).Finish();
 

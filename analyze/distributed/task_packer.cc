@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "analyze/formats/file_details.h"
+#include "analyze/formats/live_rows.h"
+
 namespace statstore::analyze {
 namespace {
 
@@ -38,7 +41,7 @@ void TaskPacker::Add(const wire::TargetPart& target, const Listing& listing, con
       target.share / static_cast<double>(std::max<int64_t>(listing.TotalBytes(), 1));
   int64_t room = piece;
   for (const DataFile& file : listing.files) {
-    const bool splittable = IsSplittable(layout, listing.PathOf(file));
+    const bool splittable = IsSplittable(layout, listing, file);
     room -= kCostOfOpening;
     for (int64_t first = 0; first < file.size;) {
       if (room <= 0 && !tasks_.back().parts.back().ranges.empty()) {
@@ -52,6 +55,7 @@ void TaskPacker::Add(const wire::TargetPart& target, const Listing& listing, con
       wire::FileRange& range = part.ranges.emplace_back();
       range.name = file.name;
       range.size = file.size;
+      if (file.details) range.details = file.details->Serialize();
       range.first = first;
       range.limit = cut ? first + room : file.size;
       part.share += share_per_byte * static_cast<double>(range.limit - first);

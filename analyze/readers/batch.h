@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stats/cell.h"
+#include "stats/leaves.h"
 
 namespace statstore::analyze {
 
@@ -42,7 +43,28 @@ struct ScanColumn {
   size_t field = 0;
   std::string name;  // In lower case.
   ColumnType type;
+  // As the table declares it, in lower case.
+  std::string spelled_type;
+  // For a leaf, whose `field` is its struct: the way down from there.
+  std::vector<Member> below;
 };
+
+// The columns of primitive types among `fields`, which have a `name` and a `type`, and then leaves.
+template <typename Field>
+std::vector<ScanColumn> PrimitiveColumns(const std::vector<Field>& fields, bool with_leaves) {
+  std::vector<ScanColumn> columns;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (const auto type = ColumnType::Parse(fields[i].type)) {
+      columns.push_back({i, Lower(fields[i].name), *type, Lower(fields[i].type)});
+    }
+  }
+  if (!with_leaves) return columns;
+  for (const Leaf& leaf : LeavesOf(fields)) {
+    columns.push_back(
+        {leaf.column, leaf.name, ColumnType::Parse(leaf.type).value(), leaf.type, leaf.path});
+  }
+  return columns;
+}
 
 // Rows of the scan's columns from `first_column` on. A reader may go over the same rows several
 // times, a band of columns at a time; the band that starts at 0 holds at least kLeadingColumns

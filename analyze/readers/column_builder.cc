@@ -66,6 +66,7 @@ ColumnBuilder::ColumnBuilder(const SplitRead& read, const ScanColumn& column)
     : read_(read),
       column_(column),
       type_(column.type),
+      source_(read.layout.has_snapshots() ? &read.layout.SourceOf(column) : nullptr),
       decimal_limit_(kPowersOfTen.at(type_.precision)) {}
 
 void ColumnBuilder::RaiseDoubt(std::string_view what, bool hive_may_differ) {
@@ -75,10 +76,21 @@ void ColumnBuilder::RaiseDoubt(std::string_view what, bool hive_may_differ) {
   doubt.Add({fmt::format("the column {} {}", column_.name, what), hive_may_differ});
 }
 
+bool ColumnBuilder::IsWidenedFrom(ValueKind kind) const {
+  if (source_ == nullptr) return false;
+  if (kind == ValueKind::kDate) return type_.kind == ValueKind::kTimestamp;
+  return kind == ValueKind::kInteger &&
+         (type_.kind == ValueKind::kDecimal || type_.kind == ValueKind::kFloating);
+}
+
 void ColumnBuilder::AppendMissing() {
+  if (source_ != nullptr && source_->initial) {
+    const auto* bytes = std::get_if<std::string>(&*source_->initial);
+    return bytes != nullptr ? PushBytes(*bytes) : PushNumber(std::get<int64_t>(*source_->initial));
+  }
   const auto found = layout().defaults.find(column_.field);
   if (found == layout().defaults.end()) return AppendNull();
-  RaiseDoubt("is missing, and only Spark reads its default in its place");
+  RaiseDoubt("is missing, and not every engine reads its default in its place");
   return found->second ? AppendText(*found->second) : AppendNull();
 }
 
@@ -138,6 +150,7 @@ void ColumnBuilder::AppendBoolean(bool value) {
 }
 
 void ColumnBuilder::AppendInteger(int64_t value) {
+  if (source_ != nullptr && source_->form == ValueForm::kTime) return PushBytes(SpellTime(value));
   Expect(ValueKind::kInteger);
   switch (type_.kind) {
     case ValueKind::kInteger: {
@@ -197,6 +210,12 @@ void ColumnBuilder::AppendDecimal(__int128 digits, int scale) {
   }
 }
 
+void ColumnBuilder::AppendUnscaled(std::string_view digits, int scale) {
+  const auto value = Decimal::FromWire(digits, scale);
+  const auto exact = value ? value->DigitsAt(scale) : std::nullopt;
+  return exact ? AppendDecimal(*exact, scale) : AppendMisfit();
+}
+
 void ColumnBuilder::AppendDate(int64_t days) {
   Expect(ValueKind::kDate);
   switch (type_.kind) {
@@ -229,6 +248,11 @@ void ColumnBuilder::AppendTimestamp(int64_t micros, int64_t nanos) {
 }
 
 void ColumnBuilder::AppendBytes(std::string_view bytes) {
+  constexpr size_t kUuidBytes = 16;
+  if (source_ != nullptr && source_->form == ValueForm::kUuid) {
+    if (bytes.size() != kUuidBytes) return AppendMisfit();
+    return PushBytes(SpellUuid(bytes));
+  }
   if (type_.kind != ValueKind::kBinary) Expect(ValueKind::kString);
   AppendText(bytes);
 }

@@ -22,8 +22,7 @@ class ColumnBuilder {
 
   const ColumnType& type() const { return type_; }
   const Layout& layout() const { return read_.layout; }
-  // The column as the table declares it.
-  const wire::FieldSchema& field() const { return layout().fields.at(column_.field); }
+  const std::string& spelled_type() const { return column_.spelled_type; }
 
   void AppendNull() { present_.push_back(0); }
   // For a row that lacks the column: its default, or NULL.
@@ -32,10 +31,12 @@ class ColumnBuilder {
   void AppendInteger(int64_t value);
   void AppendDouble(double value);
   void AppendDecimal(__int128 digits, int scale);
+  // From big-endian two's complement digits.
+  void AppendUnscaled(std::string_view digits, int scale);
   void AppendDate(int64_t days);
   // `nanos` are those beyond the microseconds, which a cell does not keep.
   void AppendTimestamp(int64_t micros, int64_t nanos = 0);
-  // For a string or binary value of a Parquet or ORC file.
+  // For a string or binary value of a Parquet, ORC or Avro file.
   void AppendBytes(std::string_view bytes);
   // Copies a string or binary value, and parses any other from Hive's text form.
   void AppendText(std::string_view text);
@@ -57,15 +58,19 @@ class ColumnBuilder {
   void PushString(std::string_view text);
   // `digits` are at the column's scale.
   void PushDecimal(__int128 digits);
-  // Raises a doubt unless the column is of this kind.
+  // Raises a doubt unless the column is of this kind, or was widened from it.
   void Expect(ValueKind kind) {
-    if (kind != type_.kind) RaiseDoubt("has another type than in the table");
+    if (kind != type_.kind && !IsWidenedFrom(kind))
+      RaiseDoubt("has another type than in the table");
   }
+  bool IsWidenedFrom(ValueKind kind) const;
   [[noreturn]] void RefuseConversion(std::string_view from) const;
 
   const SplitRead& read_;
   const ScanColumn& column_;
   const ColumnType type_;
+  // Null for a table without snapshots.
+  const FieldSource* const source_;
   // The first magnitude that a decimal column cannot hold.
   const __int128 decimal_limit_;
   std::vector<uint8_t> present_;

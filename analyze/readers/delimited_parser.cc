@@ -22,7 +22,7 @@ void AppendSparkTime(std::string_view text, ColumnBuilder& builder) {
   if (!IsUsualForm(text, kind, for_hive_too ? TimeSyntax::kHive : TimeSyntax::kSpark) ||
       (for_hive_too && kind == ValueKind::kTimestamp &&
        !TimestampFromText(text, TimeSyntax::kHive)) ||
-      (builder.field().type == "timestamp_ntz" &&
+      (builder.spelled_type() == "timestamp_ntz" &&
        text.find_first_not_of("0123456789:.", kTimeStart) != std::string_view::npos)) {
     builder.RaiseDoubt(kUnusualValue);
   }

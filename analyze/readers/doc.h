@@ -1,4 +1,4 @@
-// Reads one file of Parquet, ORC, text, CSV or JSON into batches of values, as an engine would.
-// Start at reader.h.
+// Reads one file of Parquet, ORC, Avro, text, CSV or JSON into batches of values, as an engine
+// would. Start at reader.h.
 //
 // Uses: stats.

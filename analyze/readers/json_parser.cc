@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "analyze/readers/row_parser.h"
 #include "analyze/readers/text_values.h"
@@ -50,9 +51,11 @@ class JsonParser : public RowParser {
   explicit JsonParser(const SplitRead& read)
       : options_(read.layout.text), is_spark_(read.layout.is_spark_source()), doubt_(read.doubt) {
     for (const ScanColumn& column : read.columns) {
-      const std::string key(
-          is_spark_ ? read.layout.fields.at(column.field).name
-                    : FindParameter(options_.json_keys, column.name).value_or(column.name));
+      std::string key = KeyOf(read.layout.fields.at(column.field).name);
+      for (const Member& member : column.below) {
+        structs_.insert(key);
+        key += '\0' + KeyOf(member.name);
+      }
       column_slots_.push_back(slots_.try_emplace(key, slots_.size()).first->second);
     }
     tokens_.resize(slots_.size());
@@ -71,6 +74,11 @@ class JsonParser : public RowParser {
   }
 
  private:
+  std::string KeyOf(const std::string& name) const {
+    const std::string lower = Lower(name);
+    return is_spark_ ? name : std::string(FindParameter(options_.json_keys, lower).value_or(lower));
+  }
+
   simdjson::error_code ReadObject(std::string_view line) {
     padded_.assign(line).append(simdjson::SIMDJSON_PADDING, ' ');
     ondemand::document document;
@@ -80,16 +88,32 @@ class JsonParser : public RowParser {
     }
     if (auto error = document.get_object().get(object)) return error;
     if (!line.ends_with('}')) return simdjson::INCOMPLETE_ARRAY_OR_OBJECT;
+    key_.clear();
+    return ReadMembers(object);
+  }
+
+  // `key_` holds the keys of the structs that the object is in.
+  simdjson::error_code ReadMembers(ondemand::object& object) {
+    const size_t outer = key_.size();
     for (auto field : object) {
       std::string_view key;
       ondemand::value value;
       JsonToken token;
       if (auto error = field.unescaped_key().get(key)) return error;
       if (auto error = field.value().get(value)) return error;
+      key_.resize(outer);
+      for (const char c : key)
+        key_ += !is_spark_ && c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+      const bool is_struct = !structs_.empty() && structs_.contains(key_);
+      if (ondemand::object members; is_struct && value.raw_json_token().starts_with('{')) {
+        if (auto error = value.get_object().get(members)) return error;
+        key_ += '\0';
+        if (auto error = ReadMembers(members)) return error;
+        continue;
+      }
       if (auto error = ReadToken(value, token)) return error;
-      key_.assign(key);
-      if (!is_spark_) {
-        for (char& c : key_) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+      if (is_struct && token.kind != JsonToken::Kind::kNull) {
+        doubt_.Add(Doubt::OfAnyEngine("a struct is not written as a JSON object"));
       }
       if (const auto slot = slots_.find(key_); slot != slots_.end()) tokens_[slot->second] = token;
     }
@@ -188,7 +212,9 @@ class JsonParser : public RowParser {
   const bool is_spark_;
   Doubt& doubt_;
   // Each wanted key has a slot in tokens_. Spark matches its case, and the others take any.
+  // That of a leaf has its structs' keys before it, each followed by a NUL.
   std::unordered_map<std::string, size_t> slots_;
+  std::unordered_set<std::string> structs_;
   std::vector<size_t> column_slots_;
   std::vector<JsonToken> tokens_;
   ondemand::parser parser_;

@@ -6,6 +6,14 @@
 
 namespace statstore::analyze {
 
+const FieldSource& Layout::SourceOf(const ScanColumn& column, size_t depth) const {
+  const FieldSource* source = &sources.at(column.field);
+  for (const Member& member : std::span(column.below).first(depth)) {
+    source = &source->members.at(member.place);
+  }
+  return *source;
+}
+
 std::string Layout::Signature() const {
   std::string signature;
   const auto add = [&](const auto&... parts) {
@@ -23,6 +31,16 @@ std::string Layout::Signature() const {
   for (const auto& [column, key] : text.json_keys) add(column, key);
   for (const auto& [place, value] : defaults) add("default", place, value.value_or(""));
   if (first_undeclared < fields.size()) add("undeclared", first_undeclared);
+  if (has_snapshots()) add(static_cast<int>(matching));
+  const auto add_sources = [&](const auto& self, const std::vector<FieldSource>& list) -> void {
+    for (const FieldSource& source : list) {
+      add(source.id, fmt::join(source.names, "\n"), source.has_default,
+          static_cast<int>(source.form), source.members.size());
+      if (source.initial) std::visit(add, *source.initial);
+      self(self, source.members);
+    }
+  };
+  add_sources(add_sources, sources);
   return signature;
 }
 

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "analyze/readers/batch.h"
 #include "analyze/readers/doubt.h"
+#include "analyze/readers/field_source.h"
 #include "objects_types.h"
 
 namespace statstore::analyze {
@@ -44,7 +46,14 @@ struct TextOptions {
 };
 
 struct Layout {
-  enum class Format { kParquet, kOrc, kText, kCsv, kJson };
+  enum class Format { kParquet, kOrc, kText, kCsv, kJson, kAvro };
+  // How the fields of a file are found.
+  enum class Matching {
+    kHive,  // By the table's names, or by place.
+    kStoredName,
+    kId,
+    kIdOrMappedName,
+  };
 
   Format format = Format::kText;
   // The table's data columns, nested ones included, in order.
@@ -61,7 +70,20 @@ struct Layout {
   size_t first_undeclared = SIZE_MAX;
   // What the table's definition leaves in doubt, whatever its files hold.
   Doubt doubt;
+  Matching matching = Matching::kHive;
+  // One for each field, unless they are matched as Hive does.
+  std::vector<FieldSource> sources;
+  // Whether old dates are in the Gregorian calendar, whatever a file says.
+  bool is_proleptic = false;
 
+  // Whether it is an Iceberg or Delta table's. Those define how a type may be widened.
+  bool has_snapshots() const { return matching != Matching::kHive; }
+  bool is_text() const { return format >= Format::kText && format <= Format::kJson; }
+  // Of the column's field, or of what lies so many steps below that.
+  const FieldSource& SourceOf(const ScanColumn& column, size_t depth) const;
+  const FieldSource& SourceOf(const ScanColumn& column) const {
+    return SourceOf(column, column.below.size());
+  }
   bool is_spark_source() const { return text.dialect == TextOptions::Dialect::kSpark; }
 
   // Equal for two layouts only if they read the same values from the same files.

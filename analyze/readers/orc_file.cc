@@ -1,5 +1,6 @@
 #include "analyze/readers/orc_file.h"
 
+#include <arrow/buffer.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/dictionary.h>
 #include <arrow/ipc/reader.h>
@@ -87,6 +88,17 @@ std::vector<OrcChannel::Received> AskWorker(arrow::io::RandomAccessFile& file, O
   }
 }
 
+// Lists and maps have the same buffers, so that both can be taken for lists.
+std::shared_ptr<arrow::Field> WithoutText(const std::shared_ptr<arrow::Field>& field) {
+  const arrow::Type::type type = field->type()->id();
+  if (type == arrow::Type::STRING) return field->WithType(arrow::binary());
+  arrow::FieldVector members;
+  for (const auto& member : field->type()->fields()) members.push_back(WithoutText(member));
+  if (type == arrow::Type::STRUCT) return field->WithType(arrow::struct_(members));
+  const bool is_list = type == arrow::Type::LIST || type == arrow::Type::MAP;
+  return is_list ? field->WithType(arrow::list(members.at(0))) : field;
+}
+
 }  // namespace
 
 OrcFile::OrcFile(std::shared_ptr<arrow::io::RandomAccessFile> file) : file_(std::move(file)) {
@@ -105,9 +117,7 @@ void OrcFile::Seek(const OrcStripe& stripe, int64_t batch_rows, const std::vecto
   arrow::FieldVector fields;
   for (const int column : columns) {
     numbers.push_back(column);
-    const auto& field = schema_->field(column);
-    const bool is_text = field->type()->id() == arrow::Type::STRING;
-    fields.push_back(is_text ? field->WithType(arrow::binary()) : field);
+    fields.push_back(WithoutText(schema_->field(column)));
   }
   batch_schema_ = arrow::schema(std::move(fields));
   AskWorker(*file_, OrcMessage::kSeek, numbers, 1);

@@ -3,7 +3,9 @@
 #include <arrow/array.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>
+#include <arrow/type_traits.h>
 #include <arrow/util/config.h>
+#include <arrow/util/key_value_metadata.h>
 
 #include <algorithm>
 #include <cstring>
@@ -52,7 +54,7 @@ void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& build
       return ForEachOrcValue<arrow::Int32Array>(array, builder, integer);
     case arrow::Type::INT64:
       // ORC has no such type, so Spark stores its microseconds.
-      if (builder.field().type == "timestamp_ntz") {
+      if (builder.spelled_type() == "timestamp_ntz") {
         return ForEachOrcValue<arrow::Int64Array>(
             array, builder, [&](int64_t micros) { builder.AppendTimestamp(micros); });
       }
@@ -89,6 +91,19 @@ void AppendOrcArray(const arrow::Array& array, bool julian, ColumnBuilder& build
   }
 }
 
+FileFields FieldsOfOrc(const arrow::FieldVector& columns) {
+  FileFields fields;
+  for (const auto& column : columns) {
+    const auto& marks = column->metadata();
+    FileField& field = fields.emplace_back(
+        column->name(), ParseNumber<int32_t>(marks ? marks->Get("iceberg.id").ValueOr("") : ""),
+        !arrow::is_nested(column->type()->id()));
+    if (column->type()->id() != arrow::Type::STRUCT) continue;
+    field.members = [column] { return FieldsOfOrc(column->type()->fields()); };
+  }
+  return fields;
+}
+
 class OrcStripeReader {
  public:
   OrcStripeReader(const SplitRead& read, OrcFile& file, const OrcFooter& footer)
@@ -97,18 +112,19 @@ class OrcStripeReader {
     if (schema->fields().size() != footer.columns.size()) {
       throw Error(ErrorCode::kInvalidInput, "the ORC file's rows are not structs");
     }
-    places_ = MatchColumns(read, schema->field_names());
+    places_ = MatchColumns(read, FieldsOfOrc(schema->fields()));
     for (const auto& place : places_) {
       if (!place) continue;
-      const bool is_timestamp = footer.columns[*place].is_timestamp;
+      const bool is_timestamp = footer.columns[place->front()].is_timestamp;
       if (is_timestamp && OrcTimestamps::CanRead(footer)) continue;
       if (is_timestamp && ARROW_VERSION_MAJOR < kFirstCheckingArrow) {
         throw Error(ErrorCode::kUnsupported, "ORC timestamps under LZO need Arrow {}",
                     kFirstCheckingArrow);
       }
-      batched_.push_back(*place);
+      batched_.push_back(place->front());
     }
     std::ranges::sort(batched_);
+    batched_.erase(std::ranges::unique(batched_).begin(), batched_.end());
     builders_.reserve(read.columns.size());
     for (const ScanColumn& column : read.columns) builders_.emplace_back(read, column);
     const OrcStripe& last = file.stripes().back();
@@ -126,10 +142,10 @@ class OrcStripeReader {
     if (ahead) OrThrow(read_.file->WillNeed({{stripe.offset, stripe.length}}));
     if (!batched_.empty()) file_.Seek(stripe, batch_rows_, batched_);
     for (size_t column = 0; column < places_.size(); ++column) {
-      const auto place = places_[column];
-      if (!place || std::ranges::binary_search(batched_, *place)) continue;
+      const auto& place = places_[column];
+      if (!place || std::ranges::binary_search(batched_, place->front())) continue;
       timestamps_.insert_or_assign(column, OrcTimestamps::Open(*read_.file, footer_, stripe.offset,
-                                                               footer_.columns[*place]));
+                                                               footer_.columns[place->front()]));
     }
     for (int64_t done = 0; done < stripe.rows;) {
       const auto values = batched_.empty() ? nullptr : file_.Next();
@@ -155,7 +171,7 @@ class OrcStripeReader {
   ColumnVector Convert(size_t column, const arrow::RecordBatch* values, int64_t rows) {
     ColumnBuilder& builder = builders_[column];
     builder.Clear();
-    const auto place = places_[column];
+    const auto& place = places_[column];
     if (!place) {
       for (int64_t row = 0; row < rows; ++row) builder.AppendMissing();
       return builder.View();
@@ -165,8 +181,12 @@ class OrcStripeReader {
         for (int64_t row = 0; row < rows; ++row) own->second.AppendNext(builder);
       } else {
         // The chosen columns come in the file's order.
-        const auto index = std::ranges::lower_bound(batched_, *place) - batched_.begin();
-        AppendOrcArray(*values->columns().at(index), footer_.julian, builder);
+        const auto index = std::ranges::lower_bound(batched_, place->front()) - batched_.begin();
+        std::shared_ptr<arrow::Array> array = values->columns().at(index);
+        for (const int member : std::span(*place).subspan(1)) {
+          array = OrThrow(static_cast<const arrow::StructArray&>(*array).GetFlattenedField(member));
+        }
+        AppendOrcArray(*array, footer_.julian, builder);
       }
     } catch (const Error& error) {
       throw Error(error.code(), "column {}: {}", read_.columns[column].name, error.what());
@@ -177,7 +197,7 @@ class OrcStripeReader {
   const SplitRead& read_;
   OrcFile& file_;
   const OrcFooter& footer_;
-  std::vector<std::optional<int>> places_;
+  std::vector<std::optional<FilePath>> places_;
   // The places of the columns that Arrow reads, and by scan column the others.
   std::vector<int> batched_;
   std::map<size_t, OrcTimestamps> timestamps_;
@@ -189,7 +209,8 @@ class OrcStripeReader {
 
 SplitTotals ReadOrc(const SplitRead& read) {
   OrcFile file(read.file);
-  const OrcFooter footer = OrcFooter::Parse(file.tail());
+  OrcFooter footer = OrcFooter::Parse(file.tail());
+  footer.julian &= !read.layout.is_proleptic;
   SplitTotals totals{.raw_bytes = read.begin == 0 ? footer.raw_bytes : 0};
   std::optional<OrcStripeReader> reader;
   for (const OrcStripe& stripe : file.stripes()) {

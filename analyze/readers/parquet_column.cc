@@ -61,7 +61,7 @@ class TypedParquetColumn final : public ParquetColumn {
             parquet::ColumnReader::Make(
                 &column, std::make_unique<WatchedPages>(std::move(pages), page_is_coded_)))),
         meaning_(column, calendar),
-        required_(column.max_definition_level() == 0),
+        present_level_(column.max_definition_level()),
         as_is_(IsStoredAsIs<Value>(column, meaning_, builder.type())),
         builder_(builder) {}
 
@@ -103,7 +103,8 @@ class TypedParquetColumn final : public ParquetColumn {
   std::span<const uint8_t> Presence(size_t values) {
     if (values == levels_.size()) return {};
     present_.resize(levels_.size());
-    std::ranges::transform(levels_, present_.begin(), [](int16_t level) { return level & 1; });
+    std::ranges::transform(levels_, present_.begin(),
+                           [present = present_level_](int16_t level) { return level == present; });
     if (std::cmp_not_equal(std::ranges::count(present_, 1), values)) {
       throw Error(ErrorCode::kFailed, "a page's values do not match its rows");
     }
@@ -156,7 +157,7 @@ class TypedParquetColumn final : public ParquetColumn {
       return;
     }
     for (size_t value = 0; row < end; ++row) {
-      if (!required_ && levels_[row] == 0) {
+      if (present_level_ > 0 && levels_[row] != present_level_) {
         builder_.AppendNull();
       } else if (value < values) {
         AppendStored((*stored_)[value++], meaning_, builder_);
@@ -169,7 +170,8 @@ class TypedParquetColumn final : public ParquetColumn {
   bool page_is_coded_ = false;
   const std::shared_ptr<parquet::TypedColumnReader<Physical>> reader_;
   const ParquetMeaning meaning_;
-  const bool required_;
+  // The level of a row that has a value.
+  const int16_t present_level_;
   const bool as_is_;
   const Value* entries_ = nullptr;
   int32_t entry_count_ = 0;

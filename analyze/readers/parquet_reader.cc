@@ -19,25 +19,32 @@ constexpr int64_t kAssumedPageBytes = 8 << 20;
 constexpr int64_t kParquetBatchBytes = 8 << 20;
 constexpr int64_t kBufferBytesPerValue = 32;
 
+FileFields FieldsOfParquet(const parquet::schema::GroupNode& group) {
+  FileFields fields;
+  for (int i = 0; i < group.field_count(); ++i) {
+    const parquet::schema::Node& node = *group.field(i);
+    FileField& field = fields.emplace_back(node.name());
+    if (node.field_id() >= 0) field.id = node.field_id();
+    if (node.is_repeated()) continue;
+    field.is_primitive = node.is_primitive();
+    if (!node.is_group() || node.logical_type()->is_nested()) continue;
+    field.members = [&node] {
+      return FieldsOfParquet(static_cast<const parquet::schema::GroupNode&>(node));
+    };
+  }
+  return fields;
+}
+
 // The file's number for each of the scan's columns.
 std::vector<std::optional<int>> FindLeaves(const SplitRead& read,
                                            const parquet::SchemaDescriptor& schema) {
-  const parquet::schema::GroupNode& root = *schema.group_node();
-  std::vector<std::string> names(root.field_count());
-  for (int i = 0; i < root.field_count(); ++i) names[i] = root.field(i)->name();
   std::vector<std::optional<int>> leaves;
-  for (const std::optional<int>& place : MatchColumns(read, names)) {
-    const ScanColumn& column = read.columns[leaves.size()];
-    if (!place) {
-      leaves.emplace_back();
-      continue;
+  for (const auto& path : MatchColumns(read, FieldsOfParquet(*schema.group_node()))) {
+    const parquet::schema::Node* node = schema.group_node();
+    for (const int place : path.value_or(FilePath())) {
+      node = static_cast<const parquet::schema::GroupNode*>(node)->field(place).get();
     }
-    const parquet::schema::Node& node = *root.field(*place);
-    if (!node.is_primitive() || node.is_repeated()) {
-      throw Error(ErrorCode::kInvalidInput, "column {} is nested in the file, but not in the table",
-                  column.name);
-    }
-    leaves.emplace_back(schema.ColumnIndex(node));
+    leaves.push_back(path ? std::optional(schema.ColumnIndex(*node)) : std::nullopt);
   }
   return leaves;
 }
@@ -59,8 +66,7 @@ Doubt DoubtOfWriterZone(const SplitRead& read, const parquet::FileMetaData& file
   const auto& marks = file.key_value_metadata();
   const std::string zone = marks ? marks->Get("writer.time.zone").ValueOr("UTC") : "UTC";
   const auto is_time = [](auto& column) { return column.type.kind == ValueKind::kTimestamp; };
-  if (zone.ends_with("UTC") || zone.ends_with("GMT") || zone == "Z" ||
-      std::ranges::none_of(read.columns, is_time)) {
+  if (IsUtcZone(zone) || std::ranges::none_of(read.columns, is_time)) {
     return {};
   }
   return Doubt::OfOthersThanHive("Hive wrote the timestamps in another time zone than UTC");
@@ -136,6 +142,8 @@ SplitTotals ReadParquet(const SplitRead& read) {
   const auto metadata = file->metadata();
   const std::vector<std::optional<int>> leaves = FindLeaves(read, *metadata->schema());
   read.doubt.Add(DoubtOfWriterZone(read, *metadata));
+  const ParquetCalendar calendar =
+      read.layout.is_proleptic ? ParquetCalendar() : CalendarOf(*metadata);
   const int64_t last_byte = OrThrow(read.file->GetSize()) - 1;
 
   SplitTotals totals;
@@ -148,7 +156,7 @@ SplitTotals ReadParquet(const SplitRead& read) {
     totals.rows += group->num_rows();
     totals.raw_bytes += group->total_byte_size();
     for (size_t first = 0; first < leaves.size(); first += kLeadingColumns) {
-      ReadBand(read, *file->RowGroup(i), CalendarOf(*metadata), first_row, first,
+      ReadBand(read, *file->RowGroup(i), calendar, first_row, first,
                std::span(leaves).subspan(first, std::min(kLeadingColumns, leaves.size() - first)));
     }
   }

@@ -43,16 +43,7 @@ struct ParquetMeaning {
 
 inline void AppendStoredBytes(std::string_view bytes, const ParquetMeaning& meaning,
                               ColumnBuilder& out) {
-  if (!meaning.scale) {
-    out.AppendBytes(bytes);
-    return;
-  }
-  const auto value = Decimal::FromWire(bytes, *meaning.scale);
-  if (const auto digits = value ? value->DigitsAt(*meaning.scale) : std::nullopt) {
-    out.AppendDecimal(*digits, *meaning.scale);
-  } else {
-    out.AppendMisfit();
-  }
+  return meaning.scale ? out.AppendUnscaled(bytes, *meaning.scale) : out.AppendBytes(bytes);
 }
 
 inline void AppendMicros(__int128 wide, const ParquetMeaning& meaning, ColumnBuilder& out,

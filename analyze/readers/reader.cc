@@ -1,5 +1,6 @@
 #include "analyze/readers/reader.h"
 
+#include "analyze/readers/avro_reader.h"
 #include "analyze/readers/line_reader.h"
 #include "analyze/readers/orc_reader.h"
 #include "analyze/readers/parquet_reader.h"
@@ -8,9 +9,7 @@
 namespace statstore::analyze {
 
 bool IsSplittable(const Layout& layout, const std::string& name) {
-  if (layout.format == Layout::Format::kParquet || layout.format == Layout::Format::kOrc) {
-    return true;
-  }
+  if (!layout.is_text()) return true;
   // Only a header's first line is sure to start in the first split.
   const TextOptions& text = layout.text;
   return !IsCompressedName(name) && !text.multi_line && text.header_lines <= 1 &&
@@ -20,6 +19,7 @@ bool IsSplittable(const Layout& layout, const std::string& name) {
 SplitTotals ReadSplit(const SplitRead& read) {
   if (read.layout.format == Layout::Format::kParquet) return ReadParquet(read);
   if (read.layout.format == Layout::Format::kOrc) return ReadOrc(read);
+  if (read.layout.format == Layout::Format::kAvro) return ReadAvro(read);
   return ReadText(read);
 }
 

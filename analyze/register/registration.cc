@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include "StatStore.h"
+#include "analyze/new_partitions.h"
 
 namespace statstore::analyze {
 namespace {
-
-constexpr size_t kPartitionsPerAdd = 500;
 
 // Returns false if it was there already.
 bool CreateDatabaseOf(Client& client, const wire::Table& table) {
@@ -36,18 +35,6 @@ void CreateRegisteredTable(wire::StatStoreClient& service, const std::string& da
   service.create_table(table);
 }
 
-void AddRegisteredPartitions(Client& client, const DiscoveredTable& registration) {
-  std::vector<wire::Partition> batch;
-  for (const wire::Partition& partition : registration.partitions) {
-    batch.push_back(partition);
-    batch.back().__set_sd(registration.table.sd);
-    batch.back().sd.__set_location(partition.sd.location);
-    if (batch.size() < kPartitionsPerAdd && &partition != &registration.partitions.back()) continue;
-    client.Call([&](wire::StatStoreClient& service) { service.add_partitions(batch); });
-    batch.clear();
-  }
-}
-
 }  // namespace
 
 bool StoreRegistrations(Client& client, std::span<const DiscoveredTable> registrations) {
@@ -61,7 +48,7 @@ bool StoreRegistrations(Client& client, std::span<const DiscoveredTable> registr
         CreateRegisteredTable(service, database, registration);
       });
       created.push_back(registration.table.tableName);
-      AddRegisteredPartitions(client, registration);
+      AddPartitions(client, registration.table, registration.partitions, IfPresent::kFail);
     }
   } catch (const Error& error) {
     try {

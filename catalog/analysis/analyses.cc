@@ -4,10 +4,12 @@
 
 #include <set>
 
+#include "catalog/analysis/pieces.h"
 #include "catalog/analysis/statistics_status.h"
 #include "catalog/core/partition_selection.h"
 #include "catalog/core/records.h"
 #include "catalog/core/schema.h"
+#include "catalog/statistics/served_table.h"
 #include "stats/basic_stats.h"
 #include "stats/merge.h"
 #include "stats/synopsis.h"
@@ -165,6 +167,8 @@ std::vector<std::string> NamesMatching(Connection& db, const TableRecord& table,
 
 wire::AnalysisPlan PlanAnalysis(Metastore& metastore, const TableName& name,
                                 const wire::AnalysisPlanRequest& request) {
+  // A Delta commit that is noticed only during the run would make that seem overtaken.
+  if (request.with_pieces || request.with_status) FindTable(metastore, name);
   return metastore.pool.Read([&](Connection& db) {
     const TableRecord table = RequireTable(db, name);
     wire::AnalysisPlan plan;
@@ -179,6 +183,7 @@ wire::AnalysisPlan PlanAnalysis(Metastore& metastore, const TableName& name,
       field.type = column.type;
     }
     plan.groups = KnownGroups(db, table);
+    plan.allowed_roots = metastore.warehouse.allowed().keys;
     plan.table_id = table.id;
     plan.table_version = table.version;
     if (request.without_targets) return plan;
@@ -192,6 +197,9 @@ wire::AnalysisPlan PlanAnalysis(Metastore& metastore, const TableName& name,
     } else {
       AddTarget(plan, "", plan.table.sd);
       partitions.push_back(WholeTable(table));
+      if (request.with_pieces && FormatOf(table.table.parameters) != FormatKind::kHive) {
+        plan.targets[0].pieces = DescribePieces(db, table.id, request.with_theta);
+      }
     }
     const storage::Analyses analyses =
         FindIntactAnalyses(db, table, {partitions.begin(), partitions.end()});

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "catalog/analysis/analyses.h"
+#include "catalog/analysis/pieces.h"
 #include "catalog/core/partition_selection.h"
 #include "catalog/core/schema.h"
 #include "stats/analyzed_column.h"
@@ -24,6 +25,21 @@ constexpr size_t kLongestDoubt = 16 << 10;
 bool HasSizesOf(const Parameters& parameters, const wire::AnalysisResult& result) {
   return ReadCount(parameters, kNumFiles) == result.files &&
          ReadCount(parameters, kTotalSize) == result.bytes;
+}
+
+bool IsSameField(const SparkField& a, const SparkField& b) {
+  const auto type = ColumnType::Parse(a.type);
+  return EqualsIgnoreCase(a.name, b.name) &&
+         (type ? type == ColumnType::Parse(b.type) : EqualsIgnoreCase(a.type, b.type));
+}
+
+// A table's metadata tells no distinct counts or lengths, and old ones are better than none.
+void KeepUntold(const ColumnStats& older, int64_t rows, ColumnStats& stats) {
+  ColumnStats kept = stats;
+  if (older.distinct) kept.distinct = std::min(*older.distinct, rows - stats.nulls.value_or(0));
+  kept.max_length = older.max_length;
+  kept.average_length = older.average_length;
+  if (older.kind == stats.kind && !FindContradiction(kept, rows)) stats = std::move(kept);
 }
 
 void RememberGroups(TableTransaction& change, const std::vector<std::vector<std::string>>& groups) {
@@ -46,9 +62,7 @@ class AnalysisWriter {
         table_(change.table()),
         planned_version_(planned_version),
         stored_(FindIntactAnalyses(change.db(), table_, {targets.begin(), targets.end()})) {
-    for (const SparkField& column : DataColumns(table_.table)) {
-      kinds_[Lower(column.name)] = KindOfType(column.type);
-    }
+    ReadKinds();
   }
 
   // Returns false if the result could not be marked accurate.
@@ -62,6 +76,10 @@ class AnalysisWriter {
     const bool settled = !result.unsettled && (IsUntouchedSince(table_, target, planned_version_) ||
                                                (current && same_files));
     const bool unchanged = analyzed ? same_files : HasSizesOf(target.partition.parameters, result);
+    if (result.__isset.snapshot &&
+        (result.outcome == Outcome::SCANNED || (same_files && settled))) {
+      NoteSnapshot(result, IsUntouchedSince(table_, target, planned_version_));
+    }
     if (result.outcome == Outcome::SCANNED) {
       const AnalysisRecord* earlier =
           result.partial && same_files && settled ? &found->second : nullptr;
@@ -87,6 +105,33 @@ class AnalysisWriter {
   }
 
  private:
+  void ReadKinds() {
+    kinds_.clear();
+    for (const SparkField& column : AnalyzedColumns(table_.table)) {
+      kinds_[Lower(column.name)] = KindOfType(column.type);
+    }
+  }
+
+  // Whoever has altered the table since the plan may know its columns better.
+  void NoteSnapshot(const wire::AnalysisResult& result, bool is_untouched) {
+    const wire::Snapshot& snapshot = result.snapshot;
+    change_.EraseParameter(kSnapshotParameter);
+    if (snapshot.__isset.id) change_.SetParameter(kSnapshotParameter, std::to_string(snapshot.id));
+    if (!result.partial && result.outcome == Outcome::SCANNED && snapshot.pieces.empty()) {
+      change_.DeletePieces();
+    }
+    if (!is_untouched) return;
+    const std::vector<SparkField> before = AnalyzedColumns(table_.table);
+    const std::vector<SparkField> columns = FieldsOf(snapshot.columns);
+    change_.EraseParameter(kColumnsParameter);
+    if (!std::ranges::equal(DataColumns(table_.table), columns, IsSameField)) {
+      change_.SetParameter(kColumnsParameter, SpellColumns(columns));
+    }
+    const std::vector<std::string> changed = ChangedColumns(before, AnalyzedColumns(table_.table));
+    if (!changed.empty()) change_.DeleteStatistics({table_.id, {storage::kTableLevel}, changed});
+    ReadKinds();
+  }
+
   // `earlier` is an analysis of the same files that the result adds to.
   void Store(PartitionRecord& target, const wire::AnalysisResult& result,
              const AnalysisRecord* earlier, event::Analyzed analyzed) {
@@ -101,16 +146,24 @@ class AnalysisWriter {
     const bool keeps_synopsis =
         earlier != nullptr && (result.columns.empty() || !analysis.synopsis_digest.empty());
     if (!keeps_synopsis) analysis.synopsis_digest = result.digests.synopsis;
+    analysis.hidden_partitions = result.snapshot.hidden_partitions;
     analysis.files = result.files;
     analysis.bytes = result.bytes;
     analysis.rows = result.rows;
     analysis.raw_bytes = result.raw_bytes;
     if (analysis.doubt.empty()) analysis.doubt = result.doubt;
     analysis.hive_may_differ |= result.hive_may_differ;
+    std::map<std::string, ColumnStats> older;
+    if (result.__isset.snapshot && result.digests.columns.empty()) {
+      storage::ScanStatistics(change_.db(), {.table_id = table_.id, .engine = kHiveEngine},
+                              [&](storage::StatisticsRecord& record) {
+                                older[record.column] = std::move(record.stats);
+                              });
+    }
     std::set<std::string> seen;
     for (const wire::AnalyzedColumn& column : result.columns) {
       const std::string name = Lower(column.name);
-      const ColumnStats stats = StatsOfAnalyzed(column, result.rows);
+      ColumnStats stats = StatsOfAnalyzed(column, result.rows);
       if (const auto kind = kinds_.find(name); kind == kinds_.end() || kind->second != stats.kind) {
         if (!analyzed.settled) continue;  // The column was dropped or changed during the scan.
         throw Error(ErrorCode::kInvalidInput, "the table has no column {} of type {}", name,
@@ -119,10 +172,15 @@ class AnalysisWriter {
       if (!seen.insert(name).second) {
         throw Error(ErrorCode::kInvalidInput, "the column {} is listed twice", name);
       }
-      analysis.columns[name] = column.answerable;
+      if (const auto old = older.find(name); old != older.end())
+        KeepUntold(old->second, result.rows, stats);
+      // Hive knows nothing of a leaf.
+      analysis.columns[name] = column.answerable && name.find('.') == std::string::npos;
       statistics_.push_back(
           {target.id, name, Lower(column.type), stats, result.rows, table_.version});
     }
+    // An older analysis could otherwise be renewed, with the pieces of this one.
+    if (!analyzed.settled && !result.snapshot.pieces.empty()) change_.DeleteAnalysis();
     Record(target, analysis,
            keeps_synopsis ? std::nullopt : std::optional<std::string_view>(result.synopsis),
            analyzed);
@@ -175,6 +233,7 @@ void StoreBatch(TableTransaction& change, int64_t planned_version,
 }  // namespace
 
 void CheckSizes(const wire::AnalysisResult& result) {
+  CheckSnapshot(result.snapshot);
   if (std::min({result.files, result.bytes, result.rows, result.raw_bytes}) < 0 ||
       result.synopsis.size() > Synopsis::kMaxBytes || result.doubt.size() > kLongestDoubt) {
     throw Error(ErrorCode::kInvalidInput, "the result for '{}' is malformed", result.name);

@@ -28,6 +28,7 @@ void PartMerger::Add(const wire::AnalysisResult& part) {
     merged_->rows = merged_->raw_bytes = 0;
     for (const wire::AnalyzedColumn& column : part.columns) {
       columns_.emplace_back(KindOfType(column.type).value());
+      thetas_.emplace_back(std::in_place);
     }
   }
   wire::AnalysisResult& merged = *merged_;
@@ -51,6 +52,9 @@ void PartMerger::Add(const wire::AnalysisResult& part) {
   for (size_t i = 0; i < columns_.size(); ++i) {
     columns_[i].Add(StatsOfAnalyzed(part.columns[i], part.rows), part.rows);
     merged.columns[i].answerable &= part.columns[i].answerable;
+    const auto theta = ThetaSketch::Parse(part.columns[i].theta_sketch);
+    if (!theta) thetas_[i].reset();
+    if (thetas_[i]) thetas_[i]->Merge(*theta);
   }
   synopses_.Add(std::move(*synopsis));
 }
@@ -58,13 +62,7 @@ void PartMerger::Add(const wire::AnalysisResult& part) {
 wire::AnalysisResult PartMerger::Finish() && {
   wire::AnalysisResult merged = std::move(merged_).value();
   if (merged.rows == 0) return merged;
-  Synopsis synopsis = std::move(synopses_).Finish();
-  for (ColumnSynopsis& column : synopsis.columns) {
-    // Unique within each task's rows is no proof about the partition's.
-    if (column.uniqueness == Uniqueness::kWithinPartitions) {
-      column.uniqueness = Uniqueness::kUnchecked;
-    }
-  }
+  Synopsis synopsis = std::move(synopses_).FinishAsOne();
   for (size_t i = 0; i < columns_.size(); ++i) {
     wire::AnalyzedColumn& column = merged.columns[i];
     ColumnStats stats = columns_[i].Finish();
@@ -73,6 +71,7 @@ wire::AnalysisResult PartMerger::Finish() && {
     }
     column = StatsToAnalyzed<wire::AnalyzedColumn>(column.name, column.type, std::move(stats),
                                                    column.answerable);
+    if (auto& theta = thetas_[i]) column.theta_sketch = theta->Serialize();
   }
   if (!merged.synopsis.empty()) merged.synopsis = synopsis.SerializeWithinLimit();
   return merged;

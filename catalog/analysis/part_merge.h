@@ -6,6 +6,7 @@
 #include "analysis_types.h"
 #include "stats/merge.h"
 #include "stats/synopsis_merge.h"
+#include "stats/theta_sketch.h"
 
 namespace statstore::catalog {
 
@@ -24,6 +25,8 @@ class PartMerger {
   // The first part, with the totals so far.
   std::optional<wire::AnalysisResult> merged_;
   std::vector<StatsMerger> columns_;
+  // For each column. Nothing once a part has lacked one.
+  std::vector<std::optional<ThetaSketch>> thetas_;
   SynopsisMerger synopses_;
 };
 

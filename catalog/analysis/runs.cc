@@ -7,6 +7,7 @@
 
 #include "catalog/analysis/analysis_writes.h"
 #include "catalog/analysis/part_merge.h"
+#include "catalog/analysis/pieces.h"
 #include "stats/analyzed_column.h"
 #include "storage/definition.h"
 #include "storage/run_rows.h"
@@ -82,16 +83,22 @@ class RunCommitter {
   int64_t table_id() const { return commit_.table_id; }
   const wire::RunOutcome& outcome() const { return outcome_; }
 
-  // Leaves each target with one part.
+  // Leaves each target, or each of its pieces, with one part.
   void Merge() {
     for (auto& [name, target] : targets_) {
-      if (target.parts.size() < 2) continue;
-      PartMerger merger(target.rows);
-      VisitParts(db_, target.parts, [&](const wire::AnalysisResult& part) { merger.Add(part); });
-      const std::string merged = storage::EncodeDefinition(std::move(merger).Finish());
-      target.parts.resize(1);
-      target.parts[0].definition_size = std::ssize(merged);
-      storage::RewritePart(db_, target.parts[0].id, merged);
+      for (auto& [place, parts] : target.parts) {
+        const auto& pieces = target.listed->snapshot.pieces;
+        const bool takes_in = !pieces.empty() && !pieces.at(place).taken_in.empty();
+        if (parts.list.size() < 2 && !takes_in) continue;
+        std::optional<wire::AnalysisResult> merged = MergeParts(parts);
+        if (takes_in) merged = FusePiece(db_, commit_.table_id, pieces.at(place), *merged);
+        target.is_overtaken |= !merged;
+        if (!merged) break;
+        const std::string definition = storage::EncodeDefinition(*merged);
+        parts.list.resize(1);
+        parts.list[0].definition_size = std::ssize(definition);
+        storage::RewritePart(db_, parts.list[0].id, definition);
+      }
     }
   }
 
@@ -102,20 +109,54 @@ class RunCommitter {
         std::vector<wire::AnalysisResult> batch;
         outcome_.inaccurate =
             StoreResults(change, {commit_.table_id, commit_.table_version}, opened_.groups,
-                         [&] { return std::span(batch = ReadBatch(next)); });
+                         [&] { return std::span(batch = ReadBatch(change, next)); });
       });
     }
     storage::DeleteRun(db_, commit_.run);
   }
 
  private:
-  struct Target {
-    const wire::AnalysisResult* listed = nullptr;
-    std::vector<PartRecord> parts;
+  struct Parts {
+    std::vector<PartRecord> list;
     int64_t rows = 0;
     int64_t bytes = 0;
   };
+  struct Target {
+    const wire::AnalysisResult* listed = nullptr;
+    // By piece. A target without pieces has its parts at 0.
+    std::map<size_t, Parts> parts;
+    // Whether another run has replaced a piece that this one builds on.
+    bool is_overtaken = false;
+  };
   using Targets = std::map<std::string, Target>;
+
+  static bool IsCovered(const Target& target) {
+    if (target.listed == nullptr) return false;
+    std::map<size_t, int64_t> due;
+    const std::vector<wire::Piece>& pieces = target.listed->snapshot.pieces;
+    if (pieces.empty()) due[0] = target.listed->bytes;
+    for (size_t place = 0; place < pieces.size(); ++place) {
+      if (!pieces[place].__isset.kept) due[place] = pieces[place].bytes;
+    }
+    if (target.listed->outcome != wire::AnalysisOutcome::SCANNED) due.clear();
+    return std::ranges::equal(due, target.parts, [](const auto& wanted, const auto& found) {
+      return wanted.first == found.first && wanted.second == found.second.bytes &&
+             found.second.rows < INT64_MAX;
+    });
+  }
+
+  wire::AnalysisResult ReadPart(const Parts& parts) {
+    wire::AnalysisResult result;
+    VisitParts(db_, parts.list, [&](wire::AnalysisResult& part) { result = std::move(part); });
+    return result;
+  }
+
+  wire::AnalysisResult MergeParts(const Parts& parts) {
+    if (parts.list.size() == 1) return ReadPart(parts);
+    PartMerger merger(parts.rows);
+    VisitParts(db_, parts.list, [&](const wire::AnalysisResult& part) { merger.Add(part); });
+    return std::move(merger).Finish();
+  }
 
   void FindMissingTasks() {
     const std::vector<std::string> published = storage::ListTasks(db_, commit_.run);
@@ -130,51 +171,73 @@ class RunCommitter {
 
   void MatchTargets() {
     for (const wire::AnalysisResult& listed : commit_.targets) {
+      CheckSnapshot(listed.snapshot);
       if (std::exchange(targets_[listed.name].listed, &listed) != nullptr) {
         throw Error(ErrorCode::kInvalidInput, "the target '{}' is listed twice", listed.name);
       }
     }
     for (PartRecord& part : storage::ListParts(db_, commit_.run)) {
-      Target& target = targets_[part.target];
-      target.rows = AddCounts(target.rows, part.rows).value();
-      target.bytes = AddCounts(target.bytes, part.bytes).value();
-      target.parts.push_back(std::move(part));
+      Parts& parts = targets_[part.target].parts[part.piece];
+      parts.rows = AddCounts(parts.rows, part.rows).value();
+      parts.bytes = AddCounts(parts.bytes, part.bytes).value();
+      parts.list.push_back(std::move(part));
     }
     std::erase_if(targets_, [&](const auto& entry) {
-      const auto& [name, target] = entry;
-      const bool whole = target.listed != nullptr &&
-                         (target.listed->outcome == wire::AnalysisOutcome::SCANNED
-                              ? !target.parts.empty() && target.bytes == target.listed->bytes &&
-                                    target.rows < INT64_MAX
-                              : target.parts.empty());
-      if (!whole) outcome_.incomplete.push_back(name);
-      return !whole;
+      const bool is_covered = IsCovered(entry.second);
+      if (!is_covered) outcome_.incomplete.push_back(entry.first);
+      return !is_covered;
     });
   }
 
-  std::vector<wire::AnalysisResult> ReadBatch(Targets::const_iterator& next) {
+  // Adds to what was read what only the listing tells.
+  wire::AnalysisResult Complete(wire::AnalysisResult result, const Target& target) {
+    const wire::AnalysisResult& listed = *target.listed;
+    result.name = listed.name;
+    result.unsettled |= listed.unsettled || (!result.digests.files.empty() &&
+                                             result.digests.files != listed.digests.files);
+    result.digests.files = listed.digests.files;
+    if (!listed.doubt.empty()) result.doubt = listed.doubt;
+    result.hive_may_differ |= listed.hive_may_differ;
+    result.files = listed.files;
+    result.bytes = listed.bytes;
+    result.snapshot = listed.snapshot;
+    result.__isset.snapshot = listed.__isset.snapshot;
+    for (const auto& [place, parts] : target.parts) {
+      outcome_.rows = AddCounts(outcome_.rows, parts.rows).value();
+    }
+    return result;
+  }
+
+  wire::AnalysisResult Assemble(TableTransaction& change, const Target& target) {
+    const auto read = [&](size_t place) { return ReadPart(target.parts.at(place)); };
+    auto merged =
+        target.is_overtaken ? std::nullopt : ReplacePieces(change, target.listed->snapshot, read);
+    if (merged) return Complete(std::move(*merged), target);
+    // What the other run stored holds, if that was of the same snapshot.
+    wire::AnalysisResult unchanged = *target.listed;
+    unchanged.outcome = wire::AnalysisOutcome::UNCHANGED;
+    return unchanged;
+  }
+
+  std::vector<wire::AnalysisResult> ReadBatch(TableTransaction& change,
+                                              Targets::const_iterator& next) {
     std::vector<wire::AnalysisResult> results;
     std::vector<PartRecord> parts;
     for (int64_t bytes = 0; next != targets_.cend() && bytes < kPartBytesPerBatch &&
                             results.size() + parts.size() < kTargetsPerBatch;
          ++next) {
-      if (next->second.parts.empty()) {
-        results.push_back(*next->second.listed);
+      const Target& target = next->second;
+      if (target.listed->outcome != wire::AnalysisOutcome::SCANNED) {
+        results.push_back(*target.listed);
+      } else if (!target.listed->snapshot.pieces.empty()) {
+        results.push_back(Assemble(change, target));
       } else {
-        bytes += parts.emplace_back(next->second.parts[0]).definition_size;
+        bytes += parts.emplace_back(target.parts.at(0).list[0]).definition_size;
       }
     }
     VisitParts(db_, parts, [&](wire::AnalysisResult& result) {
-      const wire::AnalysisResult& listed = *targets_.at(result.name).listed;
-      result.unsettled |= listed.unsettled || (!result.digests.files.empty() &&
-                                               result.digests.files != listed.digests.files);
-      result.digests.files = listed.digests.files;
-      if (!listed.doubt.empty()) result.doubt = listed.doubt;
-      result.hive_may_differ |= listed.hive_may_differ;
-      result.files = listed.files;
-      result.bytes = listed.bytes;
-      outcome_.rows = AddCounts(outcome_.rows, result.rows).value();
-      results.push_back(std::move(result));
+      const Target& target = targets_.at(result.name);
+      results.push_back(Complete(std::move(result), target));
     });
     return results;
   }
@@ -219,6 +282,7 @@ void PublishTask(Metastore& metastore, const wire::PublishTaskRequest& request) 
     // Refused now, it fails one task and not the whole commit.
     for (const wire::AnalyzedColumn& column : part.columns) StatsOfAnalyzed(column, part.rows);
     parts.push_back({.target = part.name,
+                     .piece = part.piece,
                      .rows = part.rows,
                      .bytes = part.bytes,
                      .definition = storage::EncodeDefinition(part)});

@@ -12,6 +12,7 @@
 #include "catalog/core/schema.h"
 #include "catalog/state/bridge.h"
 #include "stats/basic_stats.h"
+#include "stats/hidden_partitions.h"
 #include "stats/merge.h"
 #include "stats/partition_name.h"
 
@@ -182,6 +183,18 @@ void ReadAnalyses(CurrentStatistics current, bool all_current, std::string doubt
   scan.exact = scan.doubt.empty();
 }
 
+void ReadSnapshot(Connection& db, const TableRecord& table, ScanStats& scan) {
+  scan.snapshot =
+      ParseNumber<int64_t>(FindParameter(table.table.parameters, kSnapshotParameter).value_or(""));
+  if (scan.partitions_current == 0) return;
+  auto partitions =
+      ParseHiddenPartitions(storage::FindAnalyses(db, table.id, {storage::kTableLevel})
+                                .at(storage::kTableLevel)
+                                .analysis.hidden_partitions);
+  if (partitions.empty()) return;
+  scan.hidden_partitions = std::make_shared<std::vector<HiddenPartition>>(std::move(partitions));
+}
+
 struct PartitionChoice {
   // All are chosen without one.
   std::function<bool(const PartitionSummary&)> accepts;
@@ -217,7 +230,7 @@ Chosen ReadChosen(Metastore& metastore, Connection& db, const TableRecord& table
 
 ScanStats ReadScan(Metastore& metastore, Connection& db, const TableRecord& record,
                    const std::vector<std::string>& columns, const PartitionChoice& choice) {
-  std::vector<SparkField> wanted = DataColumns(record.table);
+  std::vector<SparkField> wanted = AnalyzedColumns(record.table);
   std::erase_if(wanted, [&](const SparkField& column) {
     return std::ranges::find(columns, Lower(column.name)) == columns.end();
   });
@@ -227,6 +240,7 @@ ScanStats ReadScan(Metastore& metastore, Connection& db, const TableRecord& reco
     scan.columns = ReadTableColumns(db, record, wanted);
     const CurrentStatistics current = MergeCurrent(db, record, {WholeTable(record)});
     ReadAnalyses(current, current.analyses.partitions == 1, "", scan);
+    if (FormatOf(record.table.parameters) != FormatKind::kHive) ReadSnapshot(db, record, scan);
     return scan;
   }
 

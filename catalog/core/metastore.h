@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 
+#include "catalog/core/store_probes.h"
 #include "catalog/core/versioned_cache.h"
 #include "common/text.h"
 #include "storage/pool.h"
@@ -46,6 +47,7 @@ struct Metastore {
   LruCache<std::string, const CachedTotals> blocks;
   // By table id. See cache/shared_images.h.
   LruCache<int64_t, SharedImage> images;
+  StoreProbes probes;
 };
 
 // Whether a drop takes the files of managed tables with it.

@@ -8,6 +8,7 @@
 
 #include "common/error.h"
 #include "common/text.h"
+#include "stats/leaves.h"
 
 namespace statstore::catalog {
 namespace {
@@ -95,10 +96,6 @@ void SettleTableType(wire::Table& table) {
 
 }  // namespace
 
-bool IsIceberg(const wire::Table& table) {
-  return Lower(FindParameter(table.parameters, "table_type").value_or("")).starts_with("iceberg");
-}
-
 std::optional<Location> LocationOf(const wire::StorageDescriptor& descriptor) {
   if (descriptor.location.empty()) return std::nullopt;
   return Location::Parse(descriptor.location);
@@ -166,6 +163,11 @@ std::vector<SparkField> FieldsOf(const std::vector<wire::FieldSchema>& columns) 
 }
 
 std::vector<SparkField> AllColumns(const wire::Table& table) {
+  if (auto noted = ReadNotedColumns(table.parameters);
+      !noted.empty() && table.partitionKeys.empty() &&
+      FormatOf(table.parameters) != FormatKind::kHive) {
+    return noted;
+  }
   const std::vector<SparkField> declared = ReadSparkSchema(table.parameters);
   const auto& stored = table.sd.cols;
   const bool is_placeholder = stored.empty() || (stored.size() == 1 && stored[0].name == "col" &&
@@ -191,6 +193,13 @@ std::vector<SparkField> AllColumns(const wire::Table& table) {
 std::vector<SparkField> DataColumns(const wire::Table& table) {
   std::vector<SparkField> fields = AllColumns(table);
   fields.resize(fields.size() - table.partitionKeys.size());
+  return fields;
+}
+
+std::vector<SparkField> AnalyzedColumns(const wire::Table& table) {
+  std::vector<SparkField> fields = DataColumns(table);
+  for (Leaf& leaf : LeavesOf(fields))
+    fields.push_back({std::move(leaf.name), std::move(leaf.type)});
   return fields;
 }
 

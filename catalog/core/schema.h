@@ -7,6 +7,7 @@
 
 #include "objects_types.h"
 #include "stats/spark_stats.h"
+#include "stats/table_formats.h"
 #include "warehouse/location.h"
 
 namespace statstore::catalog {
@@ -18,7 +19,9 @@ inline constexpr const char* kVirtualView = "VIRTUAL_VIEW";
 inline bool IsView(const wire::Table& table) { return table.tableType == kVirtualView; }
 // Only a managed table's files are ever moved or deleted.
 inline bool IsManaged(const wire::Table& table) { return table.tableType == kManagedTable; }
-bool IsIceberg(const wire::Table& table);
+inline bool IsIceberg(const wire::Table& table) {
+  return FormatOf(table.parameters) == FormatKind::kIceberg;
+}
 
 std::optional<Location> LocationOf(const wire::StorageDescriptor& descriptor);
 // Spark keeps a table's directory a second time, as this parameter of the SerDe.
@@ -37,10 +40,13 @@ void NormalizeDescriptor(wire::StorageDescriptor& descriptor);
 void NormalizeTable(wire::Table& table);
 
 // The columns that the table's files hold, in their declared case where Spark recorded it. For
-// formats that Hive cannot read, Spark's record is the only true one.
+// formats that Hive cannot read, Spark's record is the only true one, and for Delta that of
+// `analyze`.
 std::vector<SparkField> DataColumns(const wire::Table& table);
 // The data columns, followed by the partition keys.
 std::vector<SparkField> AllColumns(const wire::Table& table);
+// The data columns, followed by the leaves of their structs: all that `analyze` may describe.
+std::vector<SparkField> AnalyzedColumns(const wire::Table& table);
 
 // Throws kInvalidOperation unless files written with the old columns can be read with the new.
 void CheckCompatibleColumns(const std::vector<wire::FieldSchema>& old_columns,

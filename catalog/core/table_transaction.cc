@@ -1,4 +1,5 @@
 #include "catalog/core/table_transaction.h"
+#include "storage/piece_rows.h"
 
 #include <glog/logging.h>
 
@@ -74,6 +75,10 @@ void TableTransaction::Redefine(wire::Table definition, int64_t database_id) {
 
 void TableTransaction::SetParameter(const std::string& key, std::string value) {
   table_.table.parameters[key] = std::move(value);
+}
+
+void TableTransaction::EraseParameter(const std::string& key) {
+  table_.table.parameters.erase(key);
 }
 
 void TableTransaction::Drop() {
@@ -219,12 +224,37 @@ void TableTransaction::PutAnalyses(const std::vector<storage::AnalysisRecord>& r
   for (const storage::AnalysisRecord& record : records) changed_.push_back(record.partition_id);
 }
 
+void TableTransaction::PutPieces(const wire::Snapshot& snapshot,
+                                 const std::function<wire::AnalysisResult(size_t)>& read) {
+  const auto id = snapshot.__isset.id ? std::optional(snapshot.id) : std::nullopt;
+  std::vector<int64_t> kept;
+  for (const wire::Piece& piece : snapshot.pieces) {
+    if (piece.__isset.kept) kept.push_back(piece.kept);
+  }
+  storage::KeepPieces(db_, table_.id, kept, id);
+  for (size_t i = 0; i < snapshot.pieces.size(); ++i) {
+    const wire::Piece& piece = snapshot.pieces[i];
+    if (!piece.__isset.kept) {
+      storage::InsertPiece(db_, table_.id, id, piece.contents, read(i));
+    } else if (!piece.contents.empty()) {
+      storage::RelistPiece(db_, piece.kept, piece.contents);
+    }
+  }
+}
+
+void TableTransaction::DeletePieces() { storage::KeepPieces(db_, table_.id, {}, std::nullopt); }
+
+void TableTransaction::DeleteAnalysis() {
+  storage::DeleteAnalyses(db_, table_.id, {storage::kTableLevel});
+}
+
 void TableTransaction::Finish() {
   if (dropped_) return NoteUnmerged({storage::kAllPartitions});
   for (auto& [statistics, ids] : void_statistics_) {
     DeleteStatistics({table_.id, std::move(ids), statistics.columns, statistics.engine});
   }
   storage::DeleteAnalyses(db_, table_.id, void_analyses_);
+  if (std::ranges::count(void_analyses_, storage::kTableLevel) > 0) DeletePieces();
   std::ranges::copy(void_analyses_, std::back_inserter(changed_));
   const auto name_and_type = [](const wire::FieldSchema& key) {
     return std::tie(key.name, key.type);

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis_types.h"
 #include "catalog/core/records.h"
 #include "storage/analysis_rows.h"
 
@@ -40,6 +41,7 @@ class TableTransaction {
   void Redefine(wire::Table definition, int64_t database_id);
   // For parameters that are no part of the StatsState.
   void SetParameter(const std::string& key, std::string value);
+  void EraseParameter(const std::string& key);
   // With its partitions, statistics and constraints.
   void Drop();
 
@@ -68,6 +70,13 @@ class TableTransaction {
   void RenewStatistics(const std::vector<storage::AnalysisRecord>& records);
   void PutAnalyses(const std::vector<storage::AnalysisRecord>& records,
                    const std::vector<std::optional<std::string_view>>& synopses);
+  // Leaves the table with just these pieces. `read` gives the result of the one at a place, unless
+  // that is kept.
+  void PutPieces(const wire::Snapshot& snapshot,
+                 const std::function<wire::AnalysisResult(size_t)>& read);
+  void DeletePieces();
+  // Of an unpartitioned table. Its pieces stay.
+  void DeleteAnalysis();
 
  private:
   TableTransaction(Metastore& metastore, storage::Connection& db, storage::TableRecord table);

@@ -20,7 +20,6 @@ using storage::Connection;
 using storage::TableRecord;
 
 constexpr size_t kCascadeBatch = 10'000;
-constexpr const char* kMetadataLocation = "metadata_location";
 
 // Iceberg tells a lost race from a failure by these very words.
 void CheckExpectation(const Parameters& stored, const Parameters& changed,
@@ -194,8 +193,9 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
     const int64_t database_id =
         new_name != name ? Rename(change, files, new_name, table) : old.database_id;
     const bool same_columns = table.sd.cols == old.table.sd.cols;
+    if (!same_columns) table.parameters.erase(kColumnsParameter);
     event::Altered altered{
-        .changed_columns = ChangedColumns(DataColumns(old.table), DataColumns(table)),
+        .changed_columns = ChangedColumns(AnalyzedColumns(old.table), AnalyzedColumns(table)),
         .renamed = new_name != name,
         .same_data = only_renamed && same_columns,
         .moved_columns = MovedColumns(old.table.sd.cols, table.sd.cols),

@@ -7,6 +7,7 @@
 #include "catalog/filter/filter.h"
 #include "catalog/filter/patterns.h"
 #include "catalog/objects/databases.h"
+#include "catalog/statistics/delta_commits.h"
 #include "catalog/statistics/served_table.h"
 
 namespace statstore::catalog {
@@ -85,6 +86,8 @@ std::vector<wire::Table> GetTables(Metastore& metastore, const DatabaseName& dat
     std::vector<wire::Table> tables;
     for (const storage::TableRecord& record : storage::FindTables(db, database, lower_names)) {
       tables.push_back(*ServeTable(metastore, db, record));
+      // A list is not worth a look at each table's log.
+      if (MayBeOutdated(tables.back())) WithdrawFigures(tables.back());
     }
     return tables;
   });

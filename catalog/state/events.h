@@ -126,8 +126,12 @@ struct Altered {
   bool other_rows = false;
 };
 
-// An Iceberg table has a new metadata file, and so perhaps other rows.
-struct SnapshotCommitted {};
+// An Iceberg table has a new metadata file or a Delta table a new commit, and so perhaps other
+// rows.
+struct SnapshotCommitted {
+  // Whether the commit came with its own row count, as Iceberg's do.
+  bool is_counted = true;
+};
 
 // The object was copied from another metastore, whose figures replace all of its own.
 struct Imported {

@@ -163,9 +163,10 @@ class Stepper {
   }
 
   // Whoever commits copies the parameters that it does not know, and so the flag.
-  void operator()(const event::SnapshotCommitted& /*committed*/) {
+  void operator()(const event::SnapshotCommitted& committed) {
     EndAnalysis();
     ClearFlags();
+    if (!committed.is_counted) provenance_.rows = Source::STALE;
   }
 
   // The source does not say which engine's statistics are the newer. Hive's are taken where they

@@ -3,6 +3,7 @@
 #include "catalog/blocks/block_totals.h"
 #include "catalog/core/schema.h"
 #include "catalog/state/bridge.h"
+#include "catalog/statistics/delta_commits.h"
 #include "storage/definition.h"
 
 namespace statstore::catalog {
@@ -45,6 +46,18 @@ HiveFacts FactsOfPartitions(Metastore& metastore, Connection& db, const TableRec
   return facts;
 }
 
+std::shared_ptr<const wire::Table> FindServed(Metastore& metastore, const TableName& name) {
+  const auto version =
+      metastore.pool.ReadOnce([&](Connection& db) { return storage::FindTableVersion(db, name); });
+  if (!version) return nullptr;
+  if (auto cached = metastore.cache.Find(*version)) return cached;
+  const VersionedCache<wire::Table>::Turn turn(metastore.cache, version->id);
+  return metastore.pool.Read([&](Connection& db) {
+    const auto table = storage::FindTable(db, name);
+    return table ? ServeTable(metastore, db, *table) : nullptr;
+  });
+}
+
 }  // namespace
 
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& db,
@@ -57,6 +70,8 @@ std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& 
     served->parameters =
         Translate(table.table.parameters, table.provenance, facts, AllColumns(table.table));
   }
+  if (table.provenance.rows == stored::Source::STALE && MayBeOutdated(*served))
+    WithdrawFigures(*served);
   const size_t elements = served->parameters.size() + served->sd.cols.size();
   metastore.cache.Put(table, served,
                       sizeof(wire::Table) + storage::EncodeDefinition(*served).size() +
@@ -65,15 +80,11 @@ std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, Connection& 
 }
 
 std::shared_ptr<const wire::Table> FindTable(Metastore& metastore, const TableName& name) {
-  const auto version =
-      metastore.pool.ReadOnce([&](Connection& db) { return storage::FindTableVersion(db, name); });
-  if (!version) return nullptr;
-  if (auto cached = metastore.cache.Find(*version)) return cached;
-  const VersionedCache<wire::Table>::Turn turn(metastore.cache, version->id);
-  return metastore.pool.Read([&](Connection& db) {
-    const auto table = storage::FindTable(db, name);
-    return table ? ServeTable(metastore, db, *table) : nullptr;
-  });
+  auto table = FindServed(metastore, name);
+  if (!table || !MayBeOutdated(*table) || ConfirmSnapshot(metastore, *table)) return table;
+  const auto withdrawn = std::make_shared<wire::Table>(*table);
+  WithdrawFigures(*withdrawn);
+  return withdrawn;
 }
 
 }  // namespace statstore::catalog

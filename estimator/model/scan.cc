@@ -6,6 +6,7 @@
 
 #include "estimator/guarantees/keys.h"
 #include "estimator/model/row_model.h"
+#include "estimator/plan/hidden_pruning.h"
 #include "estimator/relation/synopsis_index.h"
 
 namespace statstore::estimator {
@@ -245,6 +246,15 @@ void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& p
                     pruning.keep ? ", where " + FormatExpressions(pruning.used, " AND ") : ""));
   }
   if (!stats.rows_complete) why.Guess("not every partition has a row count of its own");
+}
+
+void ExplainHiddenPruning(const HiddenPruning& pruning, EstimateNode& scan) {
+  if (scan.upper_bound) scan.upper_bound = std::min(*scan.upper_bound, pruning.rows);
+  scan.rows = std::min(scan.rows, std::max(pruning.rows, scan.upper_bound ? 0.0 : 1.0));
+  scan.reasoning.rule = "the row count of the partitions that remain";
+  scan.reasoning.Cite(fmt::format("{} of {} partitions, where {}", pruning.partitions_read,
+                                  pruning.partitions_total,
+                                  FormatExpressions(pruning.used, " AND ")));
 }
 
 }  // namespace statstore::estimator

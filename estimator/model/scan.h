@@ -11,6 +11,7 @@
 namespace statstore::estimator {
 
 class RowModel;
+struct HiddenPruning;
 
 struct ScanInputs {
   const ScanStats& stats;
@@ -34,5 +35,7 @@ Relation ScanRelation(const BoundPlan& scan, const std::vector<size_t>& position
 
 void ExplainScan(const BoundPlan& scan, const ScanStats& stats, const Pruning& pruning,
                  EstimateNode& node);
+// Leaves the scan's step with the rows of the partitions that remain.
+void ExplainHiddenPruning(const HiddenPruning& pruning, EstimateNode& scan);
 
 }  // namespace statstore::estimator

@@ -134,6 +134,12 @@ Binder::Bound Binder::BindOperator(const Plan::Scan& scan, const Scope* /*outer*
   if (table.view_sql) return BindView(table);
   Bound bound{{.op = BoundPlan::Op::kScan, .first_column = query_.column_count, .table = &table}};
   for (const TableSchema::Column& column : table.columns) {
+    if (column.leaf_of) {
+      const std::string field =
+          column.name.substr(table.columns.at(*column.leaf_of).name.size() + 1);
+      leaves_[{bound.plan.first_column + *column.leaf_of, field}] = NewColumn();
+      continue;
+    }
     bound.scope.entries.push_back({table.database, table.name, column.name, NewColumn()});
     if (column.type.starts_with("map")) maps_.insert(bound.scope.entries.back().id);
   }
@@ -238,11 +244,16 @@ Binder::Bound Binder::BindOperator(const Plan::Union& all, const Scope* outer) {
   return bound;
 }
 
+void Binder::HideLeaves(ColumnId id) {
+  leaves_.erase(leaves_.lower_bound({id, ""}), leaves_.lower_bound({id + 1, ""}));
+}
+
 void Binder::RemoveDuplicates(Bound& bound) {
   bound.plan = BoundPlan::Over(BoundPlan::Op::kAggregate, std::move(bound.plan));
   std::set<ColumnId> seen;
   for (const Scope::Entry& entry : bound.scope.entries) {
     if (!seen.insert(entry.id).second) continue;
+    HideLeaves(entry.id);
     bound.plan.groups.push_back({entry.id, Expr::Bound(entry.id, entry.name)});
   }
 }

@@ -86,7 +86,10 @@ Expr Binder::BindExpression(const Expr& expr, const Scope& scope) {
   if (expr.is_column()) {
     Expr column = scope.Resolve(expr.path);
     Spend((scope.TotalEntries() + column.name.size()) / 100);
-    return column;
+    if (column.is_column()) return column;
+    const auto leaf = leaves_.find({column.args[0].column, column.args[1].value.text});
+    if (leaf == leaves_.end()) return column;
+    return Expr::Bound(leaf->second, column.args[0].name + '.' + leaf->first.second);
   }
   Descend();
   Expr bound{.op = expr.op,
@@ -189,6 +192,12 @@ void Binder::ReadFromAggregate(Expr& expr, BoundPlan& aggregate, ColumnId first_
     if (SameExpression(group.expr, expr)) return replace(group.id);
   }
   if (ungrouped(expr)) {
+    for (const auto& [leaf, id] : leaves_) {
+      if (id != expr.column) continue;
+      expr = Expr::Call("element", {Expr::Bound(leaf.first, expr.name),
+                                    Expr::Literal(Value::String(leaf.second))});
+      return ReadFromAggregate(expr.args[0], aggregate, first_output);
+    }
     throw Error(ErrorCode::kInvalidInput, "Column {} is neither grouped nor aggregated", expr.name);
   }
   // In a valid query, an unknown function of an ungrouped column is a user-defined aggregate.
@@ -232,6 +241,7 @@ Binder::Bound Binder::BindOperator(const Plan::Select& select, const Scope* oute
     plan = BoundPlan::Over(BoundPlan::Op::kAggregate, std::move(plan));
     BindGroups(select, input.scope, items, outputs, plan);
     for (Expr& item : items) ReadFromAggregate(item, plan, first_output);
+    for (const ComputedColumn& group : plan.groups) HideLeaves(group.id);
   }
 
   std::vector<ComputedColumn> computed;

@@ -2,6 +2,7 @@
 // lists.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -44,7 +45,9 @@ class Binder {
                     Bound& joined);
   void CompareRows(const Scope& left, const Scope& right, BoundPlan& join);
   void WarnOfQuotedNames(const Plan& plan);
-  static void RemoveDuplicates(Bound& bound);
+  void RemoveDuplicates(Bound& bound);
+  // For a struct that is grouped by. It keeps its id above the aggregate, and its leaves do not.
+  void HideLeaves(ColumnId id);
 
   Expr BindExpression(const Expr& expr, const Scope& scope);
   // `test` is a bound IN or EXISTS, and `subquery` its plan. Returns false, leaving `input` as it
@@ -72,6 +75,8 @@ class Binder {
   std::vector<std::pair<ColumnId, ColumnId>> compared_;
   // The tables' columns that are maps.
   std::set<ColumnId> maps_;
+  // By a struct's id and the path below it.
+  std::map<std::pair<ColumnId, std::string>, ColumnId> leaves_;
   size_t operators_ = 0;
   size_t spent_ = 0;
   size_t depth_ = 0;

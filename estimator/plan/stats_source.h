@@ -19,6 +19,8 @@ struct TableSchema {
     std::string type;       // As Hive spells it: "int", "decimal(10,2)", "array<string>".
     bool not_null = false;  // Declared by a constraint.
     bool is_collated = false;
+    // For the leaf of a struct, such as address.city: that struct's place.
+    std::optional<size_t> leaf_of;
 
     // Nothing unless its values compare as that type's do.
     std::optional<ColumnType> SureType() const {
@@ -38,9 +40,12 @@ struct TableSchema {
     bool rely = false;
   };
 
+  // Puts the leaves of the structs before the partition keys.
+  void AddLeaves();
+
   std::string database;
   std::string name;
-  // The data columns, followed by the partition keys.
+  // The data columns, followed by any leaves, and then by the partition keys.
   std::vector<Column> columns;
   size_t partition_key_count = 0;
   std::vector<UniqueKey> declared_keys;

@@ -6,6 +6,7 @@
 #include "catalog/objects/constraints.h"
 #include "catalog/statistics/served_table.h"
 #include "estimator/plan/view.h"
+#include "stats/hidden_partitions.h"
 
 namespace statstore::server {
 namespace {
@@ -28,19 +29,18 @@ void AddConstraint(const storage::ConstraintRecord& record, estimator::TableSche
   }
 }
 
-std::optional<estimator::TableSchema> ReadSchema(catalog::Metastore& metastore,
-                                                 const TableName& table_name) {
-  const auto table = catalog::FindTable(metastore, table_name);
-  if (!table) return std::nullopt;
+estimator::TableSchema ReadSchema(catalog::Metastore& metastore, const TableName& table_name,
+                                  const wire::Table& table) {
   estimator::TableSchema schema{.database = table_name.database,
                                 .name = table_name.table,
-                                .partition_key_count = table->partitionKeys.size()};
-  for (const SparkField& column : catalog::AllColumns(*table)) {
+                                .partition_key_count = table.partitionKeys.size()};
+  for (const SparkField& column : catalog::AllColumns(table)) {
     schema.columns.push_back(
         {.name = Lower(column.name), .type = column.type, .is_collated = column.is_collated()});
   }
-  if (catalog::IsView(*table)) {
-    schema.view_sql = estimator::ChooseViewText(table->viewOriginalText, table->viewExpandedText);
+  schema.AddLeaves();
+  if (catalog::IsView(table)) {
+    schema.view_sql = estimator::ChooseViewText(table.viewOriginalText, table.viewExpandedText);
   }
   for (const auto& record : catalog::GetConstraints(metastore, table_name)) {
     AddConstraint(record, schema);
@@ -61,6 +61,8 @@ std::pair<std::shared_ptr<const EstimatorCache::WholeTable>, size_t> ReadWholeTa
   if (read->stats.synopsis) {
     bytes += read->index.emplace(read->stats.synopsis, table).ApproximateBytes();
   }
+  if (const auto& hidden = read->stats.hidden_partitions)
+    bytes += kBytesPerCachedColumn * hidden->size();
   for (const auto& [column_name, column] : read->stats.columns) {
     bytes += kBytesPerCachedColumn + column.stats.ndv_sketch.size() +
              column.stats.fine_ndv_sketch.size() + column.stats.kll_sketch.size();
@@ -94,12 +96,17 @@ std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::s
   if (!found_.contains(key)) return std::nullopt;
   const storage::TableVersion version = found_[key].version;
   if (const auto cached = cache_.schemas.Find(version)) return *cached;
-  auto schema = ReadSchema(metastore_, table);
-  // A foreign key changes with its parent, which leaves this table's version as it is.
-  if (schema && schema->foreign_keys.empty()) {
-    cache_.schemas.Put(version, std::make_shared<estimator::TableSchema>(*schema),
-                       kBytesPerCachedColumn * (schema->columns.size() + 1) +
-                           schema->view_sql.value_or("").size());
+  const auto served = catalog::FindTable(metastore_, table);
+  if (!served) return std::nullopt;
+  estimator::TableSchema schema = ReadSchema(metastore_, table, *served);
+  // Finding a Delta table looks at its log, and may raise its version. A foreign key changes with
+  // its parent, which leaves this table's version as it is.
+  if (FormatOf(served->parameters) == FormatKind::kDelta) {
+    LookUp({{database, name}});
+  } else if (schema.foreign_keys.empty()) {
+    cache_.schemas.Put(
+        version, std::make_shared<estimator::TableSchema>(schema),
+        kBytesPerCachedColumn * (schema.columns.size() + 1) + schema.view_sql.value_or("").size());
   }
   return schema;
 }

@@ -99,7 +99,13 @@ wire::TableDescription DescribeTable(catalog::Metastore& metastore,
                                      const wire::DescribeRequest& request) {
   const TableName name = catalog::NameTable(request.database, request.table, request.catalog);
   const auto table = catalog::GetTable(metastore, name);
-  const std::vector<SparkField> fields = catalog::AllColumns(*table);
+  std::vector<SparkField> fields = catalog::AllColumns(*table);
+  const size_t columns = fields.size();
+  const std::vector<SparkField> analyzed = catalog::AnalyzedColumns(*table);
+  fields.insert(
+      fields.end(),
+      analyzed.begin() + static_cast<std::ptrdiff_t>(columns - table->partitionKeys.size()),
+      analyzed.end());
   std::vector<std::string> names;
   names.reserve(fields.size());
   for (const SparkField& field : fields) names.push_back(Lower(field.name));
@@ -109,6 +115,8 @@ wire::TableDescription DescribeTable(catalog::Metastore& metastore,
   description.database = name.database;
   description.table = name.table;
   description.table_type = table->tableType;
+  description.format = NameOf(FormatOf(table->parameters));
+  if (scan.snapshot) description.__set_snapshot(*scan.snapshot);
   if (scan.rows) {
     description.__set_rows(*scan.rows);
     description.__set_rows_source(scan.rows_source);
@@ -122,10 +130,12 @@ wire::TableDescription DescribeTable(catalog::Metastore& metastore,
     description.synopsis_bytes = scan.synopsis->bytes;
   }
   for (size_t i = 0; i < fields.size(); ++i) {
+    const bool is_leaf = i >= columns;
+    if (is_leaf && !scan.columns.contains(names[i])) continue;
     wire::ColumnDescription& column = description.columns.emplace_back();
     column.name = names[i];
     column.type = fields[i].type;
-    column.partition_key = i + table->partitionKeys.size() >= fields.size();
+    column.partition_key = !is_leaf && i + table->partitionKeys.size() >= columns;
     if (const auto found = scan.columns.find(names[i]); found != scan.columns.end()) {
       DescribeStats(found->second, column);
     }

@@ -39,16 +39,20 @@ class SparkError(AssertionError):
 
 
 @contextmanager
-def spark_sql(version, server, folder, interpreted=False):
+def spark_sql(version, server, folder, interpreted=False, settings=None):
     """Yields a function that runs one statement and returns its rows, as lists of strings.
 
     `interpreted` suits wide queries over few rows, which take longer to compile than to run.
     """
     log = folder / f"spark-{version}.log"
+    own = {
+        "spark.hadoop.hive.metastore.uris": server.uri,
+        "spark.sql.warehouse.dir": str(server.warehouse),
+    }
     with (
         log.open("w") as errors,
         subprocess.Popen(
-            [sys.executable, "-m", "support.spark", server.uri, str(server.warehouse)],
+            [sys.executable, "-m", "support.spark", json.dumps(own | (settings or {}))],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -73,10 +77,9 @@ def spark_sql(version, server, folder, interpreted=False):
         yield run
 
 
-def serve_statements(uri, warehouse):
+def serve_statements(settings):
     from pyspark.sql import SparkSession
 
-    settings = {"spark.hadoop.hive.metastore.uris": uri, "spark.sql.warehouse.dir": warehouse}
     builder = SparkSession.builder.master("local[1]").config(map=SETTINGS | settings)
     spark = builder.enableHiveSupport().getOrCreate()
     zones = spark._jvm.java.util.TimeZone
@@ -95,4 +98,4 @@ def serve_statements(uri, warehouse):
 
 
 if __name__ == "__main__":
-    serve_statements(*sys.argv[1:])
+    serve_statements(json.loads(sys.argv[1]))

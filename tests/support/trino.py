@@ -10,6 +10,10 @@ from support import DEPS
 from support.processes import free_port, java_command, running, wait_until
 
 HOME = DEPS / "trino/opt/trino-server"
+LAKEHOUSE = [
+    ("iceberg", "iceberg", {}),
+    ("delta", "delta-lake", {"delta.enable-non-concurrent-writes": "true"}),
+]
 
 
 def write_properties(file, settings):
@@ -23,8 +27,11 @@ def has_started(port):
 
 
 @contextmanager
-def trino_sql(server, folder):
-    """Yields a function that runs one statement and returns its rows."""
+def trino_sql(server, folder, lakehouse=False):
+    """Yields a function that runs one statement and returns its rows.
+
+    With `lakehouse`, it also has the catalogs iceberg and delta.
+    """
     port = free_port()
     (folder / "plugin").mkdir()
     (folder / "plugin/hive").symlink_to(HOME / "plugin/hive")
@@ -49,6 +56,10 @@ def trino_sql(server, folder):
             "hive.metastore-stats-cache-ttl": "0s",
         },
     )
+    for name, plugin, settings in LAKEHOUSE if lakehouse else []:
+        (folder / "plugin" / plugin).symlink_to(HOME / "plugin" / plugin)
+        own = {"connector.name": plugin.replace("-", "_"), "hive.metastore.uri": server.uri}
+        write_properties(folder / f"etc/catalog/{name}.properties", own | settings)
     command = [*java_command(folder), "-XX:-UseSerialGC", "-XX:+UseG1GC", "-Xmx2g"]
     command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
     command += ["-cp", f"{HOME}/lib/*", "io.trino.server.TrinoServer"]

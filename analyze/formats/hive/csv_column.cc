@@ -23,7 +23,7 @@ enum CsvForm : unsigned {
   kRealForm = 8,         // With an exponent, or not finite.
   kDateForm = 16,
   kTimestampForm = 32,
-  kTextForm = 64,
+  kValueForm = 64,
   kPointForm = 128,
 };
 
@@ -42,28 +42,28 @@ CsvForm FormOf(std::string_view text) {
   const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
   if (text == "NaN" || digits == "Infinity" || digits == "Inf") return kRealForm;
   if (text.size() >= 10 && text[4] == '-' && text[7] == '-') {
-    if (text.size() == 10) return DateFromText(text, TimeSyntax::kHive) ? kDateForm : kTextForm;
+    if (text.size() == 10) return DateFromText(text, TimeSyntax::kHive) ? kDateForm : kValueForm;
     return RE2::FullMatch({text.data(), text.size()}, kTimestamp) &&
                    TimestampFromText(text, TimeSyntax::kSpark)
                ? kTimestampForm
-               : kTextForm;
+               : kValueForm;
   }
   const bool zero_padded =
       digits.size() > 1 && digits[0] == '0' && std::isdigit(digits[1] & 0x7F) != 0;
-  if (digits.empty() || zero_padded || digits[0] == '+') return kTextForm;
+  if (digits.empty() || zero_padded || digits[0] == '+') return kValueForm;
   if (IntegerFromText(text)) return kIntegerForm;
   if (digits.find_first_not_of("0123456789") == std::string_view::npos) {
-    return DecimalFromText(text, 0) ? kLongIntegerForm : kTextForm;
+    return DecimalFromText(text, 0) ? kLongIntegerForm : kValueForm;
   }
   const auto real = digits.find_first_not_of("0123456789.eE+-") == std::string_view::npos
                         ? FloatingFromText(text, 64)
                         : std::nullopt;
   const size_t mark = digits.find_first_of("eE");
-  if (!real || mark == std::string_view::npos) return real ? kPointForm : kTextForm;
+  if (!real || mark == std::string_view::npos) return real ? kPointForm : kValueForm;
   // A program writes a point, a sign or a small e. Without them, as in 48213E12, it is a code.
   const bool is_code = digits.find_first_of(".e+-") == std::string_view::npos;
   const bool is_zero = digits.substr(0, mark).find_first_not_of("0.") == std::string_view::npos;
-  return is_code || std::isinf(*real) || (*real == 0 && !is_zero) ? kTextForm : kRealForm;
+  return is_code || std::isinf(*real) || (*real == 0 && !is_zero) ? kValueForm : kRealForm;
 }
 
 bool IsHiveTimestamp(std::string_view text) {
@@ -101,7 +101,7 @@ void CsvColumn::Observe(std::string_view value) {
   }
   const CsvForm form = FormOf(value);
   forms_ |= form;
-  if (form != kTextForm) {
+  if (form != kValueForm) {
     ++typed_values_;
     if (form == kIntegerForm || form == kLongIntegerForm || form == kPointForm)
       ObserveDigits(value);

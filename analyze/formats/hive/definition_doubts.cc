@@ -15,7 +15,8 @@ namespace {
 
 // What engines and catalogs note about a table, and what only its writers heed.
 constexpr std::string_view kInertParameters =
-    "auto.purge bucketing_version classification collation column_stats_accurate comment "
+    "auto.purge avro.output.codec "
+    "bucketing_version classification collation column_stats_accurate comment "
     "compression created_by discover.partitions do_not_update_stats external external.table.purge "
     "has_encrypted_data immutable impala.* impala_* last_modified_by last_modified_time numfiles "
     "numfileserasurecoded numpartitions numrows objcapabilities orc.bloom.filter.* orc.compress* "
@@ -29,6 +30,7 @@ constexpr std::string_view kInertParameters =
 
 // Those that layout_options.cc reads or refuses, and those that matter only to nested values.
 constexpr std::string_view kHiveOptions =
+    "avro.schema.literal avro.schema.url "
     "case.insensitive colelction.delim collection.delim dots.in.keys escape.delim escapechar "
     "field.delim hive.serialization.decode.binary.as.base64 ignore.malformed.json "
     "json.binary.format line.delim mapkey.delim mapping.* orc.force.positional.evolution "

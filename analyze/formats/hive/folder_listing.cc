@@ -100,6 +100,19 @@ Listing RequireDataFiles(FileSystems& file_systems, const Location& location) {
   return std::move(*listing);
 }
 
+std::vector<std::string> ListDirectories(FileSystems& file_systems, const Location& location) {
+  const auto [file_system, root] = file_systems.Resolve(location);
+  arrow::fs::FileSelector selector;
+  selector.base_dir = root;
+  selector.allow_not_found = true;
+  std::vector<std::string> names;
+  for (const FileInfo& entry : OrThrow(file_system->GetFileInfo(selector))) {
+    if (entry.IsDirectory()) names.push_back(entry.base_name());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
 void CheckTableRoot(FileSystems& file_systems, const Location& root) {
   for (const char* marker : {"_delta_log", ".hoodie"}) {
     if (Exists(file_systems, root.Child(marker))) IsVisible(marker, root);

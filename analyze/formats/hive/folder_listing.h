@@ -12,6 +12,9 @@ std::optional<Listing> ListDataFiles(FileSystems& file_systems, const Location& 
 // The same, but throws kNotFound.
 Listing RequireDataFiles(FileSystems& file_systems, const Location& location);
 
+// The names of the directories right in it, sorted. None if it does not exist.
+std::vector<std::string> ListDirectories(FileSystems& file_systems, const Location& location);
+
 // Throws as ListDataFiles does for the markers that lie only beside a table's partitions.
 void CheckTableRoot(FileSystems& file_systems, const Location& root);
 

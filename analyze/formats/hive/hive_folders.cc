@@ -7,6 +7,7 @@
 #include "analyze/formats/hive/definition_doubts.h"
 #include "analyze/formats/hive/folder_listing.h"
 #include "analyze/formats/hive/layout_options.h"
+#include "analyze/formats/hive/partition_discovery.h"
 #include "analyze/formats/hive/read_files.h"
 #include "common/bytes.h"
 #include "common/error.h"
@@ -67,6 +68,25 @@ class HiveFolders : public TableFormat {
   }
 
   const std::vector<wire::FieldSchema>& columns() const override { return plan_.columns; }
+
+  Parameters Settings() const override {
+    const auto has_leaves = [&](const wire::StorageDescriptor& descriptor) {
+      try {
+        const Layout layout = LayoutOf(descriptor);
+        return !layout.is_text() || layout.format == Layout::Format::kJson;
+      } catch (const Error&) {
+        return true;  // Nothing of it is read.
+      }
+    };
+    const bool are_read =
+        has_leaves(plan_.table.sd) && std::ranges::all_of(plan_.descriptors, has_leaves);
+    return are_read ? Parameters() : Parameters{{kLeavesParameter, "false"}};
+  }
+
+  std::vector<wire::Partition> FindNewPartitions(const IsKnown& is_known) const override {
+    return FindPartitionFolders(file_systems_, Location::Parse(plan_.table.sd.location),
+                                plan_.table.partitionKeys, is_known);
+  }
 
   void CheckDirectory() const override {
     if (plan_.partition_count > 0)

@@ -9,9 +9,8 @@ namespace statstore::analyze {
 std::unique_ptr<TableFormat> OpenHiveFolders(FileSystems& file_systems,
                                              const wire::AnalysisPlan& plan);
 
-// As DiscoverTable, in known_formats.h.
-DiscoveredTable DiscoverHiveFolders(FileSystems& file_systems, const Location& location,
-                                    const std::string& catalog, const std::string& database,
-                                    const std::string& table_name, const CsvHints& csv);
+// Completes `found`, which has its names and its location. Throws as DiscoverTable does.
+void DiscoverHiveFolders(FileSystems& file_systems, const Location& location, const CsvHints& csv,
+                         DiscoveredTable& found);
 
 }  // namespace statstore::analyze

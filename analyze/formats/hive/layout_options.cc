@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyze/formats/hive/avro_options.h"
 #include "analyze/formats/hive/definition_doubts.h"
 #include "common/error.h"
 #include "common/text.h"
@@ -149,6 +150,8 @@ void SetHiveFormat(const wire::Table& table, const wire::StorageDescriptor& desc
   } else if (serde.ends_with(".OrcSerde") && input.ends_with(".OrcInputFormat")) {
     layout.format = Layout::Format::kOrc;
     layout.by_position = ParameterIsTrue(options, "orc.force.positional.evolution");
+  } else if (serde.ends_with(".AvroSerDe") && input.ends_with(".AvroContainerInputFormat")) {
+    SetAvroOptions(options, layout);
   } else if (input == "org.apache.hadoop.mapred.TextInputFormat") {
     SetHiveLineOptions(serde, options, layout);
   } else {
@@ -235,6 +238,8 @@ void SetSparkFormat(const std::string& provider, const wire::Table& table, Layou
     layout.format = Layout::Format::kParquet;
   } else if (is("orc")) {
     layout.format = Layout::Format::kOrc;
+  } else if (is("avro")) {
+    layout.format = Layout::Format::kAvro;
   } else if (is("csv")) {
     layout.format = Layout::Format::kCsv;
     layout.text.is_hive_text_too = table.sd.inputFormat.ends_with(".TextInputFormat");
@@ -315,8 +320,8 @@ void CheckReadable(const wire::Table& table) {
                 kind);
   };
   const auto marked = [&](std::string_view mark) { return marks.find(mark) != std::string::npos; };
-  if (marked("iceberg")) refuse("an Iceberg");
-  if (marked("delta")) refuse("a Delta");
+  if (marked("iceberg")) refuse("another catalog's Iceberg");
+  if (marked("delta")) refuse("another reader's Delta");
   if (marked("hudi") || marked("hoodie")) refuse("a Hudi");
   if (ParameterIsTrue(table.parameters, "transactional")) refuse("a Hive ACID");
   if (!parameter("storage_handler").empty()) {

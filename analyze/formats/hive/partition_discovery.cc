@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyze/formats/hive/folder_listing.h"
 #include "common/calendar.h"
 #include "common/error.h"
 #include "common/text.h"
@@ -67,6 +68,34 @@ DiscoveredPartitions DiscoverPartitions(const Listing& listing) {
     wire::FieldSchema& key = partitions.keys.emplace_back();
     key.name = (*table_keys)[i];
     key.type = PartitionKeyType(partitions, i);
+  }
+  return partitions;
+}
+
+std::vector<wire::Partition> FindPartitionFolders(FileSystems& file_systems, const Location& root,
+                                                  const std::vector<wire::FieldSchema>& keys,
+                                                  const TableFormat::IsKnown& is_known) {
+  std::vector<std::pair<Location, std::vector<std::string>>> folders{{root, {}}};
+  for (const wire::FieldSchema& key : keys) {
+    const ColumnType type = ColumnType::Parse(key.type).value_or(ColumnType());
+    for (const auto& [parent, values] : std::exchange(folders, {})) {
+      for (const std::string& name : ListDirectories(file_systems, parent)) {
+        const auto term = ParsePartitionTerm(name);
+        if (!term || !EqualsIgnoreCase(term->first, key.name) || term->second.empty() ||
+            (term->second != kDefaultPartition && !ParseCell(term->second, type))) {
+          continue;
+        }
+        folders.emplace_back(parent.Child(name), values).second.push_back(term->second);
+      }
+    }
+  }
+  std::vector<wire::Partition> partitions;
+  for (const auto& [location, values] : folders) {
+    if (is_known(MakePartitionName(keys, values), location)) continue;
+    const auto listing = ListDataFiles(file_systems, location);
+    if (!listing || listing->files.empty()) continue;
+    partitions.emplace_back().values = values;
+    partitions.back().sd.location = location.ToString();
   }
   return partitions;
 }

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyze/formats/listing.h"
-#include "objects_types.h"
+#include "analyze/formats/table_format.h"
 
 namespace statstore::analyze {
 
@@ -18,5 +17,11 @@ struct DiscoveredPartitions {
 
 // Throws kInvalidInput unless every file lies directly in key=value directories of the same keys.
 DiscoveredPartitions DiscoverPartitions(const Listing& listing);
+
+// As TableFormat::FindNewPartitions, below `root`. A directory whose value is not of its key's type
+// is passed over.
+std::vector<wire::Partition> FindPartitionFolders(FileSystems& file_systems, const Location& root,
+                                                  const std::vector<wire::FieldSchema>& keys,
+                                                  const TableFormat::IsKnown& is_known);
 
 }  // namespace statstore::analyze

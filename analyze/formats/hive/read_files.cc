@@ -51,8 +51,6 @@ std::set<std::string> ReadSinkLog(FileSystems& file_systems, const Location& dir
 
 Doubt KeepReadFiles(const Layout& layout, Listing& listing) {
   const bool is_spark = layout.is_spark_source();
-  const bool is_text =
-      layout.format != Layout::Format::kParquet && layout.format != Layout::Format::kOrc;
   Doubt doubt;
   std::erase_if(listing.files, [&](const DataFile& file) {
     if (file.size == 0) return false;
@@ -69,7 +67,7 @@ Doubt KeepReadFiles(const Layout& layout, Listing& listing) {
       doubt.Add({fmt::format("Spark passes over {}, unlike Hive", name), is_spark});
       return is_spark;
     }
-    if (is_text && !HasUnderstoodSuffix(BaseName(name))) {
+    if (layout.is_text() && !HasUnderstoodSuffix(BaseName(name))) {
       doubt.Add(
           Doubt::OfAnyEngine(fmt::format("engines may differ on how a file named {} is compressed; "
                                          "give it a usual suffix, such as .txt or .gz",

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/json.hpp>
-#include <cstdlib>
 
 #include "analyze/formats/hive/definition_doubts.h"
 #include "analyze/formats/hive/folder_listing.h"
@@ -14,15 +13,6 @@
 
 namespace statstore::analyze {
 namespace {
-
-constexpr const char* kTextSerDe = "serde2.lazy.LazySimpleSerDe";
-
-void SetClasses(wire::StorageDescriptor& descriptor, const std::string& input,
-                const std::string& output, const std::string& serde) {
-  descriptor.__set_inputFormat("org.apache.hadoop." + input);
-  descriptor.__set_outputFormat("org.apache.hadoop.hive.ql.io." + output);
-  descriptor.serdeInfo.__set_serializationLib("org.apache.hadoop.hive." + serde);
-}
 
 boost::json::object SparkFieldJson(std::string_view name, const boost::json::value& type) {
   return {{"name", name}, {"type", type}, {"nullable", true}, {"metadata", boost::json::object()}};
@@ -63,13 +53,9 @@ boost::json::value TakeSparkType(std::string_view& text) {
           {"valueContainsNull", true}};
 }
 
-// Until its classes are set again, only Spark can read the table: they are those that Spark gives
-// such a table, with which Hive and Trino fail rather than misread.
+// Until its classes are set again, only Spark can read the table.
 void SetSparkSource(std::string_view provider, wire::Table& table) {
-  SetClasses(table.sd, "mapred.SequenceFileInputFormat", "HiveSequenceFileOutputFormat",
-             kTextSerDe);
-  table.sd.serdeInfo.parameters["path"] = table.sd.location;
-  table.parameters["spark.sql.sources.provider"] = provider;
+  SetSparkOnly(provider, table);
   boost::json::array fields;
   for (const auto* columns : {&table.sd.cols, &table.partitionKeys}) {
     for (const wire::FieldSchema& column : *columns) {
@@ -135,23 +121,18 @@ void RemovePartitionKeys(const std::vector<wire::FieldSchema>& keys, Layout& lay
 
 }  // namespace
 
-DiscoveredTable DiscoverHiveFolders(FileSystems& file_systems, const Location& location,
-                                    const std::string& catalog, const std::string& database,
-                                    const std::string& table_name, const CsvHints& csv) {
+void DiscoverHiveFolders(FileSystems& file_systems, const Location& location, const CsvHints& csv,
+                         DiscoveredTable& found) {
   Listing listing = RequireDataFiles(file_systems, location);
   const DiscoveredPartitions partitions = DiscoverPartitions(listing);
-  DiscoveredTable found{.files = std::ssize(listing.files), .bytes = listing.TotalBytes()};
+  found.files = std::ssize(listing.files);
+  found.bytes = listing.TotalBytes();
   std::erase_if(listing.files, [](const DataFile& file) { return file.size == 0; });
   if (listing.files.empty()) {
     throw Error(ErrorCode::kInvalidInput, "{} holds no data to take columns from",
                 location.ToString());
   }
   const Layout::Format format = DetectFormat(file_systems, listing);
-  if (format != Layout::Format::kCsv && csv != CsvHints()) {
-    throw Error(ErrorCode::kInvalidInput,
-                "--no_header, --columns and --delimiter are for CSV, but {} holds {}",
-                location.ToString(), FormatName(format));
-  }
   InferredSchema schema = format == Layout::Format::kCsv
                               ? InferCsvSchema(file_systems, listing, csv)
                               : InferColumnarSchema(file_systems, listing, format);
@@ -182,28 +163,14 @@ DiscoveredTable DiscoverHiveFolders(FileSystems& file_systems, const Location& l
   }
 
   wire::Table& table = found.table;
-  table.__set_catName(catalog);
-  table.dbName = Lower(database);
-  table.tableName = Lower(table_name);
-  const char* const user = std::getenv("USER");
-  table.__set_owner(user != nullptr ? user : "statstore");
-  table.tableType = "EXTERNAL_TABLE";
-  table.parameters["EXTERNAL"] = "TRUE";
   table.partitionKeys = partitions.keys;
-  table.__isset.sd = table.sd.__isset.serdeInfo = true;
-  table.sd.cols = schema.layout.fields;
-  table.sd.numBuckets = -1;
-  table.sd.__set_location(location.ToString());
+  found.columns = table.sd.cols = schema.layout.fields;
   SetFileFormat(schema, table);
   for (const auto& [directory, values] : partitions.values) {
     wire::Partition& partition = found.partitions.emplace_back();
-    partition.__set_catName(catalog);
-    partition.dbName = table.dbName;
-    partition.tableName = table.tableName;
     partition.values = values;
     partition.sd.location = location.Child(directory).ToString();
   }
-  return found;
 }
 
 }  // namespace statstore::analyze

@@ -1,0 +1,19 @@
+// A commit to a Delta table reaches no metastore. So whoever is about to use the statistics of one
+// first looks whether its log has gone on.
+#pragma once
+
+#include "catalog/core/records.h"
+
+namespace statstore::catalog {
+
+// Whether the table, as it is served, has statistics that a commit may have outdated unseen.
+bool MayBeOutdated(const wire::Table& served);
+
+// Whether the log still ends at the version that was analyzed. It is false too if the server cannot
+// tell. If the log has gone on, the statistics become stale. Call it outside a transaction.
+bool ConfirmSnapshot(Metastore& metastore, const wire::Table& served);
+
+// Spark would plan with these figures in either form, so they are not served once they may be old.
+void WithdrawFigures(wire::Table& served);
+
+}  // namespace statstore::catalog
