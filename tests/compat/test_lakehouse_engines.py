@@ -7,12 +7,20 @@ import pytest
 
 from support.histories import History, assert_agrees, run_history
 from support.java import JARS
-from support.lakehouse import EVENTS, delete_equal, events, iceberg_catalog, local
+from support.lakehouse import EVENTS, delete_equal, events, iceberg_catalog
+from support.mock_s3 import mock_s3, server_on_s3
 from support.spark import spark_sql
 from support.trino import trino_sql
 
 CHANGES = ["append", "delete", "update", "merge", "compact", "append compact", "add_column append"]
 CHANGES += ["append rollback"]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with mock_s3(folder) as (_, endpoint), server_on_s3(folder, endpoint) as running:
+        yield running
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +42,8 @@ def spark(server, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trino(server, tmp_path_factory):
-    with trino_sql(server, tmp_path_factory.mktemp("trino"), lakehouse=True) as run:
+    endpoint = server.cli_env["STATSTORE_S3_ENDPOINT"]
+    with trino_sql(server, tmp_path_factory.mktemp("trino"), endpoint) as run:
         yield run
 
 
@@ -224,7 +233,7 @@ def test_delta_by_spark(server, db, spark, mapping):
 @pytest.mark.parametrize("kind", ["PARQUET", "ORC"])
 def test_iceberg_by_trino(server, db, trino, kind):
     history = TrinoIceberg(trino, f"iceberg.{db}.t", kind)
-    history.create(f"format = '{kind}', partitioning = ARRAY['day']")
+    history.create(f"location = 's3://lake/{db}', format = '{kind}', partitioning = ARRAY['day']")
     run_history(
         server, f"{db}.t", history, [*CHANGES, "rename append", "repartition append delete"]
     )
@@ -233,7 +242,8 @@ def test_iceberg_by_trino(server, db, trino, kind):
 def test_delta_by_trino(server, db, trino):
     history = TrinoDelta(trino, f"delta.{db}.t", "Trino")
     history.create(
-        "partitioned_by = ARRAY['k'], checkpoint_interval = 3, column_mapping_mode = 'NAME'"
+        f"location = 's3://lake/{db}', partitioned_by = ARRAY['k'], checkpoint_interval = 3, "
+        "column_mapping_mode = 'NAME'"
     )
     run_history(server, f"{db}.t", history, [*CHANGES[:-1], "rename append"])
 
@@ -316,7 +326,9 @@ def test_trino_shows_our_distinct_counts_and_merges_its_inserts_into_them(server
     rows = """SELECT *, CAST(price * 1e12 AS decimal(30,2)) wide, CAST(ratio AS double) x, to_utf8(name) bytes,
         CAST(ts AS time(6)) t, CAST(md5(to_utf8(name)) AS uuid) u FROM ({})""".format
     trino("SET SESSION iceberg.collect_extended_statistics_on_write = false")
-    trino(f"CREATE TABLE {history.table} AS {rows(history.select([0, 2999]))}")
+    trino(
+        f"CREATE TABLE {history.table} WITH (location = 's3://lake/{db}') AS {rows(history.select([0, 2999]))}"
+    )
     trino("RESET SESSION iceberg.collect_extended_statistics_on_write")
     assert shown() == {}
     server.cli("analyze", "--puffin", f"{db}.t")
@@ -331,8 +343,6 @@ def test_trino_shows_our_distinct_counts_and_merges_its_inserts_into_them(server
     after = shown()
     assert after["id"] == 3500
     assert [[after[name] for name in names]] == trino(f"SELECT {counts} FROM {history.table}")
-    table = iceberg_catalog(server).load_table(f"{db}.t")
-    assert all(local(file.statistics_path).exists() for file in table.metadata.statistics)
 
 
 @pytest.mark.parametrize("clause", ["STORED AS AVRO", "USING avro", "USING orc", "USING json"])

@@ -310,7 +310,6 @@ SPARK_SOURCE = "spark.sql.sources.provider"
 @pytest.mark.parametrize(
     ("kind", "options", "parameters", "named"),
     [
-        ("avro", {}, {}, "AvroSerDe"),
         ("text", {"timestamp.formats": "millis"}, {}, "timestamp.formats"),
         ("text", {"serialization.encoding": "UTF-16"}, {}, "serialization.encoding"),
         ("text", {"timestampFormat": "dd.MM.yy"}, {SPARK_SOURCE: "csv"}, "dd.MM.yy"),

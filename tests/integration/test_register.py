@@ -2,19 +2,16 @@
 
 import gzip
 import json
-import sys
 from datetime import time
 
-import boto3
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pyarrow import orc
 
 from support.exact import arrow_table, assert_like_duckdb
+from support.mock_s3 import mock_s3, server_on_s3
 from support.objects import DEFAULT_PARTITION
-from support.processes import clean_environment, free_port, is_listening, running
-from support.server import Server
 
 SHOPS = (
     "Id,Name,Price,Opened,Seen,Open,Zip\n"
@@ -164,36 +161,22 @@ def test_the_database_is_created_and_a_table_is_never_replaced(server, client, t
 
 
 def test_files_on_s3(tmp_path):
-    port = free_port()
-    endpoint = f"http://127.0.0.1:{port}"
-    keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
-    env = {name.upper(): value for name, value in keys.items()}
-    env |= {"AWS_REGION": "us-east-1", "STATSTORE_S3_ENDPOINT": endpoint}
     rows = arrow_table("SELECT i AS id, 'n' || i % 7 AS name FROM range(500) t(i)")
     write(tmp_path / "a.parquet", rows.to_pydict())
     write(tmp_path / "a.orc", rows.to_pydict())
     lines = "".join(f"{row['id']},{row['name']}\n" for row in rows.to_pylist())
     write(tmp_path / "a.gz", gzip.compress(f"id,name\n{lines}".encode()))
-    moto = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    with (
-        running(moto, tmp_path / "moto.log", lambda: is_listening(port)),
-        Server(tmp_path, env=env) as server,
-    ):
-        store = boto3.resource("s3", endpoint_url=endpoint, region_name="us-east-1", **keys)
-        bucket = store.create_bucket(Bucket="lake")
-        options = {"env": clean_environment(**env)}
+    with mock_s3(tmp_path) as (bucket, endpoint), server_on_s3(tmp_path, endpoint) as server:
         for name, scheme in (("parquet", "s3"), ("orc", "s3a"), ("gz", "s3a")):
             bucket.upload_file(tmp_path / f"a.{name}", f"{name} files/a.{name}")
-            server.cli("register", name, f"{scheme}://lake/{name} files", **options)
-            server.cli("analyze", f"default.{name}", **options)
+            server.cli("register", name, f"{scheme}://lake/{name} files")
+            server.cli("analyze", f"default.{name}")
             assert_like_duckdb(server.connect(), "default", name, "id bigint; name string", rows)
         for day in ("1", "a%2Fb"):
             bucket.upload_file(tmp_path / "a.parquet", f"days/day={day}/a")
-        server.cli("register", "days", "s3a://lake/days/", **options)
-        server.cli("analyze", "default.days", **options)
-        assert (
-            json.loads(server.cli("--json", "describe", "days", **options).stdout)["rows"] == 1000
-        )
+        server.cli("register", "days", "s3a://lake/days/")
+        server.cli("analyze", "default.days")
+        assert server.json("describe", "days")["rows"] == 1000
 
 
 def test_the_sample_leads_to_a_join_estimate(server, client, tmp_path):

@@ -1,28 +1,21 @@
 """Runs: tasks publish partial statistics, and a commit merges them."""
 
 import pickle
-import random
 from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pytest
 from pyarrow import orc
-from thrift import TSerialization
 
 import statstore
-from statstore.runs import output_of
 from statstore_thrift.analysis import ttypes as a
 from statstore_thrift.requests import ttypes as r
 from statstore_thrift.runs import ttypes as runs
-from statstore_thrift.tasks.ttypes import ScanJob
-from support import BIN
 from support.exact import arrow_table, assert_described_alike
 from support.objects import flags, partition, path_of, set_parameters, table, table_stats
 from support.processes import holding_lock, psql, wait_until
 from support.server import Server
-from support.warehouses import mixed_rows, text_table, write_rows
-
-COLLECTOR = str(BIN / "statstore")
+from support.warehouses import COLLECTOR, analyze_in_tasks, mixed_rows, text_table, write_rows
 
 
 def part(rows, low, high, name=""):
@@ -122,18 +115,6 @@ def test_a_late_attempt_does_not_wait_for_the_commit(postgres, tmp_path):
             with pytest.raises(r.NoSuchObjectException, match="commit has begun"):
                 run.publish("a", part(10, 1, 10), client=server.connect())
         assert run.client.recv_commit_runs()[0].rows == 10
-
-
-def analyze_in_tasks(server, name, *split_flags, between=lambda: None):
-    """As a scheduler would. Returns the number of tasks."""
-    printed = output_of(COLLECTOR, server.uri, ["split", name, *split_flags])
-    job = TSerialization.deserialize(ScanJob(), printed)
-    setup = TSerialization.serialize(job.setup)
-    for task in random.Random(1).sample(job.tasks, len(job.tasks)):
-        output_of(COLLECTOR, server.uri, ["collect"], setup + TSerialization.serialize(task))
-    between()
-    output_of(COLLECTOR, server.uri, ["commit"], setup + TSerialization.serialize(job.commit))
-    return len(job.tasks)
 
 
 def proved(server, name):

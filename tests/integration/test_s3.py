@@ -1,13 +1,11 @@
 import io
 import re
 import socketserver
-import sys
 import threading
 import time
 from types import SimpleNamespace
 from urllib.parse import parse_qs, unquote, urlsplit
 
-import boto3
 import pyarrow as pa
 import pyarrow.orc
 import pyarrow.parquet
@@ -19,32 +17,24 @@ from botocore.credentials import Credentials
 from statstore_thrift.objects import ttypes as o
 from statstore_thrift.requests import ttypes as r
 from support.http_relay import HttpRelay, serving
+from support.mock_s3 import ENVIRONMENT, KEYS, mock_s3
 from support.objects import NO_CONTEXT, partition, set_parameters, table
 from support.processes import (
     clean_environment,
     free_port,
     holding_lock,
-    is_listening,
     psql,
-    running,
     wait_until,
 )
 from support.server import Server
 from support.warehouses import stored_as
 
-KEYS = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
-ENVIRONMENT = {name.upper(): value for name, value in KEYS.items()} | {"AWS_REGION": "us-east-1"}
-
 
 @pytest.fixture(scope="module")
 def lake(tmp_path_factory):
     """The bucket, and a function that makes a server whose warehouse is in it."""
-    folder, port = tmp_path_factory.mktemp("s3"), free_port()
-    endpoint = f"http://127.0.0.1:{port}"
-    moto = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    with running(moto, folder / "moto.log", lambda: is_listening(port)):
-        store = boto3.resource("s3", endpoint_url=endpoint, region_name="us-east-1", **KEYS)
-        bucket = store.create_bucket(Bucket="lake")
+    folder = tmp_path_factory.mktemp("s3")
+    with mock_s3(folder) as (bucket, endpoint):
         flags = ["--warehouse=s3a://lake/wh", f"--s3_endpoint={endpoint}"]
         yield bucket, lambda *more: Server(folder, *flags, *more, env=ENVIRONMENT)
 

@@ -1,17 +1,27 @@
 """Iceberg tables that PyIceberg writes, and Delta tables that delta-rs writes."""
 
 import datetime
+import json
 import uuid
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from deltalake import DeltaTable, write_deltalake
 from pyiceberg.catalog.hive import HiveCatalog
 from pyiceberg.io.pyarrow import schema_to_pyarrow
-from pyiceberg.manifest import DataFile, DataFileContent, ManifestContent, ManifestWriterV2
+from pyiceberg.manifest import (
+    DATA_FILE_TYPE,
+    DataFile,
+    DataFileContent,
+    ManifestContent,
+    ManifestWriterV2,
+)
 from pyiceberg.typedef import Record
+from pyiceberg.types import IntegerType
 
 START = datetime.datetime(2024, 1, 1)
 EVENTS = pa.schema(
@@ -76,7 +86,10 @@ def commit_deletes(table, rows, partition=(), equality_ids=None):
         equality_ids=equality_ids,
     )
     entry.spec_id = table.spec().spec_id
+    # It would write those ids as longs, and Java reads only the specification's ints.
+    ids_type = DATA_FILE_TYPE[2].field(135).field_type.element_field
     with (
+        patch.dict(vars(ids_type), field_type=IntegerType()),
         patch.object(ManifestWriterV2, "content", lambda _: ManifestContent.DELETES),
         patch("pyiceberg.table.snapshots.SnapshotSummaryCollector.add_file"),
         table.transaction() as transaction,
@@ -90,3 +103,40 @@ def delete_equal(table, rows, partition=()):
     schema = table.schema().select(*rows[0])
     deletes = pa.Table.from_pylist(rows, schema_to_pyarrow(schema))
     commit_deletes(table, deletes, partition, [field.field_id for field in schema.fields])
+
+
+def iceberg_table(server, db, ids=None, schema=EVENTS, name="t", **properties):
+    table = iceberg_catalog(server).create_table(f"{db}.{name}", schema, properties=properties)
+    if ids:
+        table.append(events(ids, schema))
+    return table
+
+
+@contextmanager
+def editing_metadata(table):
+    """Yields the JSON of the current file, for what PyIceberg would not write."""
+    file = local(table.metadata_location)
+    metadata = json.loads(file.read_text())
+    yield metadata
+    file.write_text(json.dumps(metadata))
+
+
+def delta_table(server, db, folder, ids, **options):
+    write_deltalake(folder, events(ids), **options)
+    server.cli("register", f"{db}.t", str(folder))
+    return DeltaTable(folder)
+
+
+def commit_actions(folder, *actions):
+    version = max(int(file.stem) for file in folder.glob("_delta_log/" + "?" * 20 + ".json")) + 1
+    (folder / f"_delta_log/{version:020}.json").write_text("\n".join(map(json.dumps, actions)))
+
+
+def first_action(folder, kind):
+    lines = (folder / f"_delta_log/{0:020}.json").read_text().splitlines()
+    return next(action[kind] for action in map(json.loads, lines) if kind in action)
+
+
+def described(server, db):
+    """The columns of the table t, by name."""
+    return {column["name"]: column for column in server.json("describe", f"{db}.t")["columns"]}

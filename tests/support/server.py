@@ -34,6 +34,7 @@ class Server:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.warehouse = self.folder / "data" / "warehouse"
+        self.cli_env = {}
         self._log = self.folder / f"server-{id(self)}.log"
         command = [BIN / "statstored", "--port=0", "--admin_port=0", f"--data_dir={folder}/data"]
         with self._log.open("wb") as log:
@@ -97,7 +98,7 @@ class Server:
             [BIN / "statstore", f"--server={self.uri}", *arguments],
             capture_output=True,
             text=True,
-            **{"env": clean_environment()} | options,
+            **{"env": clean_environment(**self.cli_env)} | options,
         )
         assert result.returncode in ((0, 1) if status is None else (status,)), result.stderr
         return result

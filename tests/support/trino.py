@@ -10,15 +10,28 @@ from support import DEPS
 from support.processes import free_port, java_command, running, wait_until
 
 HOME = DEPS / "trino/opt/trino-server"
-LAKEHOUSE = [
-    ("iceberg", "iceberg", {}),
-    ("delta", "delta-lake", {"delta.enable-non-concurrent-writes": "true"}),
-]
 
 
 def write_properties(file, settings):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+
+
+def add_lakehouse_catalogs(server, folder, s3_endpoint):
+    shared = {
+        "hive.metastore.uri": server.uri,
+        "hive.s3.endpoint": s3_endpoint,
+        "hive.s3.path-style-access": "true",
+        "hive.s3.aws-access-key": "test",
+        "hive.s3.aws-secret-key": "test",
+    }
+    for name, plugin, settings in (
+        ("iceberg", "iceberg", {}),
+        ("delta", "delta-lake", {"delta.enable-non-concurrent-writes": "true"}),
+    ):
+        (folder / "plugin" / plugin).symlink_to(HOME / "plugin" / plugin)
+        own = {"connector.name": plugin.replace("-", "_")}
+        write_properties(folder / f"etc/catalog/{name}.properties", own | shared | settings)
 
 
 def has_started(port):
@@ -27,10 +40,10 @@ def has_started(port):
 
 
 @contextmanager
-def trino_sql(server, folder, lakehouse=False):
+def trino_sql(server, folder, s3_endpoint=None):
     """Yields a function that runs one statement and returns its rows.
 
-    With `lakehouse`, it also has the catalogs iceberg and delta.
+    With `s3_endpoint`, it also has the catalogs iceberg and delta.
     """
     port = free_port()
     (folder / "plugin").mkdir()
@@ -56,10 +69,8 @@ def trino_sql(server, folder, lakehouse=False):
             "hive.metastore-stats-cache-ttl": "0s",
         },
     )
-    for name, plugin, settings in LAKEHOUSE if lakehouse else []:
-        (folder / "plugin" / plugin).symlink_to(HOME / "plugin" / plugin)
-        own = {"connector.name": plugin.replace("-", "_"), "hive.metastore.uri": server.uri}
-        write_properties(folder / f"etc/catalog/{name}.properties", own | settings)
+    if s3_endpoint:
+        add_lakehouse_catalogs(server, folder, s3_endpoint)
     command = [*java_command(folder), "-XX:-UseSerialGC", "-XX:+UseG1GC", "-Xmx2g"]
     command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
     command += ["-cp", f"{HOME}/lib/*", "io.trino.server.TrinoServer"]

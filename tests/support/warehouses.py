@@ -1,14 +1,19 @@
 """Small tables with files, to analyze."""
 
 import json
+import random
 from contextlib import contextmanager
 
 import duckdb
+from thrift import TSerialization
 
+from statstore.runs import output_of
+from statstore_thrift.tasks.ttypes import ScanJob
 from support import BIN
 from support.objects import partition, path_of, table
 from support.processes import running
 
+COLLECTOR = str(BIN / "statstore")
 HIVE = "org.apache.hadoop.hive."
 TEXT_INPUT = "org.apache.hadoop.mapred.TextInputFormat"
 CLASSES = {
@@ -77,3 +82,15 @@ def watching(server, log, *arguments):
             json.loads(line) for line in log.read_text().split("\n")[:-1] if line[0] == "{"
         ]
     assert process.returncode == 0, log.read_text()
+
+
+def analyze_in_tasks(server, name, *split_flags, between=lambda: None):
+    """As a scheduler would. Returns the number of tasks."""
+    printed = output_of(COLLECTOR, server.uri, ["split", name, *split_flags])
+    job = TSerialization.deserialize(ScanJob(), printed)
+    setup = TSerialization.serialize(job.setup)
+    for task in random.Random(1).sample(job.tasks, len(job.tasks)):
+        output_of(COLLECTOR, server.uri, ["collect"], setup + TSerialization.serialize(task))
+    between()
+    output_of(COLLECTOR, server.uri, ["commit"], setup + TSerialization.serialize(job.commit))
+    return len(job.tasks)

@@ -7,7 +7,7 @@
   <packaging>pom</packaging>
   <dependencies>
     <dependency>
-      <groupId>io.delta</groupId><artifactId>delta-spark_4.1_2.13</artifactId><version>4.1.0</version>
+      <groupId>io.delta</groupId><artifactId>delta-spark_4.1_2.13</artifactId><version>4.4.1</version>
       <exclusions>
         <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.apache.parquet</groupId><artifactId>*</artifactId></exclusion>
