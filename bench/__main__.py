@@ -11,6 +11,7 @@ from bench import (
     estimates,
     first_estimate,
     floods,
+    lakehouse,
     metastore_scale,
     metastore_speed,
     upgrade,
@@ -21,6 +22,7 @@ from bench.estimation_folder import default_folder
 def main() -> None:
     benchmarks: dict[str, Callable[[Path], None]] = {
         "analyze": lambda scratch: analyze_speed.run(scratch, not given.no_spark),
+        "lakehouse": lambda scratch: lakehouse.run(scratch, not given.no_spark),
         "cluster": distributed.run_cluster,
         "tasks": distributed.run_tasks,
         "estimates": lambda scratch: estimates.run(
@@ -40,7 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench")
     parser.add_argument("benchmark", nargs="?", choices=benchmarks, help="default: all")
     parser.add_argument(
-        "--no-spark", action="store_true", help="analyze: leave out the slowest peer"
+        "--no-spark", action="store_true", help="analyze, lakehouse: leave out the slowest peer"
     )
     parser.add_argument(
         "--folder", type=Path, help="estimates: your own data and queries, beside TPC-DS"

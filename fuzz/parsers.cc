@@ -1,5 +1,6 @@
-// libFuzzer's entry to each parser that reads what clients send. FUZZ_PARSER chooses one, and its
-// seeds are written to the folder FUZZ_CORPUS. A parser may throw Error; anything else is a fault.
+// libFuzzer's entry to each parser that reads what clients send or tables hold. FUZZ_PARSER chooses
+// one, and its seeds are written to the folder FUZZ_CORPUS. A parser may throw Error; anything else
+// is a fault.
 #include <zstd.h>
 
 #include <cstdlib>
@@ -12,6 +13,7 @@
 #include "cli/statements.h"
 #include "estimator/sql/script.h"
 #include "estimator/test_source.h"
+#include "fuzz/table_files.h"
 #include "security/sasl.h"
 #include "server/transport/message_scanner.h"
 #include "stats/kll_sketch.h"
@@ -133,6 +135,9 @@ Seeds JavaSeeds(std::initializer_list<const char*> kinds, Seeds seeds = {}) {
 }
 
 std::function<void(std::string_view)> ChooseParser() {
+  if (auto parse = FindTableFileParser(std::getenv("FUZZ_PARSER"), std::getenv("FUZZ_TABLES"))) {
+    return parse;
+  }
   const std::map<std::string, std::pair<std::function<void(std::string_view)>, Seeds>> parsers{
       {"message",
        {FuzzMessage,

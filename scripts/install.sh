@@ -105,6 +105,7 @@ install_test_tools() {
 install_bench_tools() {
   install_test_tools
   install_peer
+  need_jars iceberg
   need_requirements bench
   need_folder duckdb-httpfs
   need_folder duckdb-tpcds

@@ -34,7 +34,12 @@ fuzz() {
   need_packages clang-19 libclang-rt-19-dev
   compile_in "$folder" "-DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
     -DSTATSTORE_SANITIZE=address,undefined,fuzzer-no-link" fuzz_parsers
-  ((${#parsers[@]} > 0)) || parsers=(message login filter kryo sketch synopsis query statement)
+  install_test_tools
+  compile statstored statstore python_client
+  PYTHONPATH=$root/tests:$build/python "$python" fuzz/write_tables.py "$folder"
+  export FUZZ_TABLES=$folder/tables ARROW_DEFAULT_MEMORY_POOL=system
+  ((${#parsers[@]} > 0)) || parsers=(message login filter kryo sketch synopsis query statement
+    metadata manifest-list manifest puffin delta-log vector avro)
   for parser in "${parsers[@]}"; do
     mkdir -p "$folder/corpus/$parser"
     say "fuzzing $parser"

@@ -99,7 +99,7 @@ TEST(SynopsisMerger, FindsOneOverlapAmongManyRangesInAnyOrder) {
   for (const bool overlap : {false, true}) {
     std::vector<std::vector<int64_t>> parts(300);
     for (int64_t i = 0; i < 300; ++i) parts[i] = {10 * i, 10 * i + 1, 10 * i + 2};
-    if (overlap) parts[7].push_back(83);
+    if (overlap) parts[7].push_back(81);
     std::ranges::shuffle(parts, random);
     const ColumnSynopsis merged = MergeNumbers(parts, {1, 1});
     EXPECT_EQ(merged.uniqueness == Uniqueness::kProved, !overlap);
@@ -149,7 +149,9 @@ TEST(Synopsis, MergedCountsKeepWithinTheirStatedErrors) {
 TEST(Synopsis, AKeyIsProvedAcrossPartitionsOnlyIfThatFollows) {
   EXPECT_EQ(MergeNumbers({{1, 2, 3}, {4, 5, 6}}, {0, 1}).uniqueness, Uniqueness::kProved);
   EXPECT_EQ(MergeNumbers({{1, 3, 5}, {2, 4, 6}}, {0, 9}).uniqueness, Uniqueness::kProved);
-  EXPECT_EQ(MergeNumbers({{1, 3, 5}, {2, 4, 6}}, {0, 1}).uniqueness, Uniqueness::kWithinPartitions);
+  // Ranges and counts settle neither of these. The rows, which are all kept, do.
+  EXPECT_EQ(MergeNumbers({{1, 3, 5}, {2, 4, 6}}, {0, 1}).uniqueness, Uniqueness::kProved);
+  EXPECT_EQ(MergeNumbers({{1, 3, 5}, {2, 3, 6}}, {0, 1}).uniqueness, Uniqueness::kRepeats);
   EXPECT_EQ(MergeNumbers({{1, 2, 3}, {3, 4, 5}}, {0, 9}).uniqueness, Uniqueness::kRepeats);
   EXPECT_EQ(MergeNumbers({{1, 1}, {4, 5}}, {0, 9}).uniqueness, Uniqueness::kRepeats);
 }

@@ -322,7 +322,7 @@ class ModelWarehouse {
 
   void CommitSnapshot(ModelObject& object) {
     Grow(object);
-    Apply(object, event::SnapshotCommitted());
+    Apply(object, event::SnapshotCommitted{.is_counted = Pick(2) == 0});
   }
 
   void ListNewFiles(ModelObject& object) {

@@ -240,6 +240,8 @@ def test_iceberg_by_trino(server, db, trino, kind):
 
 
 def test_delta_by_trino(server, db, trino):
+    # With it, Trino 434 fails to read a struct's members from a mapped table.
+    trino("SET SESSION delta.projection_pushdown_enabled = false")
     history = TrinoDelta(trino, f"delta.{db}.t", "Trino")
     history.create(
         f"location = 's3://lake/{db}', partitioned_by = ARRAY['k'], checkpoint_interval = 3, "

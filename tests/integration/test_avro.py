@@ -82,7 +82,7 @@ def test_the_tables_schema_gives_defaults(server, client, db):
     avro_table(client, db, 10, "n int; id bigint", {"avro.schema.literal": literal})
     server.cli("analyze", db)
     found = server.json("describe", f"{db}.t")
-    assert [(one["nulls"], one["high"]) for one in found["columns"]] == [(0, 7), (0, 9)]
+    assert [(one["nulls"], one["high"]) for one in found["columns"]] == [(0, "7"), (0, "9")]
     assert "default" in found["doubt"]
 
 

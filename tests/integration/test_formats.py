@@ -13,7 +13,7 @@ import pytest
 from pyarrow import orc
 
 from support.exact import arrow_table, assert_like_duckdb
-from support.objects import table
+from support.objects import table, table_stats
 from support.warehouses import stored_as
 
 EVERY_TYPE = {
@@ -100,7 +100,7 @@ def test_orc(analyze, expect, data, tmp_path):
 
 @pytest.mark.parametrize("kind", ["parquet", "orc"])
 def test_columns_match_by_name_in_any_case_and_may_be_missing_or_nested(
-    analyze, expect, tmp_path, kind
+    analyze, expect, client, db, tmp_path, kind
 ):
     write = pq.write_table if kind == "parquet" else orc.write_table
     nested = [{"id": 50, "tags": ["x"]}, None]
@@ -108,8 +108,10 @@ def test_columns_match_by_name_in_any_case_and_may_be_missing_or_nested(
     write(pa.table({"Name": ["a", "bcd"], "extra": nested, "id": [3, 2**40]}), tmp_path / "new")
     write(pa.table({"other": [1]}), tmp_path / "unrelated")
     write(pairs((1, "a")).slice(0, 0), tmp_path / "rowless")
-    result = analyze(kind, "id int; extra struct<id:bigint,tags:array<string>>; name string")
-    assert "extra" in result.stdout + result.stderr
+    columns = "id int; extra struct<id:bigint,tags:array<string>>; name string; list array<int>"
+    assert "list" in analyze(kind, columns).stderr
+    leaf = table_stats(client, db, "t", "extra.id")["extra.id"]
+    assert (leaf.highValue, leaf.numNulls) == (50, 3)
     expect(PAIR, pairs((1, None), (2, None), (3, "a"), (None, "bcd"), (None, None)))
 
 

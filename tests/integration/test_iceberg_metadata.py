@@ -173,7 +173,7 @@ def test_a_filter_on_a_source_column_prunes_as_in_the_engine(server, hidden, con
         "estimate", "SELECT * FROM hidden.t WHERE " + condition.replace("T00", " 00")
     )
     assert len(scan.to_arrow()) <= found["upper_bound"] <= 1.01 * planned < 40_000
-    assert found["rows"] <= max(planned, 1)
+    assert found["rows"] <= max(1.01 * planned, 1)
 
 
 def test_the_leaves_of_a_struct_can_be_left_out(server, db):

@@ -76,12 +76,13 @@ def test_estimates_need_no_data_files(server, db, people):
 
 
 def test_across_partitions_a_key_is_proved_only_if_that_follows(server, db, keys, tmp_path):
-    query = """SELECT i AS ranged, i * 7919 % 200003 AS mixed, i % 50000 AS within,
-        i // 50000 AS p FROM range(200000) t(i)"""
+    query = """SELECT i AS ranged, i * 7919 % 200003 AS whole, whole || repeat('x', 99) AS mixed,
+        i % 50000 AS within, i // 50000 AS p FROM range(200000) t(i)"""
     parquet_table(server, db, "t", tmp_path, query, "p")
     server.cli("analyze", db, "--groups=within,p")
     assert keys("t") == {
         "ranged": "proved",
+        "whole": "proved",
         "mixed": "likely",
         "mixed,p": "proved",
         "within,p": "proved",

@@ -138,11 +138,9 @@ def test_one_large_file_in_many_tasks_gives_what_one_scan_does(server, db, tmp_p
     assert_described_alike(
         server.json("describe", f"{db}.split"), server.json("describe", f"{db}.local")
     )
-    # Disjoint ranges prove `id`. No task can tell that `scattered` does not repeat in another.
-    assert (proved(server, f"{db}.local"), proved(server, f"{db}.split")) == (
-        [["id"], ["scattered"]],
-        [["id"]],
-    )
+    # Disjoint ranges prove `id`. The tasks keep `scattered` whole, so their merge can check it.
+    for name in ("local", "split"):
+        assert proved(server, f"{db}.{name}") == [["id"], ["scattered"]]
     assert server.json("analyze", f"{db}.split")["partitions_skipped"] == 1
 
 

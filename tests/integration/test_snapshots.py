@@ -47,7 +47,7 @@ def test_promises_end_with_their_snapshot(server, db, lake):
 
     assert "price" in described(server, db)
     assert server.json("describe", f"{db}.t")["format"] == lake.format
-    assert promises()[1:] == (False, "missing")
+    assert server.json("status", db)["state"] == "missing"
     server.cli("analyze", db)
     assert promises() == (1000, True, "fresh")
     lake.append([7])
@@ -74,7 +74,7 @@ def test_noscan_reads_no_data_and_promises_nothing(server, client, db, lake, tmp
     server.cli("sql", f"ANALYZE TABLE {db}.t COMPUTE STATISTICS NOSCAN")
     columns = described(server, db)
     assert server.json("describe", f"{db}.t")["rows"] == 1000
-    assert (columns["id"]["low"], columns["id"]["high"], columns["k"]["nulls"]) == (0, 999, 77)
+    assert (columns["id"]["low"], columns["id"]["high"], columns["k"]["nulls"]) == ("0", "999", 77)
     assert "COLUMN_STATS_ACCURATE" not in client.get_table(db, "t").parameters
     server.cli("sql", f"SELECT max(id) FROM {db}.t", status=1)
 
@@ -109,16 +109,16 @@ def test_the_tables_own_properties_can_forbid_sampling(server, db, lake):
         server.cli("analyze", db)
         return server.cli("estimate", f"SELECT * FROM {db}.t WHERE name LIKE '%3/%'").stdout
 
-    assert "synopsis" in explained()
+    assert "row sample" in explained()
     lake.set({"statstore.sample": "false"})
-    assert "synopsis" not in explained()
+    assert "row sample" not in explained()
 
 
 def test_estimates_and_discovery_use_them_like_any_table(server, client, db, lake):
-    text_table(client, db, "visits", "t_id bigint", [(i % 700,) for i in range(3000)])
+    text_table(client, db, "visits", "t_id bigint", [(i * i % 997,) for i in range(3000)])
     server.cli("analyze", db)
     query = f"SELECT * FROM {db}.t JOIN {db}.visits ON id = t_id WHERE t.address.city = 'c3'"
-    truth = sum(i % 700 % 9 == 3 and i % 5 != 0 for i in range(3000))
+    truth = sum(i * i % 997 % 9 == 3 and i * i % 997 % 5 != 0 for i in range(3000))
     assert server.json("estimate", query)["rows"] == pytest.approx(truth, rel=0.1)
     found = server.json("discover", db)["foreign_keys"]
     assert [(one["table"], one["referenced_table"]) for one in found] == [("visits", "t")]

@@ -14,14 +14,12 @@ from deltalake import DeltaTable, write_deltalake
 from pyiceberg.catalog.hive import HiveCatalog
 from pyiceberg.io.pyarrow import schema_to_pyarrow
 from pyiceberg.manifest import (
-    DATA_FILE_TYPE,
     DataFile,
     DataFileContent,
     ManifestContent,
     ManifestWriterV2,
 )
 from pyiceberg.typedef import Record
-from pyiceberg.types import IntegerType
 
 START = datetime.datetime(2024, 1, 1)
 EVENTS = pa.schema(
@@ -86,16 +84,19 @@ def commit_deletes(table, rows, partition=(), equality_ids=None):
         equality_ids=equality_ids,
     )
     entry.spec_id = table.spec().spec_id
-    # It would write those ids as longs, and Java reads only the specification's ints.
-    ids_type = DATA_FILE_TYPE[2].field(135).field_type.element_field
     with (
-        patch.dict(vars(ids_type), field_type=IntegerType()),
         patch.object(ManifestWriterV2, "content", lambda _: ManifestContent.DELETES),
         patch("pyiceberg.table.snapshots.SnapshotSummaryCollector.add_file"),
         table.transaction() as transaction,
         transaction.update_snapshot().fast_append() as append,
     ):
         append.append_data_file(entry)
+    # It declares those ids as longs, and Java reads only ints. Both are encoded alike.
+    for manifest in local(table.location()).glob("metadata/*-m0.avro"):
+        declared = b'"element-id": 136, "items": '
+        manifest.write_bytes(
+            manifest.read_bytes().replace(declared + b'"long"', declared + b' "int"')
+        )
 
 
 def delete_equal(table, rows, partition=()):

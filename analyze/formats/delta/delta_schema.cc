@@ -9,7 +9,7 @@
 namespace statstore::analyze {
 namespace {
 
-// Returns whether columns may be mapped.
+// Returns whether columns may be mapped. Trino 434 maps them without listing that feature.
 bool CheckProtocol(const Json& protocol) {
   static const std::set<std::string_view> kKnown{
       "columnMapping",       "deletionVectors",      "timestampNtz",
@@ -18,12 +18,10 @@ bool CheckProtocol(const Json& protocol) {
       "variantType",         "variantType-preview"};
   const int64_t version = protocol["minReaderVersion"].Integer();
   if (version < 1 || version > 3) RefuseFeature("Delta's reader version", std::to_string(version));
-  bool maps_columns = version == 2;
   for (const Json& feature : protocol["readerFeatures"].Items()) {
     if (!kKnown.contains(feature.Text())) RefuseFeature("the Delta feature", feature.Text());
-    maps_columns |= feature.Text() == "columnMapping";
   }
-  return maps_columns;
+  return version >= 2;
 }
 
 class DeltaFields {
