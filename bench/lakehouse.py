@@ -1,5 +1,6 @@
 """Iceberg and Delta tables beside plain Parquet, and tables of very many files."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -49,22 +50,25 @@ def spark_seconds(server: Server, scratch: Path) -> float:
         return median_seconds(lambda: run(call), 3)
 
 
-def measure_lineitem(server: Server, scratch: Path, with_spark: bool) -> None:
-    """All three tables have the same file."""
-    plain = datasets.tpch(1) / "lineitem"
-    (file,) = plain.iterdir()
-    server.cli("register", "plain", str(plain))
+def measure_lineitem(server: Server, scratch: Path, times: int, with_spark: bool) -> None:
+    """All three tables have the same files."""
+    (file,) = (datasets.tpch(1) / "lineitem").iterdir()
+    (scratch / "plain").mkdir()
+    files = [str(shutil.copy(file, scratch / f"plain/{copy}.parquet")) for copy in range(times)]
+    server.cli("register", "plain", str(scratch / "plain"))
     rows = pq.ParquetFile(file)
     iceberg = iceberg_table(server, "default", schema=rows.schema_arrow, name="iceberg")
-    iceberg.add_files([str(file)])
-    convert_to_deltalake(shutil.copytree(plain, scratch / "delta"))
+    iceberg.add_files(files)
+    convert_to_deltalake(
+        shutil.copytree(scratch / "plain", scratch / "delta", copy_function=os.link)
+    )
     server.cli("register", "delta", str(scratch / "delta"))
     names = ["plain", "iceberg", "delta"]
     forced = [partial(server.cli, "analyze", "--force", f"default.{name}") for name in names]
-    rounds = [[median_seconds(work, 1) for work in forced] for _ in range(7)]
+    rounds = [[median_seconds(work, 1) for work in forced] for _ in range(5)]
     full = dict(zip(names, map(statistics.median, zip(*rounds, strict=True)), strict=True))
     spark = spark_seconds(server, scratch) if with_spark else None
-    more = pq.read_table(file)[: rows.metadata.num_rows // 100]
+    more = pq.read_table(file)[: rows.metadata.num_rows * times // 100]
     appends = {
         "iceberg": lambda: iceberg.refresh().append(more),
         "delta": lambda: write_deltalake(scratch / "delta", more, mode="append"),
@@ -83,7 +87,7 @@ def measure_lineitem(server: Server, scratch: Path, with_spark: bool) -> None:
                 f"{format_seconds(again)} ({again / full[name]:.1%})",
             ]
         )
-    print_table("ANALYZE of lineitem", table)
+    print_table(f"ANALYZE of {times} × lineitem", table)
 
 
 def write_many_iceberg_files(server: Server) -> None:
@@ -142,6 +146,8 @@ def measure_metadata(server: Server, scratch: Path) -> None:
 
 
 def run(scratch: Path, with_spark: bool) -> None:
+    for times in (1, 4):
+        with Server(scratch / str(times)) as server:
+            measure_lineitem(server, server.folder, times, with_spark and times == 1)
     with Server(scratch) as server:
-        measure_lineitem(server, scratch, with_spark)
         measure_metadata(server, scratch)

@@ -39,7 +39,7 @@ struct HiddenPartition {
   int64_t count = 1;
 };
 
-// Joins neighbours, if there are more than 4,096. docs/lakehouse.md gives the format.
+// Joins neighbours, if there are more than 4,096. docs/architecture.md gives the format.
 std::string SerializeHiddenPartitions(std::vector<HiddenPartition> partitions);
 // None for damaged bytes, and for a later format version.
 std::vector<HiddenPartition> ParseHiddenPartitions(std::string_view bytes);

@@ -100,6 +100,10 @@ void ColumnCollector::Flush() {
   std::vector<int64_t> used;
   if (!counter_ && !type_.has_bytes()) used.reserve(tallies_.size());
   for (size_t code = 0; code < tallies_.size(); ++code) {
+    const size_t later = code + FrequencyCounter::kLookAhead;
+    if (counter_ && later < dictionary_->numbers.size()) {
+      counter_->Prefetch(HiveHashInteger(dictionary_->numbers[later]));
+    }
     const int64_t count = tallies_[code];
     if (count == 0) continue;
     if (type_.has_bytes()) {

@@ -23,7 +23,6 @@ FrequencyCounter::FrequencyCounter(const ColumnType& type, KeyLimits limits, siz
       duplicates_(capacity * kHashesPerEntry) {}
 
 void FrequencyCounter::AddEach(std::span<const int64_t> cells) {
-  constexpr size_t kLookAhead = 12;
   for (size_t i = 0; i < cells.size();) {
     if (i + kLookAhead < cells.size()) table_.Prefetch(HiveHashInteger(cells[i + kLookAhead]));
     // A column that the rows are sorted by has runs.

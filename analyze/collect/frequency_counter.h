@@ -36,6 +36,8 @@ class FrequencyCounter {
     Added(count);
   }
   void AddEach(std::span<const int64_t> cells);
+  // How many values ahead to prefetch.
+  static constexpr size_t kLookAhead = 12;
   void Prefetch(uint64_t hash) const { table_.Prefetch(hash); }
   void Add(std::string_view kept, uint64_t hash, int64_t count) {
     table_.Add(hash, count, kept);

@@ -1,7 +1,6 @@
 // Finding a batch's values by row.
 #pragma once
 
-#include <array>
 #include <cstring>
 #include <optional>
 #include <span>
@@ -48,10 +47,9 @@ class RowCursor {
     if (!Seek(row)) {
       kept += '\0';
     } else if (cells_.bytes.empty()) {
-      std::array<char, 1 + sizeof(int64_t)> cell{1};
       const int64_t value = number();
-      std::memcpy(&cell[1], &value, sizeof value);
-      kept.append(cell.data(), cell.size());
+      kept += '\1';
+      kept.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else {
       const size_t size = text().size();
       AppendVarint(kept,

@@ -49,27 +49,42 @@ RowSampler::RowSampler(std::vector<KeptColumn> columns, size_t most_rows)
 
 void RowSampler::Reservoir::Cut() {
   if (rows.size() <= capacity) return;
-  const auto end = rows.begin() + static_cast<std::ptrdiff_t>(capacity);
-  std::ranges::nth_element(rows, end, {}, &Row::rank);
-  worst = std::min(worst, end->rank);
-  rows.erase(end, rows.end());
+  std::vector<Rank> ranks(rows.size());
+  std::ranges::transform(rows, ranks.begin(), &Row::rank);
+  std::ranges::nth_element(ranks, ranks.begin() + static_cast<std::ptrdiff_t>(capacity));
+  worst = std::min(worst, ranks[capacity]);
+  std::erase_if(rows, [&](const Row& row) { return row.rank >= worst; });
+  size_t end = 0;
+  for (Row& row : rows) {
+    std::memmove(&cells[end], &cells[row.begin], row.size);
+    row.begin = std::exchange(end, end + row.size);
+  }
+  cells.resize(end);
 }
 
-size_t RowSampler::Reservoir::RowsPerKey() {
-  std::ranges::sort(rows, {}, &Row::rank);
-  size_t keys = 1;
-  for (size_t i = 1; i < rows.size(); ++i) keys += rows[i].rank.first != rows[i - 1].rank.first;
-  return rows.size() / keys;
+size_t RowSampler::Reservoir::RowsPerKey() const {
+  boost::unordered_flat_set<uint64_t> keys;
+  for (const Row& row : rows) keys.insert(row.rank.first);
+  return rows.size() / std::max<size_t>(keys.size(), 1);
 }
 
 RowSampler::RankedRows RowSampler::Reservoir::Choose(const Batch& batch, uint64_t seed) const {
   RankedRows chosen;
+  Rank limit = worst;
+  bool is_in_order = true;
+  const auto keep_best = [&] {
+    std::ranges::nth_element(chosen, chosen.begin() + static_cast<std::ptrdiff_t>(capacity));
+    limit = chosen[capacity].first;
+    chosen.resize(capacity);
+    is_in_order = false;
+  };
   const auto choose = [&](const auto& first_of) {
     for (size_t row = 0; row < batch.rows; ++row) {
       const std::optional<uint64_t> first = first_of(row);
-      if (!first || *first > worst.first) continue;
-      if (const Rank rank{*first, Scramble(seed + row)}; rank < worst) {
+      if (!first || *first > limit.first) continue;
+      if (const Rank rank{*first, Scramble(seed + row)}; rank < limit) {
         chosen.emplace_back(rank, row);
+        if (chosen.size() > 3 * capacity) keep_best();
       }
     }
   };
@@ -85,11 +100,8 @@ RowSampler::RankedRows RowSampler::Reservoir::Choose(const Batch& batch, uint64_
                               : std::nullopt;
     });
   }
-  if (chosen.size() > capacity) {
-    std::ranges::nth_element(chosen, chosen.begin() + static_cast<std::ptrdiff_t>(capacity));
-    chosen.resize(capacity);
-    std::ranges::sort(chosen, {}, [](const auto& one) { return one.second; });
-  }
+  if (chosen.size() > capacity) keep_best();
+  if (!is_in_order) std::ranges::sort(chosen, {}, [](const auto& one) { return one.second; });
   return chosen;
 }
 
@@ -112,11 +124,10 @@ bool RowSampler::Offer(const Batch& batch, uint64_t seed, Reservoir& reservoir) 
   std::vector<RowCursor> cursors;
   cursors.reserve(columns_.size());
   for (const KeptColumn& column : columns_) cursors.emplace_back(batch.columns[column.index]);
-  std::string cells;
   for (const auto& [rank, row] : chosen) {
-    cells.clear();
-    for (RowCursor& cursor : cursors) cursor.Keep(row, cells);
-    reservoir.rows.push_back({rank, cells});
+    const size_t begin = reservoir.cells.size();
+    for (RowCursor& cursor : cursors) cursor.Keep(row, reservoir.cells);
+    reservoir.rows.push_back({rank, begin, reservoir.cells.size() - begin});
   }
   if (reservoir.rows.size() <= reservoir.capacity * 3 / 2) return true;
   reservoir.Cut();
@@ -149,7 +160,12 @@ void RowSampler::Merge(RowSampler&& other) {
   };
   std::erase_if(reservoirs_, [&](auto& own) { return twin_of(own) == taken.reservoirs_.end(); });
   for (Reservoir& reservoir : reservoirs_) {
-    std::ranges::move(twin_of(reservoir)->rows, std::back_inserter(reservoir.rows));
+    Reservoir& twin = *twin_of(reservoir);
+    twin.Cut();
+    for (const Row& row : twin.rows) {
+      reservoir.rows.push_back({row.rank, reservoir.cells.size() + row.begin, row.size});
+    }
+    reservoir.cells += twin.cells;
     reservoir.Cut();
   }
 }
@@ -159,19 +175,20 @@ void RowSampler::Finish(size_t rows, bool with_largest, Synopsis& synopsis) && {
   std::vector<const Reservoir*> keyed;
   for (Reservoir& reservoir : reservoirs_) {
     reservoir.Cut();
-    const bool is_key = reservoir.RowsPerKey() <= kMostRowsPerKey;
+    std::ranges::sort(reservoir.rows, {}, &Row::rank);
     if (reservoir.choice == Choice::kLargest && with_largest &&
         std::cmp_less(rows, synopsis.rows)) {
       largest.push_back(&reservoir);
     }
-    if (reservoir.choice == Choice::kByKeyRank && is_key && keyed.size() < kMostKeyColumns &&
+    if (reservoir.choice == Choice::kByKeyRank && reservoir.RowsPerKey() <= kMostRowsPerKey &&
+        keyed.size() < kMostKeyColumns &&
         std::cmp_less(rows, synopsis.rows / kLeastRowsPerSampled)) {
       keyed.push_back(&reservoir);
     }
   }
 
   // The kinds take turns, so that the first outliers are a smaller sample of the same make.
-  std::vector<std::pair<double, const Row*>> outliers;
+  std::vector<std::pair<double, std::string_view>> outliers;
   boost::unordered_flat_set<uint64_t> taken;
   for (const auto& [sources, most] :
        {std::pair(largest, rows / kRowsPerLargest), std::pair(keyed, rows / kRowsPerKeyed)}) {
@@ -180,26 +197,33 @@ void RowSampler::Finish(size_t rows, bool with_largest, Synopsis& synopsis) && {
       for (const Reservoir* source : sources) {
         if (place < source->rows.size() && outliers.size() < first + most &&
             taken.insert(source->rows[place].rank.second).second) {
-          outliers.emplace_back(outliers.size() - first, &source->rows[place]);
+          outliers.emplace_back(outliers.size() - first, source->CellsOf(source->rows[place]));
         }
       }
     }
     const auto own = std::span(outliers).subspan(first);
-    for (auto& [turn, row] : own) turn /= static_cast<double>(own.size());
+    for (auto& [turn, cells] : own) turn /= static_cast<double>(own.size());
   }
   std::ranges::stable_sort(outliers, {}, [](const auto& one) { return one.first; });
 
   std::vector<ByteReader> sample;
   sample.reserve(rows);
-  for (const auto& [turn, row] : outliers) sample.emplace_back(row->cells);
+  for (const auto& [turn, cells] : outliers) sample.emplace_back(cells);
   for (const Row& row : reservoirs_[0].rows) {
-    if (sample.size() < rows && !taken.contains(row.rank.second)) sample.emplace_back(row.cells);
+    if (sample.size() < rows && !taken.contains(row.rank.second)) {
+      sample.emplace_back(reservoirs_[0].CellsOf(row));
+    }
   }
   synopsis.outliers = outliers.size();
   synopsis.weights.assign(synopsis.outliers, 1);
   synopsis.weights.resize(
       sample.size(), static_cast<float>(static_cast<double>(synopsis.rows - synopsis.outliers) /
                                         static_cast<double>(sample.size() - synopsis.outliers)));
+  // Each column takes a pass over the rows, which is much quicker if they lie in that order.
+  std::string ordered;
+  for (ByteReader row : sample) ordered += row.Take(row.remaining());
+  for (ByteReader all(ordered); ByteReader & row : sample)
+    row = ByteReader(all.Take(row.remaining()));
   for (const KeptColumn& column : columns_) {
     std::vector<std::optional<Cell>> values(sample.size());
     for (size_t i = 0; i < sample.size(); ++i) values[i] = ReadKept(sample[i], column.type);

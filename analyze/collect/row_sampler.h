@@ -32,20 +32,24 @@ class RowSampler {
   using RankedRows = std::vector<std::pair<Rank, size_t>>;
   struct Row {
     Rank rank;
-    std::string cells;
+    // Its place in Reservoir::cells.
+    size_t begin;
+    size_t size;
   };
   struct Reservoir {
     Choice choice;
     size_t column = 0;
     size_t capacity = 0;
+    // In the order of their cells, until Finish sorts them.
     std::vector<Row> rows;
+    std::string cells;
     Rank worst{UINT64_MAX, UINT64_MAX};
 
     // The rows of the batch that it would keep, ascending.
     RankedRows Choose(const Batch& batch, uint64_t seed) const;
     void Cut();
-    // Sorts the rows.
-    size_t RowsPerKey();
+    size_t RowsPerKey() const;
+    std::string_view CellsOf(const Row& row) const { return {&cells[row.begin], row.size}; }
   };
 
   // Returns false for a column that turns out to be no key.

@@ -239,15 +239,14 @@ def test_iceberg_by_trino(server, db, trino, kind):
     )
 
 
-def test_delta_by_trino(server, db, trino):
-    # With it, Trino 434 fails to read a struct's members from a mapped table.
-    trino("SET SESSION delta.projection_pushdown_enabled = false")
-    history = TrinoDelta(trino, f"delta.{db}.t", "Trino")
-    history.create(
-        f"location = 's3://lake/{db}', partitioned_by = ARRAY['k'], checkpoint_interval = 3, "
-        "column_mapping_mode = 'NAME'"
-    )
-    run_history(server, f"{db}.t", history, [*CHANGES[:-1], "rename append"])
+@pytest.mark.parametrize(
+    ("setting", "steps"),
+    [("partitioned_by = ARRAY['k']", []), ("column_mapping_mode = 'NAME'", ["rename append"])],
+)
+def test_delta_by_trino(server, db, trino, setting, steps):
+    history = TrinoDelta(trino, f"delta.{db}.t", setting)
+    history.create(f"location = 's3://lake/{db}', checkpoint_interval = 3, {setting}")
+    run_history(server, f"{db}.t", history, [*CHANGES[:-1], *steps])
 
 
 def test_equality_deletes_as_spark_reads_them(server, db, spark):

@@ -5,8 +5,8 @@
 
 namespace statstore::analyze {
 
-// Throws kUnsupported, naming the kind, for a table whose files do not tell its rows: a view, or an
-// Iceberg, Delta, Hudi or ACID table.
+// Throws kUnsupported, naming the kind, for a table whose files do not tell its rows: a view, a
+// Hudi or ACID table, or one of Iceberg or Delta that FormatOf does not know as such.
 void CheckReadable(const wire::Table& table);
 
 // `descriptor` is the table's or one of its partitions'. `fields` are the table's true data
