@@ -177,6 +177,8 @@ class TrinoIceberg(ByTrino):
 
 
 class TrinoDelta(ByTrino):
+    TIMES = ByTrino.TIMES.replace(".000001", ".001 UTC")
+
     def snapshot(self):
         return self.run(f"SELECT max(version) FROM {self.history('history')}")[0][0]
 
@@ -239,14 +241,16 @@ def test_iceberg_by_trino(server, db, trino, kind):
     )
 
 
-@pytest.mark.parametrize(
-    ("setting", "steps"),
-    [("partitioned_by = ARRAY['k']", []), ("column_mapping_mode = 'NAME'", ["rename append"])],
-)
-def test_delta_by_trino(server, db, trino, setting, steps):
-    history = TrinoDelta(trino, f"delta.{db}.t", setting)
-    history.create(f"location = 's3://lake/{db}', checkpoint_interval = 3, {setting}")
-    run_history(server, f"{db}.t", history, [*CHANGES[:-1], *steps])
+def test_delta_by_trino(server, db, trino):
+    history = TrinoDelta(trino, f"delta.{db}.t", "Trino")
+    mapped = "column_mapping_mode = 'NAME', checkpoint_interval = 3"
+    history.create(f"location = 's3://lake/{db}', partitioned_by = ARRAY['k'], {mapped}")
+    run_history(server, f"{db}.t", history, [*CHANGES[:-1], "rename append"])
+
+    # With this type, Trino leaves the mapping out of the protocol, and cannot read its own rows.
+    rows = "SELECT 1 id, TIMESTAMP '2024-01-01 00:00:00' ts"
+    trino(f"CREATE TABLE delta.{db}.odd WITH ({mapped}) AS {rows}")
+    assert "does not allow" in server.cli("analyze", f"{db}.odd", status=1).stderr
 
 
 def test_equality_deletes_as_spark_reads_them(server, db, spark):

@@ -17,7 +17,7 @@ def value_of(text, kind):
     if kind in ("double", "float"):
         return float(text)
     if kind.startswith("timestamp"):
-        return datetime.datetime.fromisoformat(text).replace(tzinfo=None)
+        return datetime.datetime.fromisoformat(text.removesuffix(" UTC")).replace(tzinfo=None)
     return text.lower() if kind == "boolean" else text
 
 

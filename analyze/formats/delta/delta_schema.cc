@@ -9,7 +9,7 @@
 namespace statstore::analyze {
 namespace {
 
-// Returns whether columns may be mapped. Trino 434 maps them without listing that feature.
+// Returns whether columns may be mapped.
 bool CheckProtocol(const Json& protocol) {
   static const std::set<std::string_view> kKnown{
       "columnMapping",       "deletionVectors",      "timestampNtz",
@@ -18,10 +18,12 @@ bool CheckProtocol(const Json& protocol) {
       "variantType",         "variantType-preview"};
   const int64_t version = protocol["minReaderVersion"].Integer();
   if (version < 1 || version > 3) RefuseFeature("Delta's reader version", std::to_string(version));
+  bool maps_columns = version == 2;
   for (const Json& feature : protocol["readerFeatures"].Items()) {
     if (!kKnown.contains(feature.Text())) RefuseFeature("the Delta feature", feature.Text());
+    maps_columns |= feature.Text() == "columnMapping";
   }
-  return version >= 2;
+  return maps_columns;
 }
 
 class DeltaFields {
@@ -111,8 +113,10 @@ DeltaSchema DeltaSchema::Read(std::string_view protocol, std::string_view metada
   }
   const std::string mode =
       Lower(FindParameter(schema.properties, "delta.columnMapping.mode").value_or("none"));
-  if (mode != "none" && (!may_map || (mode != "name" && mode != "id"))) {
-    RefuseFeature("under this protocol the column mapping", mode);
+  if (mode != "none" && mode != "name" && mode != "id") RefuseFeature("the column mapping", mode);
+  // Trino 434 can make such a table, and then reads and writes it without the mapping.
+  if (mode != "none" && !may_map) {
+    RefuseFeature("a table whose protocol does not allow its column mapping", mode);
   }
   Layout& layout = schema.layout;
   layout.format = Layout::Format::kParquet;
