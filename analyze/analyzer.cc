@@ -10,7 +10,13 @@ namespace {
 
 void RegisterNewPartitions(const RunContext& run, const TableRequest& request,
                            const std::string& name) {
-  const int64_t added = AddNewPartitions(run.client, run.file_systems, request.plan);
+  const NewPartitions found = AddNewPartitions(run.client, run.file_systems, request.plan);
+  for (const std::string& misfit : found.misfits) {
+    run.observer.Noted(
+        name, "",
+        fmt::format("{} is not added, as it names no value of the partition key", misfit));
+  }
+  const int64_t added = std::ssize(found.partitions);
   run.report.added_partitions += added;
   if (added > 0)
     run.observer.Noted(name, "", fmt::format("added {} partition{}", added, added == 1 ? "" : "s"));

@@ -65,7 +65,7 @@ struct Report {
   int64_t commits = 0;
   int64_t added_partitions = 0;
   // Whether an unpartitioned table had no files, or has commits that the catalog does not see.
-  bool changes_unseen = false;
+  bool needs_polling = false;
   bool interrupted = false;
 };
 

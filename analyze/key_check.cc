@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "analyze/table_settings.h"
 #include "analyze/targets.h"
 #include "stats/partition_name.h"
 

@@ -8,8 +8,8 @@
 
 namespace statstore::analyze {
 
-std::vector<wire::Partition> FindNewPartitions(Client& client, FileSystems& file_systems,
-                                               const wire::AnalysisPlanRequest& table) {
+NewPartitions FindNewPartitions(Client& client, FileSystems& file_systems,
+                                const wire::AnalysisPlanRequest& table) {
   const wire::AnalysisPlan plan = PlanWithoutTargets(client, table);
   if (plan.table.partitionKeys.empty()) return {};
   std::unordered_set<std::string> names;
@@ -52,12 +52,13 @@ void AddPartitions(Client& client, const wire::Table& table,
   });
 }
 
-int64_t AddNewPartitions(Client& client, FileSystems& file_systems,
-                         const wire::AnalysisPlanRequest& table) {
-  const std::vector<wire::Partition> found = FindNewPartitions(client, file_systems, table);
-  if (!found.empty())
-    AddPartitions(client, PlanWithoutTargets(client, table).table, found, IfPresent::kPassOver);
-  return std::ssize(found);
+NewPartitions AddNewPartitions(Client& client, FileSystems& file_systems,
+                               const wire::AnalysisPlanRequest& table) {
+  NewPartitions found = FindNewPartitions(client, file_systems, table);
+  if (!found.partitions.empty())
+    AddPartitions(client, PlanWithoutTargets(client, table).table, found.partitions,
+                  IfPresent::kPassOver);
+  return found;
 }
 
 }  // namespace statstore::analyze

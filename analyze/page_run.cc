@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "analyze/table_settings.h"
 #include "stats/partition_name.h"
 
 namespace statstore::analyze {
@@ -38,7 +39,7 @@ void PageRun::Run() {
   for (size_t i = 0; i < surveyed_.size(); ++i) Sort(i);
   Flush();
   if (!jobs_.empty() && !run_.ShouldStop()) ScanAll();
-  run_.report.changes_unseen |= format_->commits_unseen() && run_.report.failed == failed_before;
+  run_.report.needs_polling |= format_->commits_unseen() && run_.report.failed == failed_before;
 }
 
 void PageRun::ScanAll() {
@@ -69,7 +70,7 @@ void PageRun::Sort(size_t index) {
   const wire::AnalysisTarget& target = plan_.targets[index];
   const TargetFiles& found = surveyed_[index];
   Report& report = run_.report;
-  report.changes_unseen |= target.name.empty() && found.listing && found.listing->files.empty();
+  report.needs_polling |= target.name.empty() && found.listing && found.listing->files.empty();
   Decision decision =
       Decider(run_.file_systems, *format_, request_, digests_).Decide(target, found);
   if (decision.step == kFail) Fail(target.name, decision.failure);

@@ -129,7 +129,8 @@ TableStatus StatusOfTable(Client& client, FileSystems& file_systems, CheckFiles 
   if (whole) status.partitions = tally.counts;
   try {
     if (whole && check_files == CheckFiles::kYes && unchecked.empty()) {
-      status.new_partitions = std::ssize(FindNewPartitions(client, file_systems, request));
+      status.new_partitions =
+          std::ssize(FindNewPartitions(client, file_systems, request).partitions);
     }
   } catch (const Error& error) {
     if (!client.connected()) throw;

@@ -11,14 +11,6 @@
 
 namespace statstore::analyze {
 
-// The table's parameters, with those that its format adds. Either side can turn sampling off.
-Parameters SettingsOf(const wire::AnalysisPlan& plan, const TableFormat& format);
-
-// As Recipe::For, under those settings.
-Recipe RecipeFor(const wire::AnalysisPlan& plan, const TableFormat& format, Level level,
-                 const std::vector<std::string>& wanted = {},
-                 const std::vector<ColumnGroup>& new_groups = {});
-
 // Files that are read for a target, or for one of its pieces.
 struct Reading {
   Listing listing;

@@ -80,7 +80,7 @@ class Watcher {
     update.claim.table_version += report.commits;
     update.unfinished = report.interrupted || report.postponed > 0 || report.inaccurate > 0;
     update.claim.list_all &= !report.interrupted;
-    update.awaits_files = report.changes_unseen;
+    update.awaits_files = report.needs_polling;
     client_.value().ReleaseClaim(update);
     observer_.Examined(claim.database + "." + claim.table, report);
   }

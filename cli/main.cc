@@ -80,7 +80,7 @@ constexpr std::string_view kCliUsage = R"(usage: statstore [FLAGS] COMMAND
 
 Commands:
   sample [DIRECTORY]           make a small warehouse to try things on
-  register TABLE LOCATION      make a table of existing Parquet, ORC or CSV files
+  register TABLE LOCATION      make a table of Parquet, ORC or CSV files, or of Iceberg or Delta
   analyze DB | DB.TABLE        collect statistics from the files that have changed
   analyze --watch [DB...]      do so whenever they change
   status [DB...]               whether each table's statistics are fresh

@@ -56,6 +56,13 @@ class StatementParser {
     return Lower(Take());
   }
 
+  // A column's, or that of a struct's leaf.
+  std::string LeafName() {
+    std::string name = Name("a column");
+    while (Accept(".")) name += '.' + Name("a member");
+    return name;
+  }
+
   std::string Value() {
     if (Accept("true")) return "true";
     if (Accept("false")) return "false";
@@ -93,7 +100,7 @@ class StatementParser {
       Expect("COLUMNS");
       if (all || !AtName()) return statement;
       do {
-        statement.columns.push_back(Name("a column"));
+        statement.columns.push_back(LeafName());
       } while (Accept(","));
     }
     return statement;
@@ -108,7 +115,7 @@ class StatementParser {
       statement.style = DescribeStatement::Style::kFormatted;
     }
     Target(statement);
-    if (AtName()) statement.column = Name("a column");
+    if (AtName()) statement.column = LeafName();
     return statement;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <map>
 
 #include "stats/cell.h"
 
@@ -30,20 +31,33 @@ std::string UnquoteMember(std::string_view name) {
   return boost::replace_all_copy(std::string(name.substr(1, name.size() - 2)), "``", "`");
 }
 
+// Each one's name and type. A malformed one has no name.
+std::vector<std::pair<std::string, std::string_view>> SplitMembers(std::string_view type) {
+  std::vector<std::pair<std::string, std::string_view>> members;
+  std::string_view rest = type.substr(kStructStart.size(), type.size() - kStructStart.size() - 1);
+  while (!rest.empty()) {
+    const std::string_view member = rest.substr(0, FindOutsideBrackets(rest, ','));
+    rest.remove_prefix(std::min(member.size() + 1, rest.size()));
+    const size_t colon = FindOutsideBrackets(member, ':');
+    members.emplace_back();
+    if (colon == member.size()) continue;
+    members.back() = {UnquoteMember(Trim(member.substr(0, colon))), Trim(member.substr(colon + 1))};
+  }
+  return members;
+}
+
 void AppendBelow(const Leaf& parent, std::string_view type, std::set<std::string>& taken,
                  std::vector<Leaf>& leaves) {
   if (!EqualsIgnoreCase(type.substr(0, kStructStart.size()), kStructStart) ||
       parent.path.size() == kDeepestLeaf) {
     return;
   }
-  std::string_view rest = type.substr(kStructStart.size(), type.size() - kStructStart.size() - 1);
-  for (size_t place = 0; !rest.empty() && leaves.size() < kMostLeaves; ++place) {
-    const std::string_view member = rest.substr(0, FindOutsideBrackets(rest, ','));
-    rest.remove_prefix(std::min(member.size() + 1, rest.size()));
-    const size_t colon = FindOutsideBrackets(member, ':');
-    const std::string name = UnquoteMember(Trim(member.substr(0, colon)));
-    if (colon == member.size() || name.empty() || name.find('.') != std::string::npos) continue;
-    const std::string_view own_type = Trim(member.substr(colon + 1));
+  const auto members = SplitMembers(type);
+  std::map<std::string, int> uses;
+  for (const auto& [name, own_type] : members) ++uses[Lower(name)];
+  for (size_t place = 0; place < members.size() && leaves.size() < kMostLeaves; ++place) {
+    const auto& [name, own_type] = members[place];
+    if (name.empty() || name.find('.') != std::string::npos || uses[Lower(name)] > 1) continue;
     Leaf leaf{parent.name + '.' + Lower(name), "", parent.column, parent.path};
     leaf.path.push_back({name, place});
     if (!ColumnType::Parse(own_type)) {

@@ -26,6 +26,11 @@ TEST(Leaves, NeverTakeTheNameOfAColumn) {
               testing::ElementsAre("a.c int"));
 }
 
+TEST(Leaves, HaveNamesThatCannotBeMistaken) {
+  EXPECT_THAT(SpelledLeaves({{"s", "struct<a:int,A:int,p.q:int,p:struct<q:date>>"}}),
+              testing::ElementsAre("s.p.q date"));
+}
+
 TEST(Leaves, StopAtTheirLimit) {
   std::vector<SparkField> columns;
   columns.reserve(kMostLeaves);

@@ -181,6 +181,7 @@ Synopsis SynopsisWithWholeColumns(int sorted_columns, int noisy_columns) {
   Synopsis synopsis{kRows, std::vector<float>(sampled.size(), 10)};
   for (int i = 0; i < sorted_columns + noisy_columns; ++i) {
     std::vector<std::optional<Cell>> values;
+    values.reserve(kRows);
     for (int64_t row = 0; row < kRows; ++row) {
       values.emplace_back(
           static_cast<int64_t>(i < sorted_columns ? row / 3 : Scramble(row * 8 + i) % 65'000));

@@ -38,6 +38,10 @@ std::vector<SparkField> ReadNotedColumns(const Parameters& parameters) {
   return columns;
 }
 
+std::string StampOfCommit(int64_t bytes, int64_t modified_nanos) {
+  return fmt::format("{} {}", bytes, modified_nanos / 1'000'000'000);
+}
+
 std::string DeltaCommitName(int64_t version) { return fmt::format("{:020}.json", version); }
 
 }  // namespace statstore

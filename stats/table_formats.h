@@ -22,6 +22,8 @@ inline constexpr const char* kMetadataLocation = "metadata_location";
 
 // The id of the Iceberg snapshot, or the Delta version, that was last analyzed.
 inline constexpr const char* kSnapshotParameter = "statstore.snapshot";
+// That Delta version's StampOfCommit.
+inline constexpr const char* kStampParameter = "statstore.snapshot.stamp";
 
 // The true columns, where the catalog's are a placeholder or differ. A JSON array of pairs.
 inline constexpr const char* kColumnsParameter = "statstore.columns";
@@ -32,5 +34,7 @@ std::vector<SparkField> ReadNotedColumns(const Parameters& parameters);
 inline constexpr const char* kDeltaLog = "_delta_log";
 // Its name in that directory.
 std::string DeltaCommitName(int64_t version);
+// From its file's size and time. Stores and mounts agree on no more than the whole seconds.
+std::string StampOfCommit(int64_t bytes, int64_t modified_nanos);
 
 }  // namespace statstore

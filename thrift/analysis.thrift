@@ -151,6 +151,8 @@ struct Snapshot {
   3: binary hidden_partitions
   // In a run's commit, these replace the table's stored ones.
   4: list<Piece> pieces
+  // Of a Delta commit's file, which tells it from that of a table made anew in the same place.
+  5: string stamp
 }
 
 enum AnalysisOutcome {

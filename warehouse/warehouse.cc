@@ -133,6 +133,13 @@ bool Warehouse::Exists(const Location& location) {
   return TypeOf(Open(location), location) != FileType::NotFound;
 }
 
+std::optional<Warehouse::FileFacts> Warehouse::FindFile(const Location& file) {
+  const FileSystems::Path target = Open(file);
+  const FileInfo found = Require(target.file_system->GetFileInfo(target.path), "read", file);
+  if (!found.IsFile()) return std::nullopt;
+  return FileFacts{found.size(), found.mtime().time_since_epoch().count()};
+}
+
 bool Warehouse::MakeDirectory(const Location& directory) {
   const FileSystems::Path target = Open(directory);
   const FileType type = TypeOf(target, directory);

@@ -46,6 +46,11 @@ class Warehouse {
   const AllowedRoots& allowed() const { return allowed_; }
 
   bool Exists(const Location& location);
+  struct FileFacts {
+    int64_t bytes = 0;
+    int64_t modified_nanos = 0;
+  };
+  std::optional<FileFacts> FindFile(const Location& file);
   // Creates missing parents too. Returns false if the directory was already there.
   bool MakeDirectory(const Location& directory);
   // The data files at any depth: those whose path has no segment that starts with "_" or ".".

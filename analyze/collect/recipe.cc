@@ -118,8 +118,9 @@ Recipe Recipe::For(const wire::AnalysisPlan& plan, const Fields& columns, Level 
   }
   for (size_t i = 0; i < columns.size() && wanted.empty(); ++i) {
     if (is_read[i]) continue;
-    recipe.notes.push_back(fmt::format("skipped column {}, as its type {} is nested or unknown",
-                                       Lower(columns[i].name), columns[i].type));
+    recipe.notes.push_back(fmt::format(
+        "skipped column {}, as its type {} is nested or unknown, and none of its leaves is read",
+        Lower(columns[i].name), columns[i].type));
   }
   for (const wire::FieldSchema& key : plan.table.partitionKeys) {
     // A key of another type keeps its place, under a name that no group has.

@@ -2,6 +2,7 @@
 #include "analyze/formats/file_details.h"
 #include "analyze/formats/live_rows.h"
 #include "analyze/run.h"
+#include "analyze/table_settings.h"
 #include "analyze/targets.h"
 #include "stats/partition_name.h"
 

@@ -3,6 +3,7 @@
 #include "analyze/distributed/steps.h"
 #include "analyze/puffin_step.h"
 #include "analyze/run.h"
+#include "analyze/table_settings.h"
 #include "analyze/targets.h"
 
 namespace statstore::analyze {

@@ -2,6 +2,7 @@
 #include "analyze/distributed/task_packer.h"
 #include "analyze/new_partitions.h"
 #include "analyze/run.h"
+#include "analyze/table_settings.h"
 #include "analyze/targets.h"
 
 namespace statstore::analyze {

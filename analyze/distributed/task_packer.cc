@@ -27,7 +27,7 @@ void TaskPacker::StartTask() {
 
 void TaskPacker::Add(const wire::TargetPart& target, const Listing& listing, const Layout& layout) {
   const int64_t cost = CostOf(listing);
-  const int64_t piece = DivideUp(cost, std::max<int64_t>(DivideUp(cost, task_bytes_), 1));
+  const int64_t slice = DivideUp(cost, std::max<int64_t>(DivideUp(cost, task_bytes_), 1));
   if (tasks_.empty() || cost_ + cost > task_bytes_ || tasks_.back().parts.size() >= most_parts_) {
     StartTask();
   }
@@ -39,7 +39,7 @@ void TaskPacker::Add(const wire::TargetPart& target, const Listing& listing, con
   start_part();
   const double share_per_byte =
       target.share / static_cast<double>(std::max<int64_t>(listing.TotalBytes(), 1));
-  int64_t room = piece;
+  int64_t room = slice;
   for (const DataFile& file : listing.files) {
     const bool splittable = IsSplittable(layout, listing, file);
     room -= kCostOfOpening;
@@ -47,7 +47,7 @@ void TaskPacker::Add(const wire::TargetPart& target, const Listing& listing, con
       if (room <= 0 && !tasks_.back().parts.back().ranges.empty()) {
         StartTask();
         start_part();
-        room = piece;
+        room = slice;
       }
       // A sliver of a file is not worth opening it for.
       const bool cut = splittable && room > 0 && file.size - first > room + kCostOfOpening;
@@ -63,7 +63,7 @@ void TaskPacker::Add(const wire::TargetPart& target, const Listing& listing, con
       first = range.limit;
     }
   }
-  cost_ += piece - room;
+  cost_ += slice - room;
 }
 
 }  // namespace statstore::analyze

@@ -51,10 +51,12 @@ struct FilePartition {
   std::map<int32_t, std::optional<Cell>> constants;
   // As in HiddenPartition. A task has no need of them.
   std::map<std::string, SourceValues> columns;
+  // Why engines might read those values differently, if they might.
+  std::string doubt;
 
   template <typename Archive>
   void Transfer(Archive& archive) {
-    archive(constants);
+    archive(constants, doubt);
   }
 };
 
@@ -73,6 +75,8 @@ struct FileDetails {
   std::shared_ptr<const FilePartition> partition;
   // Those that apply to it.
   std::vector<std::shared_ptr<const DeleteFile>> deletes;
+  // Tells it from an earlier file of the same name and size. A task has no need of it.
+  int64_t origin = 0;
 
   template <typename Archive>
   void Transfer(Archive& archive) {

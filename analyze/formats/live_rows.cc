@@ -281,7 +281,11 @@ class LiveRows::Split {
 };
 
 SplitTotals LiveRows::Read(const Listing& listing, const DataFile& file, const SplitRead& read) {
-  return file.details ? Split(*this, listing, file, read).Read() : ReadSplit(read);
+  if (!file.details) return ReadSplit(read);
+  if (const auto& partition = file.details->partition; partition && !partition->doubt.empty()) {
+    read.doubt.Add(Doubt::OfAnyEngine(partition->doubt));
+  }
+  return Split(*this, listing, file, read).Read();
 }
 
 bool IsSplittable(const Layout& layout, const Listing& listing, const DataFile& file) {

@@ -14,7 +14,7 @@ namespace {
 uint64_t KeyOfText(std::string_view text) { return ByteReader(DigestOf(text)).Little<uint64_t>(); }
 
 uint64_t KeyOfFile(const DataFile& file) {
-  std::string text = fmt::format("{}\n{}", file.name, file.size);
+  std::string text = fmt::format("{}\n{} {}", file.name, file.size, file.details->origin);
   for (const auto& [id, value] : file.details->partition->constants) {
     text += fmt::format("\n{} {} ", id, value.has_value());
     if (value) std::visit([&](const auto& cell) { text += fmt::to_string(cell); }, *value);

@@ -31,6 +31,13 @@ struct TargetFiles {
   std::optional<wire::Snapshot> snapshot;
 };
 
+struct NewPartitions {
+  // Their descriptors hold only a location.
+  std::vector<wire::Partition> partitions;
+  // Directories of the form key=value that have files, but the wrong key or no value of its type.
+  std::vector<std::string> misfits;
+};
+
 // Says which files make up one table, and how to read them. Nothing outside formats/ knows more of
 // a format than this. Thread-safe.
 class TableFormat {
@@ -56,11 +63,9 @@ class TableFormat {
   virtual TargetFiles Glance(const wire::AnalysisTarget& target) const { return List(target); }
 
   // The partitions that have a directory with files, and that `is_known` does not accept by name or
-  // location. Their descriptors hold only a location.
+  // location.
   using IsKnown = std::function<bool(const std::string& name, const Location& location)>;
-  virtual std::vector<wire::Partition> FindNewPartitions(const IsKnown& /*is_known*/) const {
-    return {};
-  }
+  virtual NewPartitions FindNewPartitions(const IsKnown& /*is_known*/) const { return {}; }
 
   // These two are of the snapshot. The first has the rows and columns that its metadata tells.
   virtual std::optional<wire::AnalysisResult> ReadMetadataFigures() const { return std::nullopt; }

@@ -74,7 +74,9 @@ class AvroColumn {
         return builder_.AppendMisfit();
       builder_.AppendTimestamp(micros, is_nanos ? number % 1'000 : 0);
       day = FloorDivide(micros, kSecondsPerDay * kMicrosPerSecond);
-      if (!is_in_utc_ || (is_hives && !is_millis)) builder_.RaiseDoubt(kUnusualValue);
+      if (!is_in_utc_) builder_.RaiseDoubt(kUnusualValue);
+      if (is_hives && !is_millis)
+        builder_.RaiseDoubt("is not of Avro's timestamp-millis, which Hive expects");
     }
     if (day < kFirstPlainDay && !layout.has_snapshots()) builder_.RaiseDoubt(kUnusualValue);
   }

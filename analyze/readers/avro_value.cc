@@ -14,11 +14,11 @@ constexpr int kDeepestAvroValue = 200;
   throw Error(ErrorCode::kInvalidInput, "an Avro block is damaged");
 }
 
-const AvroType& TakeBranch(const AvroType& type, ByteReader& in) {
-  if (type.kind != AvroKind::kUnion) return type;
+const AvroType* TakeBranch(const AvroType* type, ByteReader& in) {
+  if (type->kind != AvroKind::kUnion) return type;
   const auto branch = static_cast<uint64_t>(ReadAvroLong(in));
-  if (branch >= type.parts.size()) RefuseAvro();
-  return *type.parts[branch];
+  if (branch >= type->parts.size()) RefuseAvro();
+  return type->parts[branch];
 }
 
 // `take` reads one item of an array or a map, which has at least a byte.
@@ -34,7 +34,7 @@ void TakeItems(ByteReader& in, const Take& take) {
 }
 
 void SkipAvro(const AvroType& declared, ByteReader& in, int depth) {
-  const AvroType& type = TakeBranch(declared, in);
+  const AvroType& type = *TakeBranch(&declared, in);
   switch (type.kind) {
     case AvroKind::kInt:
     case AvroKind::kLong:
@@ -71,7 +71,7 @@ void SkipAvro(const AvroType& declared, ByteReader& in, int depth) {
 
 AvroValue AvroValue::Take(const AvroType& type, ByteReader& in) {
   AvroValue value;
-  value.type_ = &TakeBranch(type, in);
+  value.type_ = TakeBranch(&type, in);
   ByteReader start = in;
   SkipAvro(*value.type_, in, 0);
   if (!in.ok()) RefuseAvro();

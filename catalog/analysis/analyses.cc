@@ -43,7 +43,7 @@ Filter FilterOfTerms(const TableRecord& table, const std::vector<wire::Partition
     if (key == keys.end()) {
       throw Error(ErrorCode::kInvalidInput, "{} is not a partition key of {}, which {}", term.key,
                   table.name().ToString(),
-                  keys.empty() ? "is not partitioned"
+                  keys.empty() ? "is not partitioned in the catalog"
                                : fmt::format("has the keys {}", fmt::join(key_names, ", ")));
     }
     if (!seen.insert(key->name).second) {
@@ -168,7 +168,7 @@ std::vector<std::string> NamesMatching(Connection& db, const TableRecord& table,
 wire::AnalysisPlan PlanAnalysis(Metastore& metastore, const TableName& name,
                                 const wire::AnalysisPlanRequest& request) {
   // A Delta commit that is noticed only during the run would make that seem overtaken.
-  if (request.with_pieces || request.with_status) FindTable(metastore, name);
+  if (request.with_pieces || request.with_status) NoticeCommits(metastore, name);
   return metastore.pool.Read([&](Connection& db) {
     const TableRecord table = RequireTable(db, name);
     wire::AnalysisPlan plan;

@@ -10,6 +10,7 @@
 #include "catalog/core/schema.h"
 #include "stats/analyzed_column.h"
 #include "stats/basic_stats.h"
+#include "stats/hidden_partitions.h"
 #include "stats/synopsis.h"
 
 namespace statstore::catalog {
@@ -40,6 +41,15 @@ void KeepUntold(const ColumnStats& older, int64_t rows, ColumnStats& stats) {
   kept.max_length = older.max_length;
   kept.average_length = older.average_length;
   if (older.kind == stats.kind && !FindContradiction(kept, rows)) stats = std::move(kept);
+}
+
+// The partitions' rows are those that metadata claims, and bounds rest on them.
+bool CanHoldRows(const wire::AnalysisResult& result) {
+  int64_t rows = 0;
+  for (const HiddenPartition& one : ParseHiddenPartitions(result.snapshot.hidden_partitions)) {
+    rows = AddCounts(rows, one.rows).value();
+  }
+  return rows >= result.rows;
 }
 
 void RememberGroups(TableTransaction& change, const std::vector<std::vector<std::string>>& groups) {
@@ -117,6 +127,7 @@ class AnalysisWriter {
     const wire::Snapshot& snapshot = result.snapshot;
     change_.EraseParameter(kSnapshotParameter);
     if (snapshot.__isset.id) change_.SetParameter(kSnapshotParameter, std::to_string(snapshot.id));
+    if (!snapshot.stamp.empty()) change_.SetParameter(kStampParameter, snapshot.stamp);
     if (!result.partial && result.outcome == Outcome::SCANNED && snapshot.pieces.empty()) {
       change_.DeletePieces();
     }
@@ -130,6 +141,15 @@ class AnalysisWriter {
     const std::vector<std::string> changed = ChangedColumns(before, AnalyzedColumns(table_.table));
     if (!changed.empty()) change_.DeleteStatistics({table_.id, {storage::kTableLevel}, changed});
     ReadKinds();
+  }
+
+  // An earlier snapshot's figures must not be served beside the rows of this one.
+  void DeleteAllBut(const std::set<std::string>& columns) {
+    std::vector<std::string> others;
+    for (const auto& [name, kind] : kinds_) {
+      if (kind && !columns.contains(name)) others.push_back(name);
+    }
+    if (!others.empty()) change_.DeleteStatistics({table_.id, {storage::kTableLevel}, others});
   }
 
   // `earlier` is an analysis of the same files that the result adds to.
@@ -146,7 +166,7 @@ class AnalysisWriter {
     const bool keeps_synopsis =
         earlier != nullptr && (result.columns.empty() || !analysis.synopsis_digest.empty());
     if (!keeps_synopsis) analysis.synopsis_digest = result.digests.synopsis;
-    analysis.hidden_partitions = result.snapshot.hidden_partitions;
+    analysis.hidden_partitions = CanHoldRows(result) ? result.snapshot.hidden_partitions : "";
     analysis.files = result.files;
     analysis.bytes = result.bytes;
     analysis.rows = result.rows;
@@ -179,6 +199,7 @@ class AnalysisWriter {
       statistics_.push_back(
           {target.id, name, Lower(column.type), stats, result.rows, table_.version});
     }
+    if (result.__isset.snapshot && analyzed.settled && !analyzed.same_files) DeleteAllBut(seen);
     // An older analysis could otherwise be renewed, with the pieces of this one.
     if (!analyzed.settled && !result.snapshot.pieces.empty()) change_.DeleteAnalysis();
     Record(target, analysis,

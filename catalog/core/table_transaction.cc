@@ -1,5 +1,4 @@
 #include "catalog/core/table_transaction.h"
-#include "storage/piece_rows.h"
 
 #include <glog/logging.h>
 
@@ -12,6 +11,7 @@
 #include "storage/block_rows.h"
 #include "storage/change_log.h"
 #include "storage/partition_index.h"
+#include "storage/piece_rows.h"
 
 namespace statstore::catalog {
 namespace {

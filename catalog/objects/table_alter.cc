@@ -10,6 +10,7 @@
 #include "catalog/objects/reading_changes.h"
 #include "catalog/objects/size_rules.h"
 #include "catalog/objects/table_writes.h"
+#include "catalog/statistics/delta_commits.h"
 #include "catalog/statistics/served_table.h"
 #include "common/pages.h"
 
@@ -194,6 +195,7 @@ void AlterTable(Metastore& metastore, const TableName& name, wire::Table changed
         new_name != name ? Rename(change, files, new_name, table) : old.database_id;
     const bool same_columns = table.sd.cols == old.table.sd.cols;
     if (!same_columns) table.parameters.erase(kColumnsParameter);
+    KeepSnapshot(old.table, table);
     event::Altered altered{
         .changed_columns = ChangedColumns(AnalyzedColumns(old.table), AnalyzedColumns(table)),
         .renamed = new_name != name,

@@ -13,6 +13,12 @@ bool MayBeOutdated(const wire::Table& served);
 // tell. If the log has gone on, the statistics become stale. Call it outside a transaction.
 bool ConfirmSnapshot(Metastore& metastore, const wire::Table& served);
 
+// For a table that FindTable gave: whether its stored analysis may be of an earlier version.
+bool IsUnconfirmed(const wire::Table& served);
+
+// The look at the log must not depend on what a client writes back.
+void KeepSnapshot(const wire::Table& stored, wire::Table& sent);
+
 // Spark would plan with these figures in either form, so they are not served once they may be old.
 void WithdrawFigures(wire::Table& served);
 

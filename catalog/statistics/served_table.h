@@ -13,4 +13,9 @@ std::shared_ptr<const wire::Table> FindTable(Metastore& metastore, const TableNa
 std::shared_ptr<const wire::Table> ServeTable(Metastore& metastore, storage::Connection& db,
                                               const storage::TableRecord& table);
 
+// Makes a Delta table's statistics stale if its log has gone on, as FindTable does.
+inline void NoticeCommits(Metastore& metastore, const TableName& name) {
+  FindTable(metastore, name);
+}
+
 }  // namespace statstore::catalog

@@ -1,5 +1,7 @@
 #include "estimator/expr/datum.h"
 
+#include <re2/re2.h>
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -15,13 +17,33 @@ namespace {
 constexpr long double kFarthestSecond = 3e11;
 constexpr long double kLargestInteger = 0x1p63L - 1;
 
+// Takes "Z", "UTC" or "+05:30" off the end of a timestamp, and returns its offset in seconds.
+int64_t TakeZone(std::string_view& text) {
+  static const RE2 kZoned(R"((.*:[\d.]+) ?(?:Z|UTC|([+-])(\d\d):(\d\d)))");
+  std::string local;
+  std::string sign;
+  std::string hours;
+  std::string minutes;
+  if (text.size() <= std::size("2024-01-31 10:00") ||
+      !RE2::FullMatch(std::string(text), kZoned, &local, &sign, &hours, &minutes)) {
+    return 0;
+  }
+  text = text.substr(0, local.size());
+  const int64_t seconds = ParseNumber<int64_t>(hours).value_or(0) * 3'600 +
+                          ParseNumber<int64_t>(minutes).value_or(0) * 60;
+  return sign == "-" ? -seconds : seconds;
+}
+
 Datum ReadText(std::string_view text, ValueKind kind) {
   text = Trim(text);
   if (IsTemporal(kind)) {
+    const int64_t offset = TakeZone(text);
     std::string spaced(text);
     std::ranges::replace(spaced, 'T', ' ');
     const auto micros = ParseTimestampMicros(spaced);
-    return micros ? Datum::Timestamp(*micros / 1e6L).As(kind) : Datum();
+    return micros
+               ? Datum::Timestamp(*micros / 1e6L - (kind == ValueKind::kDate ? 0 : offset)).As(kind)
+               : Datum();
   }
   if (kind == ValueKind::kBoolean) return Datum::Of(Value::Parse(text, kind).value_or(Value()));
   if (const auto integer = ParseNumber<int64_t>(text)) return Datum::Integer(*integer).As(kind);

@@ -37,8 +37,8 @@ ExactAnswer::ExactAnswer(const Plan& plan, SchemaSource& source,
         "only count, min and max over one table are known, without joins, grouping or arithmetic");
   }
   if (const Pruning pruning = PlanPruning(*scan_, conditions_); !pruning.remaining.empty()) {
-    Refuse(
-        fmt::format("{} does not select whole partitions", FormatExpression(pruning.remaining[0])));
+    Refuse(fmt::format("{} does not select whole partitions of the catalog",
+                       FormatExpression(pruning.remaining[0])));
   }
   for (const ComputedColumn& computed : root.computed) ReadAggregate(computed);
 }

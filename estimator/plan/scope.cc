@@ -37,7 +37,12 @@ Expr Scope::Resolve(const std::vector<std::string>& path) const {
     const auto id = Find(column);
     if (!id) continue;
     if (length == path.size()) return Expr::Bound(*id, spelling);
-    const std::string field = fmt::to_string(fmt::join(std::span(path).subspan(length), "."));
+    std::vector<std::string> members(path.begin() + static_cast<std::ptrdiff_t>(length),
+                                     path.end());
+    for (std::string& member : members) {
+      if (member.find('.') != std::string::npos) member = fmt::format("`{}`", member);
+    }
+    const std::string field = fmt::to_string(fmt::join(members, "."));
     return Expr::Call("element", {Expr::Bound(*id, fmt::to_string(fmt::join(column, "."))),
                                   Expr::Literal(Value::String(field))});
   }

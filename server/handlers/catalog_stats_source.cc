@@ -4,6 +4,7 @@
 #include "catalog/core/names.h"
 #include "catalog/core/schema.h"
 #include "catalog/objects/constraints.h"
+#include "catalog/statistics/delta_commits.h"
 #include "catalog/statistics/served_table.h"
 #include "estimator/plan/view.h"
 #include "stats/hidden_partitions.h"
@@ -103,6 +104,7 @@ std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::s
   // its parent, which leaves this table's version as it is.
   if (FormatOf(served->parameters) == FormatKind::kDelta) {
     LookUp({{database, name}});
+    found_[key].is_unconfirmed = catalog::IsUnconfirmed(*served);
   } else if (schema.foreign_keys.empty()) {
     cache_.schemas.Put(
         version, std::make_shared<estimator::TableSchema>(schema),
@@ -113,9 +115,9 @@ std::optional<estimator::TableSchema> CatalogStatsSource::FindTable(const std::s
 
 std::shared_ptr<const EstimatorCache::WholeTable> CatalogStatsSource::ReadWhole(
     const estimator::TableSchema& table) {
-  auto& [version, whole] = found_.at({table.database, table.name});
-  if (whole) return whole;
-  return whole = cache_.tables.FindOrCompute(version, [&] {
+  Found& found = found_.at({table.database, table.name});
+  if (found.whole) return found.whole;
+  return found.whole = cache_.tables.FindOrCompute(found.version, [&] {
     return ReadWholeTable(metastore_, catalog::NameTable(table.database, table.name, catalog_),
                           table);
   });
@@ -129,7 +131,13 @@ std::shared_ptr<const ScanStats> CatalogStatsSource::ReadStats(
         metastore_, catalog::NameTable(table.database, table.name, catalog_), columns, keep));
   }
   const auto whole = ReadWhole(table);
-  return {whole, &whole->stats};
+  if (!whole->stats.exact || !found_.at({table.database, table.name}).is_unconfirmed) {
+    return {whole, &whole->stats};
+  }
+  const auto doubted = std::make_shared<ScanStats>(whole->stats);
+  doubted->exact = false;
+  doubted->doubt = "the server cannot tell whether its Delta log has a newer commit";
+  return doubted;
 }
 
 std::shared_ptr<const estimator::SynopsisIndex> CatalogStatsSource::ReadSynopsis(

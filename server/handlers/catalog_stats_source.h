@@ -46,6 +46,7 @@ class CatalogStatsSource : public estimator::StatsSource {
   struct Found {
     storage::TableVersion version;
     std::shared_ptr<const EstimatorCache::WholeTable> whole;
+    bool is_unconfirmed = false;
   };
 
   std::shared_ptr<const EstimatorCache::WholeTable> ReadWhole(const estimator::TableSchema& table);

@@ -248,7 +248,7 @@ def test_delta_by_trino(server, db, trino):
     run_history(server, f"{db}.t", history, [*CHANGES[:-1], "rename append"])
 
     # With this type, Trino leaves the mapping out of the protocol, and cannot read its own rows.
-    rows = "SELECT 1 id, TIMESTAMP '2024-01-01 00:00:00' ts"
+    rows = "SELECT 1 id, TIMESTAMP '2024-01-01 00:00:00.000001' ts"
     trino(f"CREATE TABLE delta.{db}.odd WITH ({mapped}) AS {rows}")
     assert "does not allow" in server.cli("analyze", f"{db}.odd", status=1).stderr
 

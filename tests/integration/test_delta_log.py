@@ -1,16 +1,20 @@
 """Delta's log as users' input, and what it holds that no engine here writes."""
 
 import json
+import math
 import struct
 import uuid
 import zlib
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import write_deltalake
 from pyroaring import BitMap64
 
-from support.lakehouse import commit_actions, delta_table, events, first_action
+from statstore_thrift.estimator.ttypes import EstimatorRequest
+from support.lakehouse import commit_actions, delta_table, events, first_action, write_ids
+from support.objects import set_parameters
 from support.server import Server
 
 Z85 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#"
@@ -145,11 +149,12 @@ def test_what_engines_are_served_ends_with_a_commit_that_the_catalog_never_sees(
     assert served()[1] == "20"
 
 
-def test_another_table_in_the_same_place_is_not_taken_for_the_old(server, db, tmp_path):
+def test_another_table_in_the_same_place_is_not_taken_for_the_old(server, client, db, tmp_path):
     delta_table(server, db, tmp_path / "t", range(10))
     assert bounds(server, db) == [10, 0, 9]
     (tmp_path / "t").rename(tmp_path / "old")
     write_deltalake(tmp_path / "t", events([5, 5]))
+    assert served_rows(client, db) is None
     assert server.json("status", f"{db}.t")["state"] == "stale"
     assert bounds(server, db) == [2, 5, 5]
 
@@ -164,3 +169,92 @@ def test_the_log_leads_nowhere_outside_the_allowed_roots(tmp_path):
             commit_actions(folder, {"add": added | {"path": path}})
             assert "allowed" in server.cli("analyze", "default.t", status=1).stderr, path
             commit_actions(folder, {"remove": {"path": path}})
+
+
+def served_rows(client, db):
+    return client.get_table(db, "t").parameters.get("spark.sql.statistics.numRows")
+
+
+def servers_bound(client, db, condition="true"):
+    return client.estimate(
+        EstimatorRequest(sql=f"SELECT * FROM {db}.t WHERE {condition}")
+    ).upper_bound
+
+
+def test_nothing_is_promised_while_the_server_cannot_see_the_log(server, client, db, tmp_path):
+    delta_table(server, db, tmp_path / "t", range(10))
+    server.cli("analyze", db)
+    (tmp_path / "t").rename(tmp_path / "away")
+    assert (served_rows(client, db), servers_bound(client, db)) == (None, None)
+    (tmp_path / "away").rename(tmp_path / "t")
+    assert (served_rows(client, db), servers_bound(client, db)) == ("10", 10)
+
+
+def test_a_client_cannot_end_the_look_at_the_log(server, client, db, tmp_path):
+    delta_table(server, db, tmp_path, range(10))
+    server.cli("analyze", db)
+    set_parameters(client, db, "t", remove=["statstore.snapshot"])
+    assert served_rows(client, db) == "10"
+    write_deltalake(tmp_path, events([1]), mode="append")
+    assert served_rows(client, db) is None
+
+
+def test_a_row_count_that_the_scan_contradicts_gives_no_bound(server, client, db, tmp_path):
+    delta_table(server, db, tmp_path, range(300), partition_by=["ok"])
+    commit = tmp_path / f"_delta_log/{0:020}.json"
+    commit.write_text(commit.read_text().replace('numRecords\\":100', 'numRecords\\":7'))
+    server.cli("analyze", db)
+    assert servers_bound(client, db, "ok = true") == 100
+
+
+def test_a_small_checkpoint_cannot_fill_the_memory(server, db, tmp_path):
+    delta_table(server, db, tmp_path, range(3))
+    log = tmp_path / "_delta_log"
+    (log / "_sidecars").mkdir()
+    pq.write_table(
+        pa.table({"add": [{"path": "x", "size": 1, "partitionValues": {"k": "x" * 10**6}}]}),
+        log / "_sidecars/s.parquet",
+    )
+    actions = [{kind: first_action(tmp_path, kind)} for kind in ("protocol", "metaData")]
+    actions += [{"sidecar": {"path": "s.parquet"}}] * 10_000
+    (log / f"{0:020}.checkpoint.{uuid.uuid4()}.json").write_text(
+        "\n".join(map(json.dumps, actions))
+    )
+    assert "more than 64 KiB each" in server.cli("analyze", db, status=1).stderr
+
+
+def test_a_file_that_is_added_again_with_other_rows_is_read_again(server, db, tmp_path):
+    delta_table(server, db, tmp_path, range(3))
+    added = first_action(tmp_path, "add")
+    for first in (10, 20):
+        size = write_ids(tmp_path / added["path"], range(first, first + 3))
+        commit_actions(tmp_path, {"add": added | {"size": size, "modificationTime": first}})
+        assert bounds(server, db) == [3, first, first + 2]
+
+
+def analyzed(server, db, folder, columns, **options):
+    write_deltalake(folder, pa.table(columns), **options)
+    server.cli("register", f"{db}.t", str(folder))
+    server.cli("analyze", db)
+
+
+def test_an_empty_partition_value_leaves_a_doubt(server, db, tmp_path):
+    analyzed(server, db, tmp_path, {"p": ["", None, "x"], "i": [1, 2, 3]}, partition_by=["p"])
+    assert "empty value" in server.json("describe", f"{db}.t")["doubt"]
+
+
+def test_an_infinite_partition_value_is_read(server, client, db, tmp_path):
+    analyzed(
+        server, db, tmp_path, {"p": [math.inf, -math.inf, 1.0], "i": [1, 2, 3]}, partition_by=["p"]
+    )
+    assert server.json("sql", f"SELECT count(p) FROM {db}.t")["values"] == [3]
+
+
+def test_a_member_with_a_dot_is_not_taken_for_a_leaf(server, client, db, tmp_path):
+    analyzed(server, db, tmp_path, {"s": [{"p.q": 1, "p": {"q": i}} for i in range(100)]})
+    assert (servers_bound(client, db, "s.`p.q` = 1"), servers_bound(client, db, "s.p.q = 1")) == (
+        100,
+        1,
+    )
+    server.cli("sql", f"SELECT max(s.`p.q`) FROM {db}.t", status=1)
+    assert server.json("sql", f"DESCRIBE {db}.t s.p.q")["high"] == "99"

@@ -19,7 +19,7 @@ def within(found, expected):
     return found
 
 
-@pytest.mark.parametrize("name", ["schema-3", "schema-5"])
+@pytest.mark.parametrize("name", ["schema-3", "schema-5", "schema-10"])
 def test_a_dump_gives_the_answers_that_it_gave(postgres, tmp_path, name):
     url = postgres.new_database()
     load(name, url, tmp_path)

@@ -17,6 +17,7 @@ from support.lakehouse import (
     events,
     iceberg_table,
     local,
+    write_ids,
 )
 from support.objects import set_parameters
 from support.server import Server
@@ -180,3 +181,13 @@ def test_the_leaves_of_a_struct_can_be_left_out(server, db):
     iceberg_table(server, db, range(5), **{"statstore.leaves": "false"})
     server.cli("analyze", f"{db}.t")
     assert [name for name in described(server, db) if "address" in name] == ["address"]
+
+
+def test_a_file_that_is_added_again_with_other_rows_is_read_again(server, db, tmp_path):
+    table = iceberg_table(server, db)
+    for first in (10, 20):
+        write_ids(tmp_path / "part.parquet", range(first, first + 3))
+        table.add_files([str(tmp_path / "part.parquet")])
+        server.cli("analyze", db)
+        assert server.json("sql", f"SELECT min(id) FROM {db}.t")["values"] == [first]
+        table.delete()

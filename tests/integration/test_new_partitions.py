@@ -26,7 +26,7 @@ def test_a_directory_that_is_no_value_of_the_key_does_not_stop_the_others(server
     directory = text_table(client, db, "t", "id int", {(1,): [(1,)]}, "p int")
     for name in ("p=backup", "p=02"):
         write_rows(directory / name, [(2,)])
-    server.cli("analyze", "--add_partitions", db)
+    assert "p=backup is not added" in server.cli("analyze", "--add_partitions", db).stderr
     assert client.get_partition_names(db, "t", -1) == ["p=02", "p=1"]
 
 

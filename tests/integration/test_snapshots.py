@@ -122,3 +122,18 @@ def test_estimates_and_discovery_use_them_like_any_table(server, client, db, lak
     assert server.json("estimate", query)["rows"] == pytest.approx(truth, rel=0.1)
     found = server.json("discover", db)["foreign_keys"]
     assert [(one["table"], one["referenced_table"]) for one in found] == [("visits", "t")]
+
+
+def test_a_run_of_some_columns_leaves_no_figures_of_an_earlier_snapshot(server, db, lake):
+    server.cli("analyze", db)
+    lake.append([5000])
+    server.cli("sql", f"ANALYZE TABLE {db}.t COMPUTE STATISTICS FOR COLUMNS id, address.zip")
+    known = {name for name, column in described(server, db).items() if column["nulls"] is not None}
+    assert known == {"id", "address.zip"}
+
+
+def test_a_timestamp_with_a_zone_is_estimated_as_its_instant(server, db, lake):
+    server.cli("analyze", db)
+    for instant in ("2024-01-05 03:30:00", "2024-01-05T03:30:00Z", "2024-01-05 09:00:00+05:30"):
+        query = f"SELECT * FROM {db}.t WHERE at < TIMESTAMP '{instant}'"
+        assert server.json("estimate", query)["rows"] == pytest.approx(100), instant

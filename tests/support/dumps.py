@@ -8,10 +8,13 @@ import json
 import sys
 import tempfile
 
+import pyarrow as pa
+
 from statstore_thrift.objects import ttypes as o
 from statstore_thrift.requests import ttypes as r
 from statstore_thrift.service.ttypes import DescribeRequest
 from support import ROOT, java_vector
+from support.lakehouse import EVENTS, events, iceberg_table
 from support.objects import longs, partition, set_parameters, statistics, strings, table
 from support.processes import output_of, postgres, postgres_program, psql
 from support.server import Server
@@ -66,7 +69,11 @@ def fill(server):
         "shop", "items", "id", "shop", "orders", "item", 1, 0, 0, "fk", "pk", **RELY
     )
     client.add_foreign_key(r.AddForeignKeyRequest([link]))
-    server.cli("analyze", "shop")
+    lake = iceberg_table(server, "shop", schema=pa.schema(list(EVENTS)[:2]), name="events")
+    lake.update_spec().add_identity("k").commit()
+    for ids in (range(30), range(30, 50)):
+        lake.append(events(ids, lake.schema().as_arrow()))
+        server.cli("analyze", "--puffin", "shop")
 
     client.create_table(
         table("shop", "hive", "id int; name string", "p string", "oss://lake/hive", True)
@@ -133,6 +140,9 @@ def answers(server):
                 r.PartitionsStatsRequest("shop", name, columns, parts, engine="hive")
             ),
         ]
+    if "events" in found:
+        plan = server.json(*cli, "estimate", "SELECT * FROM events WHERE k = 1 AND id > 20")["plan"]
+        found["pieces"] = [plan["upper_bound"], plan["children"][0]["upper_bound"]]
     found["synopsis"] = client.describe_table(DescribeRequest("shop", "orders")).columns
     return plain(found)
 

@@ -141,3 +141,9 @@ def first_action(folder, kind):
 def described(server, db):
     """The columns of the table t, by name."""
     return {column["name"]: column for column in server.json("describe", f"{db}.t")["columns"]}
+
+
+def write_ids(file, ids):
+    """Returns the file's size, which depends only on how many there are."""
+    pq.write_table(pa.table({"id": ids}), file, compression="none", use_dictionary=False)
+    return file.stat().st_size

@@ -57,7 +57,7 @@ void AppendItems(const List& list, int64_t row, std::string& out) {
 
 void AppendJson(const arrow::Array& array, int64_t row, std::string& out) {
   const arrow::Type::type type = array.type_id();
-  if (array.IsNull(row)) {
+  if (array.IsNull(row) || arrow::is_binary(type) || type == arrow::Type::FIXED_SIZE_BINARY) {
     out += "null";
   } else if (type == arrow::Type::STRUCT) {
     AppendObject(array.type()->fields(), static_cast<const arrow::StructArray&>(array).fields(),
@@ -71,8 +71,6 @@ void AppendJson(const arrow::Array& array, int64_t row, std::string& out) {
         boost::json::string_view(static_cast<const arrow::StringArray&>(array).GetView(row)));
   } else if (type == arrow::Type::INT64) {
     out += std::to_string(static_cast<const arrow::Int64Array&>(array).Value(row));
-  } else if (arrow::is_binary(type) || type == arrow::Type::FIXED_SIZE_BINARY) {
-    out += "null";
   } else {
     const std::string text = OrThrow(array.GetScalar(row))->ToString();
     const bool is_bare = arrow::is_integer(type) || type == arrow::Type::BOOL;
@@ -87,7 +85,7 @@ bool IsWantedColumn(const std::vector<std::string>& path, Wanted wanted) {
   if (path[1] == "stats_parsed")
     return wanted == Wanted::kFilesWithFigures || path.back() == "numRecords";
   return path[1] == "path" || path[1] == "size" || path[1] == "partitionValues" ||
-         path[1] == "stats" || path[1] == "deletionVector";
+         path[1] == "stats" || path[1] == "modificationTime" || path[1] == "deletionVector";
 }
 
 void ReadCheckpoint(const std::shared_ptr<arrow::io::RandomAccessFile>& file, Wanted wanted,

@@ -5,6 +5,7 @@
 
 #include "analyze/formats/delta/file_actions.h"
 #include "analyze/formats/delta/log_files.h"
+#include "analyze/formats/snapshots/metadata_budget.h"
 #include "stats/table_formats.h"
 
 namespace statstore::analyze {
@@ -22,7 +23,6 @@ class LiveFiles {
   // An action has no effect on another of its own commit.
   void EndCommit() {
     for (auto& [key, file] : std::exchange(added_, {})) files_[key] = std::move(file);
-    CheckFileCount(files_.size());
   }
 
   void Apply(const Json& action) {
@@ -31,11 +31,11 @@ class LiveFiles {
   }
 
   void Add(const Json& add) {
-    CheckFileCount(added_.size());
     Live& live = added_.emplace_back(KeyOf(add), Live()).second;
     live.file = {ResolveDeltaPath(root_, add["path"].Text()),
                  CheckedFileSize(add["size"].Integer())};
     live.details = std::make_shared<FileDetails>();
+    live.details->origin = add["modificationTime"].IntegerOr(0);
     live.partition_values = add["partitionValues"] ? add["partitionValues"].Spelling() : "{}";
     std::string figures = DeltaFigures::TextOf(add);
     live.details->rows = figures_.Rows(figures);
@@ -43,6 +43,8 @@ class LiveFiles {
     if (const Json vector = add["deletionVector"]) {
       live.details->deletes = {std::make_shared<DeleteFile>(ReadVectorAction(vector, root_))};
     }
+    budget_.CountEntry(2 * added_.back().first.size() + live.partition_values.size() +
+                       live.figures.size());
   }
 
   // Dead files may be of other partition columns, so the values are read only now.
@@ -91,6 +93,7 @@ class LiveFiles {
   const DeltaSchema& schema_;
   MetadataFigures* const totals_;
   DeltaFigures figures_;
+  MetadataBudget budget_;
   std::unordered_map<std::string, Live> files_;
   std::vector<std::pair<std::string, Live>> added_;
 };
@@ -106,6 +109,7 @@ class DeltaLog final : public SnapshotLog {
     header_ = {version_,
                fmt::format("{} {}", schema_.table_id, commit != nullptr ? commit->size : 0),
                schema_.layout, schema_.properties, /*commits_unseen=*/true};
+    if (commit != nullptr) header_.stamp = StampOfCommit(commit->size, commit->modified_nanos);
   }
 
   std::vector<DataFile> ReadFiles(int64_t snapshot, MetadataFigures* figures) const override {
@@ -196,8 +200,10 @@ bool DiscoverDelta(const MetadataStore& store, const Location& root, DiscoveredT
   table.parameters["spark.sql.sources.schema"] = R"({"type":"struct","fields":[]})";
   table.parameters["spark.sql.partitionProvider"] = "catalog";
   std::vector<SparkField> columns;
-  for (const wire::FieldSchema& column : found.columns)
+  columns.reserve(found.columns.size());
+  for (const wire::FieldSchema& column : found.columns) {
     columns.push_back({column.name, column.type});
+  }
   table.parameters[kColumnsParameter] = SpellColumns(columns);
   return true;
 }

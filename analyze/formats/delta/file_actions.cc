@@ -58,11 +58,16 @@ DeleteFile ReadVectorAction(const Json& vector, const Location& root) {
 }
 
 FilePartition ReadPartitionValues(const Json& values, const DeltaSchema& schema) {
-  std::map<std::string, std::string_view> texts;
-  for (const auto& [key, value] : values.Entries()) texts[Lower(key)] = value.TextOr("");
+  std::map<std::string, Json> texts;
+  for (const auto& [key, value] : values.Entries()) texts[Lower(key)] = value;
   FilePartition partition;
   for (const auto& [name, column] : schema.partition_columns) {
-    const std::string_view text = texts[name];
+    const std::string_view text = texts[name].TextOr("");
+    if (texts[name] && text.empty() && column.type.kind == ValueKind::kString) {
+      partition.doubt = fmt::format(
+          "the partition column {} has an empty value, which only some engines read as NULL",
+          column.name);
+    }
     const std::optional<Cell> value = text.empty() ? std::nullopt : CellOfText(text, column.type);
     if (!text.empty() && !value) {
       throw Error(ErrorCode::kInvalidInput, "the partition value '{}' of {} is no {}",

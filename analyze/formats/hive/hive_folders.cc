@@ -83,7 +83,7 @@ class HiveFolders : public TableFormat {
     return are_read ? Parameters() : Parameters{{kLeavesParameter, "false"}};
   }
 
-  std::vector<wire::Partition> FindNewPartitions(const IsKnown& is_known) const override {
+  NewPartitions FindNewPartitions(const IsKnown& is_known) const override {
     return FindPartitionFolders(file_systems_, Location::Parse(plan_.table.sd.location),
                                 plan_.table.partitionKeys, is_known);
   }

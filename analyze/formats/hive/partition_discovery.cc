@@ -72,32 +72,38 @@ DiscoveredPartitions DiscoverPartitions(const Listing& listing) {
   return partitions;
 }
 
-std::vector<wire::Partition> FindPartitionFolders(FileSystems& file_systems, const Location& root,
-                                                  const std::vector<wire::FieldSchema>& keys,
-                                                  const TableFormat::IsKnown& is_known) {
+NewPartitions FindPartitionFolders(FileSystems& file_systems, const Location& root,
+                                   const std::vector<wire::FieldSchema>& keys,
+                                   const TableFormat::IsKnown& is_known) {
+  const auto is_new = [&](const std::string& name, const Location& location) {
+    if (is_known(name, location)) return false;
+    const auto listing = ListDataFiles(file_systems, location);
+    return listing && !listing->files.empty();
+  };
+  NewPartitions found;
   std::vector<std::pair<Location, std::vector<std::string>>> folders{{root, {}}};
   for (const wire::FieldSchema& key : keys) {
     const ColumnType type = ColumnType::Parse(key.type).value_or(ColumnType());
     for (const auto& [parent, values] : std::exchange(folders, {})) {
       for (const std::string& name : ListDirectories(file_systems, parent)) {
         const auto term = ParsePartitionTerm(name);
-        if (!term || !EqualsIgnoreCase(term->first, key.name) || term->second.empty() ||
+        if (!term || name.starts_with('.')) continue;
+        if (!EqualsIgnoreCase(term->first, key.name) || term->second.empty() ||
             (term->second != kDefaultPartition && !ParseCell(term->second, type))) {
+          const std::string misfit = parent.Child(name).ToString();
+          if (is_new(misfit, parent.Child(name))) found.misfits.push_back(misfit);
           continue;
         }
         folders.emplace_back(parent.Child(name), values).second.push_back(term->second);
       }
     }
   }
-  std::vector<wire::Partition> partitions;
   for (const auto& [location, values] : folders) {
-    if (is_known(MakePartitionName(keys, values), location)) continue;
-    const auto listing = ListDataFiles(file_systems, location);
-    if (!listing || listing->files.empty()) continue;
-    partitions.emplace_back().values = values;
-    partitions.back().sd.location = location.ToString();
+    if (!is_new(MakePartitionName(keys, values), location)) continue;
+    found.partitions.emplace_back().values = values;
+    found.partitions.back().sd.location = location.ToString();
   }
-  return partitions;
+  return found;
 }
 
 }  // namespace statstore::analyze

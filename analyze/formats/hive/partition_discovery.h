@@ -20,8 +20,8 @@ DiscoveredPartitions DiscoverPartitions(const Listing& listing);
 
 // As TableFormat::FindNewPartitions, below `root`. A directory whose value is not of its key's type
 // is passed over.
-std::vector<wire::Partition> FindPartitionFolders(FileSystems& file_systems, const Location& root,
-                                                  const std::vector<wire::FieldSchema>& keys,
-                                                  const TableFormat::IsKnown& is_known);
+NewPartitions FindPartitionFolders(FileSystems& file_systems, const Location& root,
+                                   const std::vector<wire::FieldSchema>& keys,
+                                   const TableFormat::IsKnown& is_known);
 
 }  // namespace statstore::analyze

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/hex.hpp>
+#include <map>
 
 #include "analyze/formats/snapshots/snapshot_log.h"
 #include "common/calendar.h"
@@ -49,7 +50,16 @@ std::optional<Cell> CellOfDefault(const std::string& text, const ColumnType& typ
   return micros ? std::optional(SpellTime(*micros)) : std::nullopt;
 }
 
-std::string ReadField(const Json& field, const Json& mappings, FieldSource& source);
+// The name mappings of one struct's fields, by id.
+using Mappings = std::map<int64_t, Json>;
+
+Mappings ByFieldId(const Json& mappings) {
+  Mappings by_id;
+  for (const Json& mapping : mappings.Items()) by_id[mapping["field-id"].IntegerOr(-1)] = mapping;
+  return by_id;
+}
+
+std::string ReadField(const Json& field, const Mappings& mappings, FieldSource& source);
 
 // `mappings` are those of its members.
 std::string TypeOf(const Json& type, const Json& mappings, FieldSource& source) {
@@ -63,19 +73,20 @@ std::string TypeOf(const Json& type, const Json& mappings, FieldSource& source) 
   }
   if (kind != "struct") RefuseFeature("the Iceberg type", kind);
   std::vector<std::string> members;
+  const Mappings by_id = ByFieldId(mappings);
   for (const Json& field : type["fields"].Items()) {
     members.push_back(QuoteMember(field["name"].Text()) + ':' +
-                      ReadField(field, mappings, source.members.emplace_back()));
+                      ReadField(field, by_id, source.members.emplace_back()));
   }
   return fmt::format("struct<{}>", fmt::join(members, ","));
 }
 
 // Returns its type as Hive spells it.
-std::string ReadField(const Json& field, const Json& mappings, FieldSource& source) {
+std::string ReadField(const Json& field, const Mappings& mappings, FieldSource& source) {
   source.id = static_cast<int32_t>(field["id"].Integer());
   Json below;
-  for (const Json& mapping : mappings.Items()) {
-    if (mapping["field-id"].IntegerOr(-1) != source.id) continue;
+  if (const auto found = mappings.find(source.id); found != mappings.end()) {
+    const Json& mapping = found->second;
     for (const Json& name : mapping["names"].Items()) source.names.emplace_back(name.Text());
     below = mapping["fields"];
   }
@@ -95,11 +106,12 @@ Layout ReadIcebergSchema(const Json& schema, const Json& mapping) {
   Layout layout{.format = Layout::Format::kParquet,
                 .matching = mapping ? Layout::Matching::kIdOrMappedName : Layout::Matching::kId,
                 .is_proleptic = true};
+  const Mappings by_id = ByFieldId(mapping);
   for (const Json& field : schema["fields"].Items()) {
     wire::FieldSchema& added = layout.fields.emplace_back();
     added.name = field["name"].Text();
     FieldSource& source = layout.sources.emplace_back();
-    added.type = ReadField(field, mapping, source);
+    added.type = ReadField(field, by_id, source);
     if (source.form != ValueForm::kNanos || !source.initial) continue;
     layout.doubt = Doubt::OfAnyEngine("a default in nanoseconds is read in microseconds");
   }

@@ -10,6 +10,7 @@ namespace {
 // The specification's field ids.
 enum FieldId : int32_t {
   kEntryStatus = 0,
+  kEntrySnapshot = 1,
   kEntryFile = 2,
   kEntrySequence = 3,
   kFilePath = 100,
@@ -29,6 +30,7 @@ enum FieldId : int32_t {
   kManifestPath = 500,
   kManifestSize = 501,
   kManifestSpec = 502,
+  kManifestSnapshot = 503,
   kManifestSequence = 515,
   kManifestKey = 519,
   kDeletedPath = 2'147'483'546,
@@ -86,12 +88,14 @@ std::vector<Manifest> ListManifests(const MetadataStore& store, const Json& snap
   const std::string list(snapshot["manifest-list"].Text());
   WhileReading(list, [&] {
     AvroFile file(store.Open(Location::Parse(list)));
+    MetadataBudget budget;
     ForEachRecord(file, [&](const AvroRecord& one) {
       RefuseEncrypted(one[kManifestKey]);
-      CheckFileCount(manifests.size());
+      budget.CountEntry(one[kManifestPath].Bytes().size());
       manifests.push_back({std::string(one[kManifestPath].Bytes()),
                            CheckedFileSize(one[kManifestSize].Integer()),
-                           one[kManifestSpec].Integer(), one[kManifestSequence].IntegerOr(0)});
+                           one[kManifestSpec].Integer(), one[kManifestSequence].IntegerOr(0),
+                           one[kManifestSnapshot].IntegerOr(0)});
     });
   });
   return manifests;
@@ -100,22 +104,26 @@ std::vector<Manifest> ListManifests(const MetadataStore& store, const Json& snap
 // Reads one entry of a manifest after another.
 class ManifestReader::Entry {
  public:
-  Entry(ManifestReader& reader, int64_t spec_id, int64_t sequence)
+  Entry(ManifestReader& reader, int64_t spec_id, const Manifest& manifest)
       : reader_(reader),
         spec_id_(spec_id),
         spec_(reader.table_.Spec(spec_id)),
-        inherited_(sequence) {}
+        manifest_(manifest) {}
 
   void AddTo(const AvroRecord& entry, ManifestEntries& entries) {
-    if (entry[kEntryStatus].Integer() == kStatusDeleted) return;
-    CheckFileCount(++reader_.entries_);
     file_.Load(entry[kEntryFile]);
+    reader_.budget_.CountEntry(file_[kFilePath].Bytes().size());
+    if (entry[kEntryStatus].Integer() == kStatusDeleted) return;
     RefuseEncrypted(file_[kFileKey]);
-    const int64_t sequence = entry[kEntrySequence].IntegerOr(inherited_);
+    const int64_t sequence = entry[kEntrySequence].IntegerOr(manifest_.sequence);
     const int64_t content = file_[kFileContent].IntegerOr(0);
     if (content < 0 || content > 2)
       RefuseFeature("a file with the content", std::to_string(content));
-    if (content == 0) return entries.data.push_back(Data(sequence));
+    if (content == 0) {
+      entries.data.emplace_back(Data(sequence)).details->origin =
+          entry[kEntrySnapshot].IntegerOr(manifest_.snapshot);
+      return;
+    }
     entries.deletes.push_back(content == 1 ? Positions(sequence) : Equalities(sequence));
   }
 
@@ -126,6 +134,7 @@ class ManifestReader::Entry {
     const std::lock_guard lock(reader_.mutex_);
     auto& partition = reader_.partitions_[key];
     if (!partition) {
+      reader_.budget_.CountBytes(3 * key.size());
       partition = std::make_shared<FilePartition>(
           ReadPartition(reader_.table_.layout(), reader_.columns_, spec_, tuple_));
     }
@@ -185,6 +194,7 @@ class ManifestReader::Entry {
       entry.first_location = BytesOrNone(ByColumn(file_[kLowerBounds])[kDeletedPath]);
       entry.last_location = BytesOrNone(ByColumn(file_[kUpperBounds])[kDeletedPath]);
     }
+    reader_.budget_.CountBytes(entry.first_location.size() + entry.last_location.size());
     return entry;
   }
 
@@ -205,7 +215,7 @@ class ManifestReader::Entry {
   ManifestReader& reader_;
   const int64_t spec_id_;
   const PartitionSpec& spec_;
-  const int64_t inherited_;
+  const Manifest& manifest_;
   AvroRecord file_;
   std::vector<AvroValue> tuple_;
 };
@@ -215,7 +225,7 @@ ManifestEntries ManifestReader::Read(const Manifest& manifest) {
     AvroFile file(store_.Open(Location::Parse(manifest.location), manifest.size));
     const auto own_spec =
         ParseNumber<int64_t>(FindParameter(file.metadata(), "partition-spec-id").value_or(""));
-    Entry entry(*this, manifest.spec_id.value_or(own_spec.value_or(0)), manifest.sequence);
+    Entry entry(*this, manifest.spec_id.value_or(own_spec.value_or(0)), manifest);
     ManifestEntries entries;
     ForEachRecord(file, [&](const AvroRecord& one) { entry.AddTo(one, entries); });
     return entries;

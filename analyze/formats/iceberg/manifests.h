@@ -1,13 +1,13 @@
 // A snapshot's manifest list, and the entries of its manifests.
 #pragma once
 
-#include <atomic>
 #include <mutex>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "analyze/formats/iceberg/table_metadata.h"
+#include "analyze/formats/snapshots/metadata_budget.h"
 #include "analyze/formats/snapshots/metadata_figures.h"
 
 namespace statstore::analyze {
@@ -17,7 +17,9 @@ struct Manifest {
   std::optional<int64_t> size;
   // Unknown where a snapshot lists its manifests itself.
   std::optional<int64_t> spec_id;
+  // Its entries inherit these.
   int64_t sequence = 0;
+  int64_t snapshot = 0;
 };
 
 std::vector<Manifest> ListManifests(const MetadataStore& store, const Json& snapshot);
@@ -66,7 +68,7 @@ class ManifestReader {
   const TableMetadata& table_;
   MetadataFigures* const figures_;
   const std::vector<ScanColumn> columns_;
-  std::atomic<size_t> entries_ = 0;
+  MetadataBudget budget_;
   std::mutex mutex_;
   // By spec and values. Guarded by mutex_.
   std::unordered_map<std::string, std::shared_ptr<const FilePartition>> partitions_;

@@ -105,28 +105,35 @@ class PuffinCommit {
 
   std::optional<Location> Run() {
     const Deadline deadline = std::chrono::steady_clock::now() + kCommitPatience;
-    TableLock lock(client_, table_);
-    lock.Await(deadline);
-    // A writer that takes no lock can still get there first.
+    // Writers wait for the lock, so the first try writes its files without it. Even later, a writer
+    // that takes no lock can get there first.
+    std::optional<TableLock> lock;
     for (;; PauseUnlessLate(deadline, "other commits have come first")) {
-      client_.Call([&](wire::StatStoreClient& service) {
-        service.get_table(table_, database_, std::string(table_.tableName));
-      });
-      const Location previous = MetadataFileOf(table_);
-      const TableMetadata metadata(store_, previous);
+      const std::string previous = Reload();
+      const TableMetadata metadata(store_, MetadataFileOf(table_));
       const auto blobs = metadata.Snapshot(snapshot_) ? WithOthers(metadata) : std::nullopt;
       if (!blobs) return std::nullopt;
-      const Location file = NewStatisticsFile(metadata, snapshot_);
-      const Location next = NextMetadataFile(metadata, previous);
-      const boost::json::object entry = Write(file, *blobs);
-      store_.Write(next, NextMetadata(metadata, table_.parameters.at(kMetadataLocation), entry));
-      if (Swap(next)) return file;
+      Location file = NewStatisticsFile(metadata, snapshot_);
+      const Location next = NextMetadataFile(metadata, MetadataFileOf(table_));
+      store_.Write(next, NextMetadata(metadata, previous, Write(file, *blobs)));
+      if (!lock) lock.emplace(client_, table_).Await(deadline);
+      if (Reload() == previous && Swap(next)) return file;
       store_.TryDelete(next);
       store_.TryDelete(file);
     }
   }
 
  private:
+  // Returns the table's metadata file, as its parameter spells it.
+  std::string Reload() {
+    wire::Table now;
+    client_.Call([&](wire::StatStoreClient& service) {
+      service.get_table(now, database_, table_.tableName);
+    });
+    table_ = std::move(now);
+    return std::string(FindParameter(table_.parameters, kMetadataLocation).value_or(""));
+  }
+
   // With the snapshot's other blobs. Nothing if it has all of ours.
   std::optional<std::vector<PuffinBlob>> WithOthers(const TableMetadata& metadata) const {
     std::vector<PuffinBlob> all = blobs_;

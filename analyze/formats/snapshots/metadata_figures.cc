@@ -37,7 +37,7 @@ std::optional<wire::AnalysisResult> MetadataFigures::Finish() && {
   if (!rows_ || *rows_ == INT64_MAX) return std::nullopt;
   wire::AnalysisResult result;
   result.rows = std::max<int64_t>(*rows_ - deleted_, 0);
-  result.doubt = "they come from the table's metadata";
+  result.doubt = "NOSCAN read only the table's metadata";
   result.hive_may_differ = true;
   for (size_t i = 0; i < columns_.size(); ++i) {
     const ScanColumn& column = columns_[i];

@@ -1,5 +1,6 @@
 #include "analyze/formats/snapshots/snapshot_log.h"
 
+#include <cmath>
 #include <mutex>
 #include <set>
 
@@ -51,6 +52,7 @@ class SnapshotTable final : public TableFormat {
     wire::Snapshot snapshot;
     if (const auto id = header().snapshot) snapshot.__set_id(*id);
     snapshot.columns = columns();
+    snapshot.stamp = header().stamp;
     return snapshot;
   }
 
@@ -155,15 +157,12 @@ void RefuseFeature(std::string_view kind, std::string_view name) {
               name.substr(0, kLongestShown));
 }
 
-void CheckFileCount(size_t files) {
-  if (files <= kMostLiveFiles) return;
-  throw Error(ErrorCode::kUnsupported, "the table has more than {} files", kMostLiveFiles);
-}
-
 std::optional<Cell> CellOfText(std::string_view text, const ColumnType& type) {
   if (type.kind == ValueKind::kTimestamp) return TimestampFromText(text, TimeSyntax::kSpark);
   if (type.kind == ValueKind::kDate) return DateFromText(text, TimeSyntax::kSpark);
   if (type.kind != ValueKind::kFloating) return ParseCell(text, type);
+  // As delta-rs spells them.
+  if (text == "inf" || text == "-inf") return EncodeDouble(text == "inf" ? HUGE_VAL : -HUGE_VAL);
   const auto real = FloatingFromText(text, type.bits);
   return real ? std::optional(EncodeDouble(*real)) : std::nullopt;
 }

@@ -11,8 +11,6 @@
 
 namespace statstore::analyze {
 
-// Metadata is users' input, and so is bounded.
-inline constexpr size_t kMostLiveFiles = 10'000'000;
 // Each costs two listings. With more since the last analysis, their files are read as new ones.
 inline constexpr size_t kMostRewrites = 16;
 
@@ -28,6 +26,8 @@ class SnapshotLog {
     Parameters properties;
     // As in TableFormat.
     bool commits_unseen = false;
+    // As in Snapshot.
+    std::string stamp;
   };
   // The snapshots before and after a commit that changed files and no row.
   using Step = std::pair<int64_t, int64_t>;
@@ -54,8 +54,6 @@ void DescribeDiscovered(const SnapshotLog& log, DiscoveredTable& found);
 
 // Throws kUnsupported.
 [[noreturn]] void RefuseFeature(std::string_view kind, std::string_view name);
-
-void CheckFileCount(size_t files);
 
 // Of a default, a partition's value or a bound. Nothing unless it is a value of the type.
 std::optional<Cell> CellOfText(std::string_view text, const ColumnType& type);
