@@ -20,8 +20,8 @@ class MetadataBudget {
   }
 
   void CountBytes(size_t bytes) {
-    if ((bytes_ += bytes) <= kSpareBytes + entries_ * kBytesPerEntry && bytes_ <= kMostBytes)
-      return;
+    bytes_ += bytes;
+    if (bytes_ <= kSpareBytes + entries_ * kBytesPerEntry && bytes_ <= kMostBytes) return;
     throw Error(ErrorCode::kUnsupported,
                 "the entries of its files have more than {} KiB each, or {} GiB together",
                 kBytesPerEntry >> 10, kMostBytes >> 30);
