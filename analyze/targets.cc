@@ -60,8 +60,10 @@ Decision Decider::Decide(const wire::AnalysisTarget& target, const TargetFiles& 
     return {Step::kFail, glance.unreadable_format};
   }
   if (!only_lists && !request_.force && IsAnalyzedAlready(target, glance)) {
-    return target.current ? Decision{Step::kSkip}
-                          : Telling(Step::kSkip, target, glance, Outcome::UNCHANGED);
+    // An analysis by an earlier release lacks the digest for engines.
+    return target.current && (glance.snapshot || !target.analyzed.listing.empty())
+               ? Decision{Step::kSkip}
+               : Telling(Step::kSkip, target, glance, Outcome::UNCHANGED);
   }
   if (!glance.listing) return Decide(target, format_.List(target));
   if (only_lists) return OnlyList(target, glance);
@@ -150,6 +152,7 @@ wire::AnalysisResult ListedResult(const std::string& name, const TargetFiles& fo
   result.name = name;
   result.outcome = outcome;
   result.digests.files = found.digest;
+  if (found.listing && !found.snapshot) result.digests.listing = found.listing->DigestForEngines();
   result.files = found.listing ? std::ssize(found.listing->files) : 0;
   result.bytes = found.listing ? found.listing->TotalBytes() : 0;
   if (found.snapshot) result.__set_snapshot(*found.snapshot);

@@ -14,6 +14,7 @@ from bench import (
     lakehouse,
     metastore_scale,
     metastore_speed,
+    plans,
     upgrade,
 )
 from bench.estimation_folder import default_folder
@@ -27,6 +28,13 @@ def main() -> None:
         "tasks": distributed.run_tasks,
         "estimates": lambda scratch: estimates.run(
             (given.folder or default_folder()).resolve(), given.seed, given.details, scratch
+        ),
+        "plans": lambda scratch: plans.run(
+            scratch,
+            (given.folder or default_folder()).resolve(),
+            given.only,
+            given.rounds,
+            given.details,
         ),
         "discover": discovery.run,
         "calls": lambda scratch: metastore_speed.run(scratch, given.peers, given.chart),
@@ -45,10 +53,12 @@ def main() -> None:
         "--no-spark", action="store_true", help="analyze, lakehouse: leave out the slowest peer"
     )
     parser.add_argument(
-        "--folder", type=Path, help="estimates: your own data and queries, beside TPC-DS"
+        "--folder", type=Path, help="estimates, plans: your own data and queries, beside TPC-DS"
     )
     parser.add_argument("--seed", default="unseen", help="estimates: gives other unseen queries")
-    parser.add_argument("--details", type=Path, help="estimates: a file for every estimate")
+    parser.add_argument("--details", type=Path, help="estimates, plans: a file for each figure")
+    parser.add_argument("--only", default="", help="plans: a pattern for names such as 'tpcds q17'")
+    parser.add_argument("--rounds", type=int, default=3, help="plans: runs of each query and mode")
     parser.add_argument(
         "--peers", nargs="*", choices=versions, default=versions, help="calls: Apache's versions"
     )

@@ -1,6 +1,7 @@
 """Public data sets as folders of Parquet tables, made once from Python packages."""
 
 import importlib.util
+import json
 import os
 import shutil
 import subprocess
@@ -87,6 +88,12 @@ def tpch(scale: float) -> Path:
             file.rename(folder / file.stem / "part-0.parquet")
 
     return cached(f"tpch-{scale}", make)
+
+
+def tpch_queries() -> list[str]:
+    command = [sys.executable, "-P", str(Path(__file__).with_name("print_tpch.py"))]
+    environment = os.environ | {"PYTHONPATH": str(DEPS / "duckdb-tpcds")}
+    return list(json.loads(subprocess.check_output(command, env=environment)))
 
 
 def tpcds() -> Path:

@@ -63,7 +63,7 @@ class PlanWalker {
       : source_(source),
         options_(options),
         question_(question),
-        query_(Bind(plan, options.database, source)),
+        query_(Bind(plan, options.database, source, options.join_inputs)),
         columns_(query_.column_count, query_.types),
         needed_(query_.column_count),
         model_(ChooseModel(options, question, columns_)),
@@ -148,6 +148,11 @@ class PlanWalker {
     if (plan.op == Op::kProject) {
       result = std::move(inputs[0]);
       result.relation = operators_.Project(plan, std::move(result.relation), node);
+      if (!plan.join_input.empty()) {
+        result.name = plan.join_input;
+        result.nest = {};
+        largest_join_ = {};
+      }
     } else if (plan.op == Op::kAggregate) {
       result = {
           .relation = operators_.Aggregate(plan, std::move(inputs[0].relation), readers_ > 0, node),
@@ -313,8 +318,8 @@ class PlanWalker {
 
   std::vector<Subjoin> Subjoins() {
     const Relation& all = largest_join_.relation;
-    std::vector<Subjoin> subjoins =
-        ListSubjoins(largest_join_.nest, ModelOfSubjoins(), all.rows, all.upper_bound);
+    std::vector<Subjoin> subjoins = ListSubjoins(largest_join_.nest, ModelOfSubjoins(), all.rows,
+                                                 all.upper_bound, options_.most_subjoins);
     for (Subjoin& subjoin : subjoins) {
       if (!query_.doubt.empty()) subjoin = {subjoin.tables, std::max(subjoin.rows, 1.0)};
     }

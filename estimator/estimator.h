@@ -5,6 +5,8 @@
 // and kUnsupported for a view whose SQL is not covered. ParseQuery makes plans from SQL.
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 
 #include "estimator/model/synopsis/alignment.h"
@@ -22,6 +24,9 @@ struct Options {
   TableNames changed_tables;
   // May be null.
   AlignmentCache* alignments = nullptr;
+  // For sub-joins: as in EstimatorRequest. The aliases are in lower case.
+  std::set<std::string> join_inputs;
+  std::optional<size_t> most_subjoins;
 };
 
 Estimate EstimateRows(const Plan& plan, StatsSource& source, const Options& options = {});

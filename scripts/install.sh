@@ -111,10 +111,10 @@ install_bench_tools() {
   need_folder duckdb-tpcds
 }
 
-# need_jars NAME: copies the jars that tests/compat/maven/NAME.xml asks for into .deps/jars/NAME.
+# need_jars NAME [FOLDER]: copies the jars that FOLDER/NAME.xml asks for into .deps/jars/NAME.
 need_jars() {
   need_packages openjdk-17-jdk-headless maven
-  local pom=$root/tests/compat/maven/$1.xml
+  local pom=${2:-$root/tests/compat/maven}/$1.xml
   once "$1-jars" "$(<"$pom")" copy_jars "$pom" "$deps/jars/$1"
 }
 

@@ -29,7 +29,7 @@ constexpr auto kSmallMethods = std::to_array<std::string_view>(
      "shutdown"});
 
 constexpr auto kComputingMethods = std::to_array<std::string_view>(
-    {"answer_query", "discover", "estimate", "subjoins", "unique_keys"});
+    {"answer_query", "discover", "estimate", "get_exact_statistics", "subjoins", "unique_keys"});
 
 }  // namespace
 

@@ -36,6 +36,8 @@ struct AnalysisDigests {
   2: binary columns
   // Empty if the synopsis has only bounds.
   3: binary synopsis
+  // As in ExactPartition, for engines to check.
+  4: binary listing
 }
 
 // From best to worst.

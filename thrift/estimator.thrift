@@ -89,6 +89,12 @@ struct EstimatorRequest {
   // bound rests on their statistics.
   6: optional list<TableReference> changed_tables,
   7: optional SqlDialect dialect,
+  // For `subjoins`: the aliases of the subqueries whose join is meant, in place of the largest. Each
+  // counts as one input, whatever it holds.
+  8: optional list<string> join_inputs,
+  // For `subjoins`: if there are more than this, the larger ones are left out, a size at a time.
+  // Inputs and pairs are always listed.
+  9: optional i32 most_subjoins,
 }
 
 enum KeyEvidence {
@@ -179,4 +185,40 @@ struct QueryAnswer {
   2: string database,
   3: string table,
   4: list<string> partitions,
+}
+
+struct ExactColumn {
+  // As Hive spells it.
+  1: string type,
+  2: i64 nulls,
+  // Of numbers, dates and timestamps, as a user would write them. A timestamp's lack their fraction.
+  3: optional string low,
+  4: optional string high,
+  // Of text and binary values, in bytes.
+  5: optional i64 max_length,
+}
+
+// What `analyze` counted in a partition, or in an unpartitioned table.
+struct ExactPartition {
+  1: string location,
+  // The SHA-256 of "NAME/BYTES/TIME/" for each file that was read and is not empty, in the order of
+  // the names' bytes. TIME is in milliseconds since the epoch on a local disk, and otherwise in
+  // seconds. Empty for Iceberg and Delta.
+  2: binary listing,
+  3: i64 rows,
+  // By name in lower case. Those that were not analyzed, or that hold a NaN, are left out.
+  4: map<string, ExactColumn> columns,
+}
+
+// For a caller that knows which files it is about to read, and so can tell whether these hold.
+struct ExactStatistics {
+  // Only those whose analysis is current and free of doubts.
+  1: list<ExactPartition> partitions,
+  // Why some are missing. Empty if none is.
+  2: string reason,
+  // All the table's columns but the partition keys, in order.
+  3: list<string> column_names,
+  // The Iceberg snapshot or the Delta version that was analyzed, and Iceberg's metadata file.
+  4: optional i64 snapshot,
+  5: optional string metadata_location,
 }

@@ -158,6 +158,11 @@ service StatStore extends metastore.ThriftHiveMetastore {
     throws (1: requests.NoSuchObjectException missing,
       2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
 
+  // What `analyze` counted in each partition of SELECT a, b FROM t [WHERE partition filter].
+  estimator.ExactStatistics get_exact_statistics(1: estimator.EstimatorRequest request)
+    throws (1: requests.NoSuchObjectException missing,
+      2: requests.InvalidInputException invalid_input, 3: requests.MetaException failed)
+
   // Each of these adds or replaces its objects, all or none.
   importing.ImportResponse import_database(1: importing.ImportDatabaseRequest request)
     throws (1: requests.NoSuchObjectException missing,

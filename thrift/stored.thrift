@@ -52,6 +52,8 @@ struct Analysis {
   10: bool hive_may_differ
   // As in Snapshot.
   11: binary hidden_partitions
+  // As in AnalysisDigests.
+  12: binary listing_digest
 }
 
 enum ConstraintKind {

@@ -1,8 +1,11 @@
 #include "analyze/formats/listing.h"
 
 #include <arrow/filesystem/filesystem.h>
+#include <fmt/format.h>
+#include <openssl/sha.h>
 
 #include <algorithm>
+#include <array>
 
 #include "analyze/readers/arrow_status.h"
 #include "analyze/readers/coalescing_file.h"
@@ -19,6 +22,18 @@ int64_t Listing::LastModified() const {
   int64_t newest = 0;
   for (const DataFile& file : files) newest = std::max(newest, file.modified_nanos);
   return newest;
+}
+
+std::string Listing::DigestForEngines() const {
+  const int64_t nanos_per_unit = location.is_local() ? 1'000'000 : 1'000'000'000;
+  std::string text;
+  for (const DataFile& file : files) {
+    if (file.size == 0) continue;
+    text += fmt::format("{}/{}/{}/", file.name, file.size, file.modified_nanos / nanos_per_unit);
+  }
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
+  return {digest.begin(), digest.end()};
 }
 
 std::string Listing::PathOf(const DataFile& file) const {

@@ -38,6 +38,8 @@ struct Listing {
   int64_t TotalBytes() const;
   // The time of the newest file, in nanoseconds since the epoch, or 0.
   int64_t LastModified() const;
+  // What an engine can compute of the files that it lists. See ExactPartition.listing.
+  std::string DigestForEngines() const;
   // For people.
   std::string PathOf(const DataFile& file) const;
 };

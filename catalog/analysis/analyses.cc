@@ -209,6 +209,7 @@ wire::AnalysisPlan PlanAnalysis(Metastore& metastore, const TableName& name,
       if (found == analyses.end()) continue;
       wire::AnalysisDigests digests;
       digests.files = found->second.analysis.files_digest;
+      digests.listing = found->second.analysis.listing_digest;
       digests.columns = found->second.analysis.columns_digest;
       digests.synopsis = found->second.analysis.synopsis_digest;
       plan.targets[i].__set_analyzed(digests);

@@ -96,7 +96,9 @@ class AnalysisWriter {
       Store(target, result, earlier, {.settled = settled, .same_files = unchanged});
     } else if (same_files && settled) {
       renewed_.push_back(found->second);
-      Record(target, found->second.analysis, std::nullopt, {.settled = true});
+      stored::Analysis analysis = found->second.analysis;
+      if (!result.digests.listing.empty()) analysis.listing_digest = result.digests.listing;
+      Record(target, analysis, std::nullopt, {.settled = true});
     } else if (result.outcome == Outcome::UNCHANGED) {
       change_.Apply(target, event::Listed{.same_files = true});
       return false;
@@ -167,6 +169,7 @@ class AnalysisWriter {
         earlier != nullptr && (result.columns.empty() || !analysis.synopsis_digest.empty());
     if (!keeps_synopsis) analysis.synopsis_digest = result.digests.synopsis;
     analysis.hidden_partitions = CanHoldRows(result) ? result.snapshot.hidden_partitions : "";
+    analysis.listing_digest = result.digests.listing;
     analysis.files = result.files;
     analysis.bytes = result.bytes;
     analysis.rows = result.rows;

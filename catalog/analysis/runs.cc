@@ -196,6 +196,7 @@ class RunCommitter {
     result.unsettled |= listed.unsettled || (!result.digests.files.empty() &&
                                              result.digests.files != listed.digests.files);
     result.digests.files = listed.digests.files;
+    result.digests.listing = listed.digests.listing;
     if (!listed.doubt.empty()) result.doubt = listed.doubt;
     result.hive_may_differ |= listed.hive_may_differ;
     result.files = listed.files;

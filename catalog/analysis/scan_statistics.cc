@@ -75,14 +75,6 @@ std::map<std::string, ScanStats::Column> ReadTableColumns(Connection& db, const 
   return found;
 }
 
-bool Accepts(const PartitionPredicate& keep, const PartitionSummary& partition) {
-  std::vector<std::optional<std::string>> values;
-  for (std::string& value : PartitionValuesOf(partition.name)) {
-    values.push_back(value == kDefaultPartition ? std::nullopt : std::optional(std::move(value)));
-  }
-  return keep(values);
-}
-
 // The share of the table that lies in the partitions read: by size if known, else by number.
 double ShareOf(const SizeTotals& read, const SizeTotals& all) {
   if (all.bytes > 0 && read.bytes) {
@@ -262,6 +254,14 @@ ScanStats ReadScan(Metastore& metastore, Connection& db, const TableRecord& reco
 }
 
 }  // namespace
+
+bool Accepts(const PartitionPredicate& keep, const PartitionSummary& partition) {
+  std::vector<std::optional<std::string>> values;
+  for (std::string& value : PartitionValuesOf(partition.name)) {
+    values.push_back(value == kDefaultPartition ? std::nullopt : std::optional(std::move(value)));
+  }
+  return keep(values);
+}
 
 ScanStats ReadScanStats(Metastore& metastore, const TableName& table,
                         const std::vector<std::string>& columns, const PartitionPredicate& keep) {

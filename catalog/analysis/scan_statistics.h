@@ -6,8 +6,11 @@
 #include "analysis_types.h"
 #include "catalog/core/metastore.h"
 #include "stats/scan_stats.h"
+#include "storage/partition_rows.h"
 
 namespace statstore::catalog {
+
+bool Accepts(const PartitionPredicate& keep, const storage::PartitionSummary& partition);
 
 // The newest statistics of the partitions that `keep` accepts, or of the table, in whichever form
 // they were stored. It does not depend on the bridge being on.

@@ -1,5 +1,7 @@
 #include "catalog/state/transition.h"
 
+#include <algorithm>
+
 #include <cassert>
 
 #include "catalog/state/bridge.h"

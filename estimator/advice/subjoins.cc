@@ -22,7 +22,7 @@ struct Figures {
 };
 
 // By size, and then by their bits.
-std::vector<TableSet> ConnectedSets(const JoinNest& nest) {
+std::vector<TableSet> ConnectedSets(const JoinNest& nest, std::optional<size_t> most) {
   const auto refuse = [] {
     throw Error(ErrorCode::kInvalidInput,
                 "The join has more than {} connected sub-joins or {} inputs", kMaxSubjoins,
@@ -35,12 +35,17 @@ std::vector<TableSet> ConnectedSets(const JoinNest& nest) {
   std::vector<TableSet> sets;
   // What is added is larger, and so still to come.
   for (const auto& [size, set] : found) {
+    if (most && size > 2 && sets.size() >= std::min(*most, kMaxSubjoins)) {
+      std::erase_if(sets,
+                    [too_many = size](TableSet one) { return std::popcount(one) == too_many; });
+      break;
+    }
     sets.push_back(set);
     for (const JoinNest::Edge& edge : nest.edges) {
       if ((edge.inputs & set) != 0)
         found.emplace(std::popcount(set | edge.inputs), set | edge.inputs);
     }
-    if (found.size() > kMaxSubjoins) refuse();
+    if (!most && found.size() > kMaxSubjoins) refuse();
   }
   return sets;
 }
@@ -120,10 +125,10 @@ class SubjoinLister {
 }  // namespace
 
 std::vector<Subjoin> ListSubjoins(const JoinNest& nest, const SubjoinModel& model, double rows,
-                                  std::optional<double> upper_bound) {
+                                  std::optional<double> upper_bound, std::optional<size_t> most) {
   SubjoinLister lister(nest, model);
   std::vector<Subjoin> subjoins;
-  for (const TableSet set : ConnectedSets(nest)) {
+  for (const TableSet set : ConnectedSets(nest, most)) {
     const bool is_all = std::cmp_equal(std::popcount(set), nest.inputs.size());
     subjoins.push_back(lister.Add(
         set, is_all ? std::optional(Figures{rows, upper_bound.value_or(HUGE_VAL)}) : std::nullopt));

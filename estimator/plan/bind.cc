@@ -209,6 +209,10 @@ Binder::Bound Binder::BindOperator(const Plan::Alias& alias, const Scope* outer)
   while (inner->op == BoundPlan::Op::kFilter || inner->op == BoundPlan::Op::kProject)
     inner = inner->inputs.data();
   inner->outer_alias = alias.qualifier;
+  if (join_inputs_.contains(alias.qualifier)) {
+    bound.plan = BoundPlan::Over(BoundPlan::Op::kProject, std::move(bound.plan));
+    bound.plan.join_input = alias.qualifier;
+  }
   return bound;
 }
 
@@ -376,8 +380,9 @@ bool Binder::JoinSubquery(const Expr& test, const Plan& subquery, JoinType type,
   return true;
 }
 
-BoundQuery Bind(const Plan& plan, const std::string& default_database, SchemaSource& source) {
-  return Binder(default_database, source).BindQuery(plan);
+BoundQuery Bind(const Plan& plan, const std::string& default_database, SchemaSource& source,
+                const std::set<std::string>& join_inputs) {
+  return Binder(default_database, source, join_inputs).BindQuery(plan);
 }
 
 }  // namespace statstore::estimator

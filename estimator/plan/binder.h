@@ -17,8 +17,10 @@ namespace statstore::estimator {
 // For one query; it cannot be used again once it has thrown.
 class Binder {
  public:
-  Binder(std::string default_database, SchemaSource& source)
-      : database_(std::move(default_database)), source_(source) {}
+  Binder(std::string default_database, SchemaSource& source, std::set<std::string> join_inputs = {})
+      : database_(std::move(default_database)),
+        source_(source),
+        join_inputs_(std::move(join_inputs)) {}
 
   BoundQuery BindQuery(const Plan& plan) &&;
 
@@ -70,6 +72,7 @@ class Binder {
 
   std::string database_;
   SchemaSource& source_;
+  std::set<std::string> join_inputs_;
   BoundQuery query_;
   // The columns that INTERSECT and EXCEPT compare.
   std::vector<std::pair<ColumnId, ColumnId>> compared_;

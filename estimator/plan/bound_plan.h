@@ -61,6 +61,8 @@ struct BoundPlan {
   bool counts_repeats = false;
   // Scan: the name of the outermost subquery or CTE that only filters and computes on it.
   std::string outer_alias;
+  // Project: set if it computes nothing, and only keeps the joins beneath apart from those above.
+  std::string join_input;
 
   static BoundPlan Over(Op op, BoundPlan input) {
     BoundPlan plan{.op = op, .first_column = input.first_column};

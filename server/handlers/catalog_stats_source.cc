@@ -131,12 +131,12 @@ std::shared_ptr<const ScanStats> CatalogStatsSource::ReadStats(
         metastore_, catalog::NameTable(table.database, table.name, catalog_), columns, keep));
   }
   const auto whole = ReadWhole(table);
-  if (!whole->stats.exact || !found_.at({table.database, table.name}).is_unconfirmed) {
+  if (!whole->stats.exact || !IsUnconfirmed(table)) {
     return {whole, &whole->stats};
   }
   const auto doubted = std::make_shared<ScanStats>(whole->stats);
   doubted->exact = false;
-  doubted->doubt = "the server cannot tell whether its Delta log has a newer commit";
+  doubted->doubt = kUnconfirmedDoubt;
   return doubted;
 }
 

@@ -25,6 +25,9 @@ struct EstimatorCache {
   estimator::AlignmentCache alignments;
 };
 
+inline constexpr const char* kUnconfirmedDoubt =
+    "the server cannot tell whether its Delta log has a newer commit";
+
 // Gives the estimator the tables of one catalog, for one query.
 class CatalogStatsSource : public estimator::StatsSource {
  public:
@@ -41,6 +44,11 @@ class CatalogStatsSource : public estimator::StatsSource {
                                              const PartitionPredicate& keep) override;
   std::shared_ptr<const estimator::SynopsisIndex> ReadSynopsis(
       const estimator::TableSchema& table) override;
+
+  // Whether kUnconfirmedDoubt holds of a table that was found.
+  bool IsUnconfirmed(const estimator::TableSchema& table) const {
+    return found_.at({table.database, table.name}).is_unconfirmed;
+  }
 
  private:
   struct Found {

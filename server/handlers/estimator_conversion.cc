@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "catalog/analysis/exact_statistics.h"
 #include "catalog/analysis/scan_statistics.h"
 #include "catalog/core/names.h"
 #include "common/error.h"
@@ -10,6 +11,7 @@
 #include "estimator/estimator.h"
 #include "estimator/guarantees/exact_answer.h"
 #include "estimator/plan/parser.h"
+#include "estimator/plan/table_read.h"
 #include "estimator/scanned_tables.h"
 #include "estimator/sql/query_limits.h"
 
@@ -166,6 +168,8 @@ estimator::Options RequestedOptions(const wire::EstimatorRequest& request, Estim
   for (const wire::TableReference& changed : request.changed_tables) {
     options.changed_tables.emplace(Lower(changed.database), Lower(changed.table));
   }
+  for (const std::string& alias : request.join_inputs) options.join_inputs.insert(Lower(alias));
+  if (request.__isset.most_subjoins) options.most_subjoins = std::max(request.most_subjoins, 0);
   if (!request.database.empty()) options.database = Lower(request.database);
   if (request.model == wire::EstimationModel::HIVE) {
     options.model = estimator::Model::kHive;
@@ -262,6 +266,22 @@ wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCac
     written.reason = std::move(key.reason);
   }
   return result;
+}
+
+wire::ExactStatistics RunExactStatistics(catalog::Metastore& metastore, EstimatorCache& cache,
+                                         const wire::EstimatorRequest& request) {
+  CatalogStatsSource source(metastore, cache, request.catalog);
+  const estimator::TableRead read(*RequestedPlan(request), source,
+                                  RequestedOptions(request, cache).database);
+  const estimator::TableSchema& table = read.table();
+  if (source.IsUnconfirmed(table)) {
+    wire::ExactStatistics none;
+    none.reason = kUnconfirmedDoubt;
+    return none;
+  }
+  return catalog::ReadExactStatistics(
+      metastore, catalog::NameTable(table.database, table.name, request.catalog), read.Columns(),
+      read.Filter());
 }
 
 wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache,

@@ -12,6 +12,8 @@ wire::SubjoinsResult RunSubjoins(catalog::Metastore& metastore, EstimatorCache& 
                                  const wire::EstimatorRequest& request);
 wire::UniqueKeysResult RunUniqueKeys(catalog::Metastore& metastore, EstimatorCache& cache,
                                      const wire::EstimatorRequest& request);
+wire::ExactStatistics RunExactStatistics(catalog::Metastore& metastore, EstimatorCache& cache,
+                                         const wire::EstimatorRequest& request);
 wire::QueryAnswer RunAnswer(catalog::Metastore& metastore, EstimatorCache& cache,
                             const wire::EstimatorRequest& request);
 

@@ -51,6 +51,11 @@ class Service final : public AnalysisHandlers,
     out = DescribeTable(metastore_, request);
   }
 
+  void get_exact_statistics(wire::ExactStatistics& out,
+                            const wire::EstimatorRequest& request) override {
+    out = RunExactStatistics(metastore_, estimator_cache_, request);
+  }
+
   void answer_query(wire::QueryAnswer& out, const wire::EstimatorRequest& request) override {
     out = RunAnswer(metastore_, estimator_cache_, request);
   }

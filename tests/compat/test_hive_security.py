@@ -10,6 +10,7 @@ from py4j.protocol import Py4JJavaError
 from statstore_thrift.objects import ttypes as o
 from support import ROOT
 from support.credentials import PASSWORDS, REALM, kerberos_realm
+from support.extension import extended_spark
 from support.java import API, JavaError, hive_client, java
 from support.objects import table
 from support.processes import clean_environment, java_home, output_of
@@ -50,6 +51,13 @@ def trust(credentials):
     return {"use.SSL": "true", "truststore.path": str(store), "truststore.password": "changeit"}
 
 
+@pytest.fixture(scope="module")
+def own_keys(credentials):
+    export = ["openssl", "pkcs12", "-export", "-in", "etl.pem", "-inkey", "etl.key"]
+    output_of(*export, "-out", "etl.p12", "-passout", "pass:changeit", cwd=credentials.folder)
+    return f"{credentials.folder}/etl.p12"
+
+
 def last_caller(server):
     return json.loads((server.folder / "audit").read_text().splitlines()[-1])["principal"]
 
@@ -75,14 +83,12 @@ def test_a_password(jvm, tmp_path, credentials, trust):
             log_in("guess")
 
 
-def test_a_client_certificate(jvm, tmp_path, credentials, trust):
+def test_a_client_certificate(jvm, tmp_path, credentials, trust, own_keys):
     """HiveMetaStoreClient has no setting for a key, so this is the generated client in its jar."""
-    export = ["openssl", "pkcs12", "-export", "-in", "etl.pem", "-inkey", "etl.key"]
-    output_of(*export, "-out", "etl.p12", "-passout", "pass:changeit", cwd=credentials.folder)
     factory = jvm.find("org.apache.thrift.transport.TSSLTransportFactory")
     settings = factory.TSSLTransportParameters()
     settings.setTrustStore(trust["truststore.path"], "changeit")
-    settings.setKeyStore(f"{credentials.folder}/etl.p12", "changeit")
+    settings.setKeyStore(own_keys, "changeit")
     with Server(tmp_path, *credentials.certificates, f"--audit_log={tmp_path}/audit") as server:
         socket = factory.getClientSocket("127.0.0.1", server.port, 60_000, settings)
         protocol = jvm.find("org.apache.thrift.protocol.TBinaryProtocol")(socket)
@@ -90,6 +96,51 @@ def test_a_client_certificate(jvm, tmp_path, credentials, trust):
             o.Database("d")
         )
         assert last_caller(server) == "etl"
+
+
+def test_the_spark_extension_logs_in_with_kerberos(realm, kerberized, tmp_path):
+    folder, environment = realm
+    settings = {
+        "spark.driver.extraJavaOptions": f"-Djava.security.krb5.conf={environment['KRB5_CONFIG']}",
+        "spark.kerberos.principal": f"etl@{REALM}",
+        "spark.kerberos.keytab": f"{folder}/etl.keytab",
+        "spark.security.credentials.hive.enabled": "false",
+        "spark.security.credentials.hadoopfs.enabled": "false",
+        "spark.hadoop.hadoop.security.authentication": "kerberos",
+        "spark.hadoop.hive.metastore.sasl.enabled": "true",
+        "spark.hadoop.hive.metastore.kerberos.principal": SERVICE,
+    }
+    with extended_spark("4.1", kerberized, tmp_path, settings) as spark:
+        spark.run("CREATE TABLE secured (id int) USING parquet")
+        spark.run("EXPLAIN SELECT count(*) FROM secured")
+        assert "run: statstore analyze default.secured" in spark.reasons()
+
+
+@pytest.mark.parametrize("way", ["password", "certificate"])
+def test_the_spark_extension_logs_in_over_tls(tmp_path, credentials, trust, own_keys, way):
+    """Spark's own Hive client has neither way, so the extension's client is called alone."""
+    settings = {f"hive.metastore.{name}": value for name, value in trust.items()}
+    with (
+        Server(tmp_path, *getattr(credentials, way + "s")) as server,
+        java("extension", tmp_path) as jvm,
+    ):
+        if way == "password":
+            settings["hive.metastore.client.auth.mode"] = "PLAIN"
+            settings |= {"hive.metastore.client.plain.username": "etl", "etl": PASSWORDS["etl"]}
+        else:
+            jvm.jvm.System.setProperty("javax.net.ssl.keyStore", own_keys)
+            jvm.jvm.System.setProperty("javax.net.ssl.keyStorePassword", "changeit")
+        hadoop = jvm.find("org.apache.hadoop.conf.Configuration")()
+        for key, value in settings.items():
+            hadoop.set(key, value)
+        transport = jvm.find("statstore.spark.server.Endpoint")(hadoop).open(server.uri)
+        protocol = jvm.find("statstore.shaded.thrift.protocol.TBinaryProtocol")(transport)
+        transport.write(b"\x80\x01\0\1\0\0\0\x11get_all_databases\0\0\0\0\0")
+        transport.flush()
+        assert (
+            protocol.readMessageBegin().toString()
+            == "<TMessage name:'get_all_databases' type: 2 seqid:0>"
+        )
 
 
 @pytest.mark.parametrize("version", ["2.3.10", "4.0.1"])

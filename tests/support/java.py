@@ -10,7 +10,7 @@ from thrift import TSerialization
 
 from statstore_thrift.objects import ttypes as objects
 from statstore_thrift.requests import ttypes as requests
-from support import DEPS
+from support import DEPS, ROOT
 from support.processes import clean_environment, java_command
 
 API = "org.apache.hadoop.hive.metastore.api."
@@ -23,13 +23,14 @@ CLASSPATHS = {
     "3.1.3": [JARS / "hive-3", SPARK_JARS],
     "4.0.1": [JARS / "hive-4"],
     "4.1.0": [JARS / "hive-4.1", JARS / "hive-4"],
+    "extension": [ROOT / "build/packages/statstore-spark-4.1.jar", SPARK_JARS],
     "hdfs": [JARS / "hdfs"],
     "iceberg": [JARS / "iceberg", SPARK_JARS],
 }
 
 
 def classpath(name):
-    return ":".join(f"{folder}/*" for folder in CLASSPATHS[name])
+    return ":".join(str(p) if p.suffix == ".jar" else f"{p}/*" for p in CLASSPATHS[name])
 
 
 class JavaError(Exception):

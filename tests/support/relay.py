@@ -17,6 +17,7 @@ def pump(source, target, on_bytes):
         while data := source.recv(1 << 16):
             on_bytes(data)
             target.sendall(data)
+    with suppress(OSError):
         target.shutdown(socket.SHUT_WR)
 
 

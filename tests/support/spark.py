@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from support import DEPS
+from support import DEPS, ROOT
 from support.processes import clean_environment, java_home
 
 VERSIONS = ["4.1", "3.5"]
@@ -34,6 +34,13 @@ def spark_environment(version):
     )
 
 
+def extension_settings(version):
+    return {
+        "spark.jars": str(ROOT / f"build/packages/statstore-spark-{version}.jar"),
+        "spark.sql.extensions": "statstore.spark.StatstoreExtension",
+    }
+
+
 class SparkError(AssertionError):
     """Spark refused a statement."""
 
@@ -42,6 +49,7 @@ class SparkError(AssertionError):
 def spark_sql(version, server, folder, interpreted=False, settings=None):
     """Yields a function that runs one statement and returns its rows, as lists of strings.
 
+    A statement that starts with "spark." is a Python expression that gives a DataFrame.
     `interpreted` suits wide queries over few rows, which take longer to compile than to run.
     """
     log = folder / f"spark-{version}.log"
@@ -89,7 +97,9 @@ def serve_statements(settings):
             # ORC's writer takes its zone from the JVM, not from the session.
             zones.setDefault(zones.getTimeZone(statement.split("'")[1]))
         try:
-            rows = spark.sql(statement).collect()
+            rows = (
+                eval(statement) if statement.startswith("spark.") else spark.sql(statement)
+            ).collect()
             answer = {"rows": [[str(cell) for cell in row] for row in rows]}
         except Exception as error:
             answer = {"error": str(error)[:3000]}

@@ -1,0 +1,41 @@
+package statstore.spark
+
+import java.util.WeakHashMap
+
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.QueryPlanningTracker
+
+import statstore.spark.report.{ActualRows, Report}
+import statstore.spark.server.{Endpoint, Questions, Server}
+
+/** What the extension keeps for a Spark session. It must not refer to that, its weak key. */
+final class Session private (endpoint: Endpoint) {
+  private val queries = new WeakHashMap[QueryPlanningTracker, (Questions, Report)]
+  @volatile private var last = new Report
+
+  /** Spark optimizes each subquery apart, but under the tracker of the whole query. */
+  def planning(spark: SparkSession): Planning = synchronized {
+    val (questions, report) = queries.computeIfAbsent(
+      QueryPlanningTracker.get.getOrElse(new QueryPlanningTracker),
+      _ => (new Questions(Server(endpoint), Settings.timeout(spark.sessionState.conf)), new Report)
+    )
+    last = report
+    new Planning(spark, questions, report)
+  }
+}
+
+object Session {
+  private val sessions = new WeakHashMap[SparkSession, Session]
+
+  def apply(spark: SparkSession): Session = synchronized {
+    sessions.computeIfAbsent(
+      spark,
+      _ => {
+        spark.listenerManager.register(ActualRows)
+        new Session(new Endpoint(spark.sessionState.newHadoopConf()))
+      }
+    )
+  }
+
+  def lastReport(spark: SparkSession): Report = Session(spark).last
+}

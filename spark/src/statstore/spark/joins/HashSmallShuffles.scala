@@ -1,0 +1,33 @@
+package statstore.spark.joins
+
+import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.execution.adaptive.{LogicalQueryStage, ShuffleQueryStageExec}
+import org.apache.spark.sql.internal.SQLConf
+
+import statstore.spark.report.Advice
+
+/** While a query runs: one of our shuffle joins sorts neither side if one has turned out so small
+  * that a single task could hold all of it. Spark may still broadcast that side.
+  */
+object HashSmallShuffles extends Rule[LogicalPlan] {
+  def limit(conf: SQLConf): Long = conf.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES)
+
+  override def apply(plan: LogicalPlan): LogicalPlan = plan.transformDown {
+    case join: Join if Advice.stepOf(join).isDefined =>
+      join.copy(hint =
+        JoinHint(prefer(join.left, join.hint.leftHint), prefer(join.right, join.hint.rightHint))
+      )
+  }
+
+  private def prefer(side: LogicalPlan, hint: Option[HintInfo]) = side match {
+    case LogicalQueryStage(_, stage: ShuffleQueryStageExec)
+        if hint.forall(_.strategy.isEmpty) && stage.isMaterialized &&
+          stage.getRuntimeStatistics.sizeInBytes <= limit(conf) =>
+      Some(hint match {
+        case Some(advice: Advice) => new Advice(Some(PREFER_SHUFFLE_HASH), advice.step)
+        case _                    => HintInfo(Some(PREFER_SHUFFLE_HASH))
+      })
+    case _ => hint
+  }
+}

@@ -1,0 +1,29 @@
+package statstore.spark.report
+
+import org.apache.spark.sql.catalyst.plans.logical.Join
+import org.apache.spark.sql.execution.{QueryExecution, SparkPlan}
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
+import org.apache.spark.sql.execution.joins.BaseJoinExec
+import org.apache.spark.sql.util.QueryExecutionListener
+
+/** Writes the rows that a run counted into the steps of its joins. */
+object ActualRows extends QueryExecutionListener with AdaptiveSparkPlanHelper {
+  override def onSuccess(action: String, query: QueryExecution, nanoseconds: Long): Unit =
+    for {
+      join <- collectWithSubqueries(query.executedPlan) { case join: BaseJoinExec => join }
+      step <- join.logicalLink.collect { case logical: Join => logical }.flatMap(Advice.stepOf)
+    } {
+      step.actual = rowsOf(join)
+      for ((input, child) <- step.children.zip(join.children) if input.children.isEmpty) {
+        input.actual = rowsOf(child)
+      }
+    }
+
+  override def onFailure(action: String, query: QueryExecution, error: Exception): Unit = ()
+
+  private def rowsOf(plan: SparkPlan): Option[Long] =
+    plan.metrics.get("numOutputRows").map(_.value).orElse {
+      val counts = allChildren(plan).map(rowsOf)
+      if (counts.nonEmpty && counts.forall(_.isDefined)) Some(counts.flatten.sum) else None
+    }
+}

@@ -1,0 +1,269 @@
+"""The Spark extension: what it does to plans, and that it changes no result."""
+
+import random
+import re
+import shutil
+import threading
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from differential.random_joins import join_tables, random_join
+from differential.random_scans import random_scan, typed_rows
+from support.extension import VERSIONS, extended_spark
+from support.processes import wait_until
+from support.relay import CALL, tcp_relay
+from support.server import Server
+
+THRESHOLD = "spark.sql.autoBroadcastJoinThreshold"
+# As written, it pairs all the orders of each customer before it looks at the customers.
+PAIRS = """SELECT count(*) FROM sample.orders a JOIN sample.orders b ON a.customer_id = b.customer_id
+    JOIN sample.customers c ON b.customer_id = c.id WHERE c.city = 'Leeds' AND c.id > 4000"""
+
+
+@pytest.fixture(scope="module", params=VERSIONS)
+def world(request, tmp_path_factory):
+    """Spark reaches the server through a relay, in which `on_call` sees each method's name."""
+    folder = tmp_path_factory.mktemp("extension")
+    world = SimpleNamespace(folder=folder, on_call=len)
+
+    def on_request(data):
+        for size, name in CALL.findall(data):
+            world.on_call(name[: size[0]].decode())
+
+    with Server(folder) as world.server, tcp_relay(world.server.port, on_request, len) as port:
+        world.server.cli("sample", folder / "sample")
+        world.server.cli("analyze", "sample")
+        relayed = {"spark.hadoop.hive.metastore.uris": f"thrift://127.0.0.1:{port}"}
+        with extended_spark(request.param, world.server, folder, relayed) as world.spark:
+            yield world
+
+
+@pytest.fixture
+def spark(world):
+    return world.spark
+
+
+def add_table(world, name, **columns):
+    folder = world.folder / name
+    folder.mkdir()
+    pq.write_table(pa.table(columns), folder / "part-0.parquet")
+    world.server.cli("register", f"default.{name}", folder)
+    world.server.cli("analyze", f"default.{name}")
+    return folder
+
+
+def plan_of(run, query):
+    return re.sub(r"#\d+|plan_id=\d+", "", run(f"EXPLAIN {query}")[0][0])
+
+
+def test_the_selective_join_comes_first_and_the_report_has_the_actual_rows(spark):
+    ((count,),) = spark.run(PAIRS)
+    top, *below = spark.report()
+    assert top.actual == count and 0.5 < int(top.estimated) / int(count) < 2
+    deepest = {step.action.removeprefix("| | ") for step in below if "| | " in step.action}
+    assert deepest == {"sample.orders", "sample.customers"}
+    assert all(step.actual.isdigit() for step in below)
+    assert "statstore: " in spark.run(f"EXPLAIN EXTENDED {PAIRS}")[0][0]
+    assert spark.report()[0].actual == "None"
+
+
+def test_data_frames_and_writes_are_planned_too(spark):
+    orders = "spark.table('sample.orders').withColumnRenamed('id', 'o')"
+    customers = "spark.table('sample.customers').selectExpr('id customer_id', 'city')"
+    spark.checked(f"{orders}.join({customers}, 'customer_id').groupBy('city').count()")
+    assert spark.actions()[0] == "broadcast join"
+    spark.run(f"CREATE TABLE pairs USING parquet AS {PAIRS}".replace("count(*)", "count(*) n"))
+    assert spark.actions().count("broadcast join") == 2
+
+
+def test_a_broadcast_beyond_sparks_judgment_needs_a_current_bound(world, spark):
+    ids = range(20_000)
+    folder = add_table(world, "bounded", id=ids, k=[i % 1000 for i in ids], s=["abc"] * len(ids))
+    query = "SELECT max(s) FROM sample.orders JOIN bounded b ON customer_id = b.id WHERE k = 1"
+    with spark.setting(THRESHOLD, 2_000):
+        assert "BroadcastHashJoin" not in plan_of(spark.without, query)
+        assert "BroadcastHashJoin" in plan_of(spark.run, query)
+        assert spark.report()[0].reason == "the second side has at most 20 rows, in 640 bytes"
+        # The length of a computed text has no bound.
+        computed = "(SELECT id, k, repeat(s, 1000) s FROM bounded) b"
+        assert "BroadcastHashJoin" not in plan_of(spark.run, query.replace("bounded b", computed))
+
+        shutil.copy(folder / "part-0.parquet", folder / "part-1.parquet")
+        spark.run("REFRESH TABLE bounded")
+        assert "BroadcastHashJoin" not in plan_of(spark.run, query)
+        assert "trust no bound of default.bounded" in spark.actions()
+    with spark.setting(THRESHOLD, -1):
+        assert "Broadcast" not in plan_of(spark.run, PAIRS)
+
+
+def test_a_shuffle_join_hashes_a_side_that_turned_out_small(spark):
+    def final_plan():
+        text = "(q.collect(), q._jdf.queryExecution().executedPlan().toString())[1]"
+        rows = spark.run(f"spark.createDataFrame([[(lambda q: {text})(spark.sql({PAIRS!r}))]])")
+        return rows[0][0].partition("== Initial Plan ==")[0]
+
+    with spark.setting(THRESHOLD, -1):
+        assert "SortMergeJoin" not in final_plan()
+        with spark.setting("spark.sql.adaptive.advisoryPartitionSizeInBytes", 1):
+            assert "ShuffledHashJoin" not in final_plan()
+
+
+@pytest.mark.parametrize("hint", ["MERGE(b)", "SHUFFLE_HASH(a)", "BROADCAST(a)"])
+def test_a_users_hint_wins(spark, hint):
+    query = (
+        f"SELECT /*+ {hint} */ 1 FROM sample.orders a JOIN sample.products b ON product_id = b.id"
+    )
+    assert plan_of(spark.run, query) == plan_of(spark.without, query)
+
+
+def test_a_condition_that_can_fail_sees_no_new_rows(world, spark):
+    add_table(world, "numbers", id=[1, 2], text=["1", "not a number"])
+    add_table(world, "firsts", id=[1] * 5_000)
+    # It would be cheaper to join the products first.
+    query = """SELECT count(*) FROM numbers n JOIN firsts f ON n.id = f.id
+        JOIN sample.products p ON n.id = p.id AND CAST(n.text AS int) < p.price"""
+    with spark.setting("spark.sql.ansi.enabled", "true"):
+        assert spark.checked(query) == [["5000"]]
+
+
+def test_random_joins_give_sparks_results(world, spark):
+    rng = random.Random(17)
+    for name, columns in join_tables(rng).items():
+        add_table(world, name, **columns)
+    planned = 0
+    for threshold in (100, 1_500):
+        with spark.setting(THRESHOLD, threshold):
+            for _ in range(12):
+                spark.checked(random_join(rng))
+                assert "unchanged" not in spark.actions(), spark.reasons()
+                planned += any(action.endswith(" join") for action in spark.actions())
+    assert planned > 18
+
+
+@pytest.mark.parametrize("kind", ["USING parquet", "USING csv", "STORED AS TEXTFILE"])
+def test_random_scans_give_sparks_results(world, spark, kind):
+    rng, name = random.Random(kind), kind.split()[-1].lower()
+    spark.run(f"CREATE TABLE {name} {kind} PARTITIONED BY (p, q) AS {typed_rows(kind)}")
+    world.server.cli("analyze", f"default.{name}")
+    done = set()
+    for _ in range(14):
+        spark.checked(random_scan(rng, name))
+        done |= {re.sub(r"skip \d.*", "skipped", action).split()[0] for action in spark.actions()}
+    assert {"answer", "skipped"} <= done <= {"answer", "skipped", "scan"}, done
+
+
+def test_count_min_and_max_read_no_file(spark):
+    query = "SELECT month, count(*), count(coupon), min(amount), max(id) FROM sample.orders"
+    for whole in (f"{query} GROUP BY 1", f"{query} WHERE month > '2024-10' GROUP BY 1"):
+        assert "FileScan" not in plan_of(spark.run, whole)
+        spark.checked(whole)
+    assert spark.checked("SELECT count(*), max(id) FROM sample.orders WHERE month = ''") == [
+        ["0", "None"]
+    ]
+
+
+def test_partitions_are_skipped_by_another_columns_bounds(spark):
+    spark.checked("SELECT * FROM sample.orders WHERE id BETWEEN 5990 AND 6010")
+    assert spark.actions() == ["skip 10 of 12 partitions of sample.orders"]
+
+
+@pytest.mark.parametrize("kind", ["USING parquet", "STORED AS TEXTFILE"])
+def test_nothing_rests_on_files_that_changed_behind_the_servers_back(world, spark, kind):
+    name, rows = f"moved_{len(kind)}", "SELECT id, int(id / 10) p FROM range(30)"
+    spark.run(f"CREATE TABLE {name} {kind} PARTITIONED BY (p) AS {rows}")
+    world.server.cli("analyze", f"default.{name}")
+    queries = [f"SELECT count(*), max(id) FROM {name}", f"SELECT p FROM {name} WHERE id = 25"]
+    for query, action in zip(queries, ("answer", "skip 2 of 3"), strict=True):
+        spark.checked(query)
+        assert spark.actions()[0].startswith(action), spark.report()
+
+    folder = world.server.warehouse / name
+    shutil.copy(next(folder.glob("p=2/part*")), folder / "p=0" / "stray")
+    spark.run(f"REFRESH TABLE {name}")
+    assert spark.checked(queries[0]) == [["40", "29"]]
+    assert "other files" in spark.reasons()
+    assert spark.checked(queries[1]) == [["0"], ["2"]]
+    assert spark.actions()[0].startswith("skip 1 of 3")
+
+
+def test_nothing_rests_on_a_table_that_the_session_reads_otherwise(world, spark):
+    spark.run("CREATE TABLE lines USING csv AS SELECT id FROM range(10)")
+    world.server.cli("analyze", "default.lines")
+    with spark.setting("spark.sql.parquet.binaryAsString", "true"):
+        spark.run("SELECT count(*) FROM sample.products")
+        assert "binaryAsString is set" in spark.reasons()
+    spark.checked("spark.read.option('header', 'true').table('lines').groupBy().count()")
+    assert "with the option header" in spark.reasons()
+
+
+def test_a_join_without_statistics_is_planned_as_without_the_extension(spark):
+    spark.run("CREATE TABLE unread USING parquet AS SELECT id FROM range(10)")
+    for other, reason in (
+        ("unread", "has no row count"),
+        ("range(9)", "no table of the metastore"),
+    ):
+        query = PAIRS.replace("WHERE", f"JOIN {other} u ON u.id = c.id WHERE")
+        expected = plan_of(spark.without, query)
+        assert plan_of(spark.run, query) == expected
+        assert reason in spark.reasons()
+
+
+def test_a_limit_survives_an_estimate_that_is_too_low(world, spark):
+    rows = "SELECT id, id % 100 a, id % 100 b FROM range(0, 100000, 1, 4)"
+    spark.run(f"CREATE TABLE twins USING parquet AS {rows}")
+    world.server.cli("analyze", "default.twins")
+    spark.run("REFRESH TABLE twins")
+    limited = "SELECT id FROM twins WHERE a = 1 AND b = 1 LIMIT 50"
+    query = f"SELECT count(*) FROM range(1) CROSS JOIN ({limited})"
+    with (
+        spark.setting("spark.sql.cbo.enabled", "true"),
+        spark.setting("spark.sql.files.minPartitionNum", 4),
+    ):
+        assert spark.run(query) == [["50"]]
+        assert (
+            "EliminateLimits" in spark.run("SET spark.sql.adaptive.optimizer.excludedRules")[0][1]
+        )
+    spark.run("RESET spark.sql.adaptive.optimizer.excludedRules")
+
+
+def test_a_malformed_setting_is_named(spark):
+    with spark.setting("spark.statstore.timeout", "soon"), pytest.raises(Exception, match="'soon'"):
+        spark.run(PAIRS)
+
+
+@contextmanager
+def broken_estimator(world, is_hung):
+    """The metastore's own calls go on."""
+    mended = threading.Event()
+
+    def on_call(method):
+        if method != "subjoins":
+            return
+        if is_hung:
+            mended.wait()
+        raise OSError
+
+    world.on_call = on_call
+    try:
+        yield
+    finally:
+        world.on_call = len
+        mended.set()
+
+
+@pytest.mark.parametrize(("is_hung", "reason"), [(True, "within 500 ms"), (False, "failed")])
+def test_a_broken_server_is_waited_for_once_and_used_again_when_mended(
+    world, spark, is_hung, reason
+):
+    expected = plan_of(spark.without, PAIRS)
+    with broken_estimator(world, is_hung), spark.setting("spark.statstore.timeout", "500ms"):
+        assert plan_of(spark.run, PAIRS) == expected
+        assert reason in spark.reasons() and "not asked" not in spark.reasons()
+        for _ in range(3):
+            assert plan_of(spark.run, PAIRS) == expected
+            assert "not asked" in spark.reasons()
+    wait_until(lambda: plan_of(spark.run, PAIRS) != expected, "the extension to help again")
