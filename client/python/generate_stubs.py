@@ -1,4 +1,5 @@
-"""Adds the package statstore_thrift to the wheel, generated from the IDL."""
+"""Adds the package statstore_thrift to the wheel, generated from the IDL, and the Spark
+extension's jars if they have been built."""
 
 import shutil
 import subprocess
@@ -22,6 +23,8 @@ class GenerateStubs(BuildHookInterface):  # type: ignore[misc]
                 ["thrift", "-r", "--gen", "py", "-out", self._folder.name, idl], check=True
             )
         build_data["force_include"][f"{self._folder.name}/statstore_thrift"] = "statstore_thrift"
+        for jar in Path(self.root).parents[1].glob("build/packages/statstore-spark-*.jar"):
+            build_data["force_include"][str(jar)] = f"statstore/jars/{jar.name}"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._folder.cleanup()

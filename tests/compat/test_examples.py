@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 
 import pytest
 
@@ -79,6 +80,11 @@ def test_the_python_package(tmp_path, server, db, arguments):
         "import statstore, sys; print(statstore.Client(sys.argv[1]).describe(sys.argv[2]).rows)"
     )
     assert output_of(tmp_path / "bin/python", "-Ic", script, server.uri, f"{db}.t") == "100\n"
+    script = "import statstore; print(statstore.extension_jar('4.0.1'), end='')"
+    with zipfile.ZipFile(output_of(tmp_path / "bin/python", "-Ic", script)) as jar:
+        classes = [name for name in jar.namelist() if name.endswith(".class")]
+    assert "statstore/spark/StatstoreExtension.class" in classes
+    assert all("statstore/" in name for name in classes)
     assert (tmp_path / "bin/statstore_analyze.py").exists() and list(
         tmp_path.rglob("statstore/py.typed")
     )

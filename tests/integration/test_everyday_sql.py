@@ -201,6 +201,27 @@ def test_every_connected_subjoin_has_its_rows_and_bound(shop):
         assert true / 1.5 <= one["rows"] <= true * 1.5 and one["upper_bound"] >= true, one
 
 
+def test_a_planner_names_its_inputs_and_limits_the_subjoins(shop, client):
+    _, engine, database = shop
+    inputs = {
+        "a": "SELECT o.customer x FROM orders o, days d, days e WHERE o.day = d.day AND d.day = e.day",
+        "b": "SELECT id y FROM customers WHERE id < 100",
+        "c": "SELECT DISTINCT customer z FROM orders",
+    }
+    sources = ", ".join(f"({sql}) {alias}" for alias, sql in inputs.items())
+    sql = f"SELECT * FROM {sources} WHERE x = y AND y = z"
+
+    def subjoins(**fields):
+        request = EstimatorRequest(sql=sql, database=database, join_inputs=list("Abc"), **fields)
+        return {"".join(one.tables): one for one in client.subjoins(request).subjoins}
+
+    assert list(subjoins(most_subjoins=6)) == ["a", "b", "c", "ab", "bc", "abc"]
+    assert list(subjoins(most_subjoins=1)) == ["a", "b", "c", "ab", "bc"]
+    [(true,)] = engine.sql(f"SELECT count(*) FROM ({sql})").fetchall()
+    whole = subjoins()["abc"]
+    assert true / 1.5 <= whole.rows <= true * 1.5 and whole.upper_bound >= true
+
+
 @pytest.mark.parametrize(
     "sql",
     [

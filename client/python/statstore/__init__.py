@@ -3,9 +3,11 @@
 from statstore.answers import Column, Description, Estimate, Key, Outcome
 from statstore.client import Client
 from statstore.errors import Error, InvalidInputError, LoginError, NotFoundError, UnavailableError
+from statstore.extension import EXTENSION, extension_jar
 from statstore.runs import Run
 
 __all__ = [
+    "EXTENSION",
     "Client",
     "Column",
     "Description",
@@ -18,4 +20,5 @@ __all__ = [
     "Outcome",
     "Run",
     "UnavailableError",
+    "extension_jar",
 ]
