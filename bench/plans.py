@@ -83,6 +83,7 @@ def run_spark(server: Server, job: dict[str, Any], scratch: Path) -> Iterator[di
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": "8g",
         "spark.ui.enabled": "false",
+        "spark.ui.retainedStages": "100000",
         "spark.ui.showConsoleProgress": "false",
     }
     (scratch / "job.json").write_text(json.dumps(job | {"settings": settings, "modes": MODES}))
@@ -110,7 +111,8 @@ def medians_of(runs: Sequence[dict[str, Any]]) -> Medians:
     for one in runs:
         grouped[one["query"]][one["mode"]].append(one)
     for query, modes in grouped.items():
-        if len({one["result"] for some in modes.values() for one in some}) > 1:
+        results = {(one["round"], one["result"]) for some in modes.values() for one in some}
+        if len(results) > len(dict(results)):
             raise SystemExit(f"{query} gave different results")
     figures = ("cpu", "elapsed", "planning")
     return {
@@ -163,3 +165,5 @@ def run(scratch: Path, folder: Path, only: str, rounds: int, details: Path | Non
                 runs.append(one)
                 print(json.dumps(one), file=lines, flush=True)
     report(medians_of(runs))
+    if tied := sorted({one["query"] for one in runs if one["is_tied"]}):
+        print(f"Compared without their LIMIT, where rows tie: {', '.join(tied)}")

@@ -41,7 +41,7 @@ def measure(spark: SparkSession, sql: str) -> dict[str, Any]:
     planned = time.perf_counter()
     rows = query.collect()
     times = {"planning": planned - start, "elapsed": time.perf_counter() - start}
-    return times | {"cpu": task_seconds(spark, group), "result": digest(rows)}
+    return times | {"cpu": task_seconds(spark, group), "rows": len(rows), "result": digest(rows)}
 
 
 def main(job: dict[str, Any]) -> None:
@@ -65,11 +65,13 @@ def main(job: dict[str, Any]) -> None:
                 sessions[mode].catalog.setCurrentDatabase(query["database"])
                 runs[mode] = measure(sessions[mode], query["sql"])
             # Where rows tie at a LIMIT, any of them is right.
-            if len({run["result"] for run in runs.values()}) > 1:
-                whole = re.sub(r"LIMIT \d+\s*$", "", query["sql"])
-                for mode, run in runs.items():
-                    run["result"] = digest(sessions[mode].sql(whole).collect())
+            whole = re.sub(r"LIMIT \d+\s*$", "", query["sql"])
+            results, counts = ({run[key] for run in runs.values()} for key in ("result", "rows"))
+            is_tied = whole != query["sql"] and len(results) > 1 and len(counts) == 1
             for mode, run in runs.items():
+                if is_tied:
+                    run["result"] = digest(sessions[mode].sql(whole).collect())
+                run |= {"is_tied": is_tied, "round": turn}
                 print(json.dumps({"query": query["name"], "mode": mode} | run), flush=True)
     first.stop()
 

@@ -194,7 +194,7 @@ struct ExactColumn {
   // Of numbers, dates and timestamps, as a user would write them. A timestamp's lack their fraction.
   3: optional string low,
   4: optional string high,
-  // Of text and binary values, in bytes.
+  // Of text in characters, and of binary values in bytes.
   5: optional i64 max_length,
 }
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "catalog/analysis/analyses.h"
+#include "catalog/analysis/pruning_doubts.h"
 #include "catalog/analysis/scan_statistics.h"
+#include "catalog/blocks/block_totals.h"
 #include "catalog/cache/shared_images.h"
 #include "catalog/core/records.h"
 #include "catalog/core/schema.h"
@@ -14,6 +16,7 @@ namespace statstore::catalog {
 namespace {
 
 constexpr size_t kMostExactPartitions = 10'000;
+constexpr const char* kOnlyEstimates = "its statistics are only estimates, as ";
 
 // Nothing if there are too many.
 std::optional<std::vector<storage::PartitionRecord>> FindKept(Metastore& metastore,
@@ -65,7 +68,7 @@ void AddExactPartitions(storage::Connection& db, const storage::TableRecord& tab
     }
     const stored::Analysis& analysis = found->second.analysis;
     if (!analysis.doubt.empty()) {
-      result.reason = "its statistics are only estimates, as " + analysis.doubt;
+      result.reason = kOnlyEstimates + analysis.doubt;
       continue;
     }
     selection.partition_ids.push_back(record.id);
@@ -103,6 +106,14 @@ wire::ExactStatistics ReadExactStatistics(Metastore& metastore, const TableName&
     }
     if (const auto metadata = FindParameter(parameters, kMetadataLocation)) {
       result.__set_metadata_location(std::string(*metadata));
+    }
+    if (record.partitioned()) {
+      const auto totals = ReadTotals(metastore, db, record, ReadBlockTree(db, record).root);
+      const std::string doubt = DoubtOfPruning(record.table, *totals, /*selects_none=*/false);
+      if (!doubt.empty()) {
+        result.reason = kOnlyEstimates + doubt;
+        return result;
+      }
     }
     const auto kept = FindKept(metastore, db, record, keep);
     if (kept) {

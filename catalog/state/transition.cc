@@ -1,7 +1,6 @@
 #include "catalog/state/transition.h"
 
 #include <algorithm>
-
 #include <cassert>
 
 #include "catalog/state/bridge.h"

@@ -100,13 +100,17 @@ def test_a_client_certificate(jvm, tmp_path, credentials, trust, own_keys):
 
 def test_the_spark_extension_logs_in_with_kerberos(realm, kerberized, tmp_path):
     folder, environment = realm
+    (tmp_path / "core-site.xml").write_text(
+        "<configuration><property><name>hadoop.security.authentication</name>"
+        "<value>kerberos</value></property></configuration>"
+    )
     settings = {
         "spark.driver.extraJavaOptions": f"-Djava.security.krb5.conf={environment['KRB5_CONFIG']}",
         "spark.kerberos.principal": f"etl@{REALM}",
         "spark.kerberos.keytab": f"{folder}/etl.keytab",
         "spark.security.credentials.hive.enabled": "false",
         "spark.security.credentials.hadoopfs.enabled": "false",
-        "spark.hadoop.hadoop.security.authentication": "kerberos",
+        "spark.driver.extraClassPath": str(tmp_path),
         "spark.hadoop.hive.metastore.sasl.enabled": "true",
         "spark.hadoop.hive.metastore.kerberos.principal": SERVICE,
     }

@@ -387,7 +387,7 @@ def test_the_extension_trusts_only_the_snapshot_that_was_analyzed(server, db, sp
     # Neither format answers this one itself.
     totals = "SELECT count(k) + count(*), max(id) + 1 FROM"
     assert run(f"{totals} {table}") == [["8000", "4000"]]
-    assert extended.actions() == [f"answer {db}.t from statistics"]
+    assert extended.actions() == [f"answer {db}.t from statistics"], extended.reasons()
     assert run(f"{totals} {table} VERSION AS OF {first}") == [["10000", "5000"]]
 
     join = f"SELECT count(*) FROM {table} a JOIN {table} b ON a.k = b.id WHERE b.k < 2"

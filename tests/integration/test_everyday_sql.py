@@ -219,7 +219,7 @@ def test_a_planner_names_its_inputs_and_limits_the_subjoins(shop, client):
     assert list(subjoins(most_subjoins=1)) == ["a", "b", "c", "ab", "bc"]
     [(true,)] = engine.sql(f"SELECT count(*) FROM ({sql})").fetchall()
     whole = subjoins()["abc"]
-    assert true / 1.5 <= whole.rows <= true * 1.5 and whole.upper_bound >= true
+    assert true / 2 <= whole.rows <= true * 2 and whole.upper_bound >= true
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_a_partition_has_its_figures_and_the_documented_digest(ask, tmp_path):
     assert (found.reason, found.column_names, one.rows) == ("", ["x", "s"], 3)
     assert one.columns == {
         "x": ExactColumn("double", 1, "1.5", "3"),
-        "s": ExactColumn("string", 1, max_length=2),
+        "s": ExactColumn("string", 1, max_length=1),
     }
 
 

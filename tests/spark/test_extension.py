@@ -17,6 +17,7 @@ from support.extension import VERSIONS, extended_spark
 from support.processes import wait_until
 from support.relay import CALL, tcp_relay
 from support.server import Server
+from support.spark import SparkError
 
 THRESHOLD = "spark.sql.autoBroadcastJoinThreshold"
 # As written, it pairs all the orders of each customer before it looks at the customers.
@@ -87,7 +88,7 @@ def test_a_broadcast_beyond_sparks_judgment_needs_a_current_bound(world, spark):
     with spark.setting(THRESHOLD, 2_000):
         assert "BroadcastHashJoin" not in plan_of(spark.without, query)
         assert "BroadcastHashJoin" in plan_of(spark.run, query)
-        assert spark.report()[0].reason == "the second side has at most 20 rows, in 640 bytes"
+        assert spark.report()[0].reason == "the second side has at most 20 rows, in 800 bytes"
         # The length of a computed text has no bound.
         computed = "(SELECT id, k, repeat(s, 1000) s FROM bounded) b"
         assert "BroadcastHashJoin" not in plan_of(spark.run, query.replace("bounded b", computed))
@@ -193,11 +194,36 @@ def test_nothing_rests_on_files_that_changed_behind_the_servers_back(world, spar
 def test_nothing_rests_on_a_table_that_the_session_reads_otherwise(world, spark):
     spark.run("CREATE TABLE lines USING csv AS SELECT id FROM range(10)")
     world.server.cli("analyze", "default.lines")
-    with spark.setting("spark.sql.parquet.binaryAsString", "true"):
-        spark.run("SELECT count(*) FROM sample.products")
-        assert "binaryAsString is set" in spark.reasons()
+    for setting in ("spark.sql.parquet.binaryAsString", "textinputformat.record.delimiter"):
+        with spark.setting(setting, "true"):
+            spark.checked("SELECT count(*) FROM lines")
+            assert f"{setting} is set" in spark.reasons()
     spark.checked("spark.read.option('header', 'true').table('lines').groupBy().count()")
     assert "with the option header" in spark.reasons()
+
+
+def test_the_default_partition_that_a_serde_reads_as_text_is_not_answered(world, spark):
+    rows = "SELECT id, nullif(string(id % 2), '0') q FROM range(10)"
+    for name, kind in (("null_text", "TEXTFILE"), ("null_serde", "PARQUET")):
+        spark.run(f"CREATE TABLE {name} STORED AS {kind} PARTITIONED BY (q) AS {rows}")
+        world.server.cli("analyze", f"default.{name}")
+        with spark.setting("spark.sql.hive.convertMetastoreParquet", "false"):
+            assert spark.checked(f"SELECT count(q) FROM {name}") == [["10"]]
+
+
+def test_a_bound_is_not_trusted_where_times_are_read_in_another_zone(spark):
+    query = """SELECT 1 FROM sample.orders a JOIN sample.orders b ON a.id = b.customer_id
+        WHERE a.id < 9 AND a.ordered_at > TIMESTAMP '2024-01-02'"""
+    with spark.setting(THRESHOLD, 1_000):
+        assert "Broadcast" in plan_of(spark.run, query)
+        with spark.setting("spark.sql.session.timeZone", "Asia/Tokyo"):
+            assert "Broadcast" not in plan_of(spark.run, query)
+
+
+def test_a_join_of_more_inputs_than_the_estimator_takes_is_planned_in_parts(spark):
+    joins = " ".join(f"JOIN sample.products p{i + 1} ON p{i + 1}.id = p{i}.id" for i in range(33))
+    spark.run(f"EXPLAIN SELECT 1 FROM sample.products p0 {joins}")
+    assert spark.actions().count("broadcast join") + spark.actions().count("shuffle join") == 33
 
 
 def test_a_join_without_statistics_is_planned_as_without_the_extension(spark):
@@ -231,8 +257,10 @@ def test_a_limit_survives_an_estimate_that_is_too_low(world, spark):
 
 
 def test_a_malformed_setting_is_named(spark):
-    with spark.setting("spark.statstore.timeout", "soon"), pytest.raises(Exception, match="'soon'"):
-        spark.run(PAIRS)
+    with spark.setting("spark.statstore.timeout", "soon"):
+        assert spark.without(PAIRS)
+        with pytest.raises(SparkError, match="'soon'"):
+            spark.run(PAIRS)
 
 
 @contextmanager
@@ -255,15 +283,16 @@ def broken_estimator(world, is_hung):
         mended.set()
 
 
-@pytest.mark.parametrize(("is_hung", "reason"), [(True, "within 500 ms"), (False, "failed")])
+@pytest.mark.parametrize(("is_hung", "reason"), [(True, "within 2000 ms"), (False, "failed")])
 def test_a_broken_server_is_waited_for_once_and_used_again_when_mended(
     world, spark, is_hung, reason
 ):
     expected = plan_of(spark.without, PAIRS)
-    with broken_estimator(world, is_hung), spark.setting("spark.statstore.timeout", "500ms"):
-        assert plan_of(spark.run, PAIRS) == expected
-        assert reason in spark.reasons() and "not asked" not in spark.reasons()
-        for _ in range(3):
+    with spark.setting("spark.statstore.timeout", "2s"):
+        with broken_estimator(world, is_hung):
             assert plan_of(spark.run, PAIRS) == expected
-            assert "not asked" in spark.reasons()
-    wait_until(lambda: plan_of(spark.run, PAIRS) != expected, "the extension to help again")
+            assert reason in spark.reasons() and "not asked" not in spark.reasons()
+            for _ in range(3):
+                assert plan_of(spark.run, PAIRS) == expected
+                assert "not asked" in spark.reasons()
+        wait_until(lambda: plan_of(spark.run, PAIRS) != expected, "the extension to help again")

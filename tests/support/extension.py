@@ -26,6 +26,7 @@ class Extended:
 
     @contextmanager
     def setting(self, key, value):
+        """Afterwards it is as the session began."""
         self.run(f"SET {key}={value}")
         try:
             yield

@@ -19,13 +19,15 @@ import statstore.spark.server.Unavailable
 final class PlanWithStatistics(spark: SparkSession) extends Rule[LogicalPlan] {
   override def apply(plan: LogicalPlan): LogicalPlan = {
     if (!plan.collectLeaves().exists(isData)) return plan
-    val planning = Session(spark).planning(spark)
+    val planning = Session(spark).planning
     def unchanged(reason: String): LogicalPlan = {
       planning.report.note("unchanged", reason)
       plan
     }
     if (!Settings.isEnabled(conf)) return unchanged(s"${Settings.Enabled} is false")
     keepLimits()
+    // A malformed setting is the user's to see, unlike the errors below.
+    require(planning.timeout.whole.length > 0, s"${Settings.Timeout} must be above zero")
     if (plan.isStreaming) return unchanged("the query reads a stream")
     if (!plan.deterministic) return unchanged("the query calls a function such as rand()")
     try {

@@ -6,21 +6,19 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.QueryPlanningTracker
 
 import statstore.spark.report.{ActualRows, Report}
-import statstore.spark.server.{Endpoint, Questions, Server}
+import statstore.spark.server.Endpoint
 
 /** What the extension keeps for a Spark session. It must not refer to that, its weak key. */
 final class Session private (endpoint: Endpoint) {
-  private val queries = new WeakHashMap[QueryPlanningTracker, (Questions, Report)]
+  private val queries = new WeakHashMap[QueryPlanningTracker, Planning]
   @volatile private var last = new Report
 
   /** Spark optimizes each subquery apart, but under the tracker of the whole query. */
-  def planning(spark: SparkSession): Planning = synchronized {
-    val (questions, report) = queries.computeIfAbsent(
-      QueryPlanningTracker.get.getOrElse(new QueryPlanningTracker),
-      _ => (new Questions(Server(endpoint), Settings.timeout(spark.sessionState.conf)), new Report)
-    )
-    last = report
-    new Planning(spark, questions, report)
+  def planning: Planning = synchronized {
+    val query = QueryPlanningTracker.get.getOrElse(new QueryPlanningTracker)
+    val planning = queries.computeIfAbsent(query, _ => new Planning(endpoint))
+    last = planning.report
+    planning
   }
 }
 

@@ -3,12 +3,12 @@ package statstore.spark.joins
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, ExprId, UnsafeRow}
-import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Union}
-import org.apache.spark.sql.types.{BinaryType, DecimalType, StringType}
+import org.apache.spark.sql.catalyst.plans.logical.{LocalRelation, LogicalPlan, Union}
+import org.apache.spark.sql.types.{BinaryType, DecimalType, StringType, TimestampType}
 
 import statstore.spark.{Declined, Planning}
 import statstore.spark.report.Report
-import statstore.spark.tables.TableScan
+import statstore.spark.tables.{ReaderSettings, TableScan}
 
 /** Says which sub-joins may be broadcast: an input that Spark itself finds small, and anything that
   * cannot outgrow Spark's threshold. The second needs an upper bound of the rows, the longest value
@@ -76,8 +76,9 @@ private[joins] final class Broadcasts(planning: Planning, group: JoinGroup, esti
   /** Also finds the longest values of the plan's columns. */
   private def check(plan: LogicalPlan): Boolean = {
     val isFit = plan match {
-      case TableScan(scan) => checkFiles(scan)
-      case _               => plan.children.nonEmpty && plan.children.forall(check)
+      case TableScan(scan)  => checkFiles(scan)
+      case _: LocalRelation => true
+      case _                => plan.children.nonEmpty && plan.children.forall(check)
     }
     plan match {
       case union: Union =>
@@ -98,15 +99,21 @@ private[joins] final class Broadcasts(planning: Planning, group: JoinGroup, esti
     try {
       val keys = scan.table.keys
       val columns = scan.leaf.output.filter(hasLength).diff(keys)
+      val comparesTimes = scan.filteredColumns.exists(_.dataType == TimestampType)
+      if (comparesTimes && !ReaderSettings.isUtc(planning.conf)) {
+        throw new Declined("a timestamp is filtered, and the time zone is not UTC")
+      }
       val known = scan.statistics(planning, columns)
-      if (known.partitions.isEmpty) throw new Declined(known.reason)
       val parts = scan.parts(planning, known)
       val analyzed = parts.map(_.analyzed.getOrElse(throw new Declined(TableScan.NotAnalyzed)))
       for (column <- columns) {
         val lengths = analyzed.filter(_.rows > 0).map { partition =>
           TableScan.columnOf(partition, column).filter(_.isSetMax_length).map(_.max_length)
         }
-        if (lengths.forall(_.isDefined)) longest(column.exprId) = (0L +: lengths.flatten).max
+        val bytesEach = if (column.dataType == BinaryType) 1 else Broadcasts.MostBytesOfACharacter
+        if (lengths.forall(_.isDefined)) {
+          longest(column.exprId) = (0L +: lengths.flatten).max * bytesEach
+        }
       }
       for ((key, place) <- keys.zipWithIndex if key.dataType.isInstanceOf[StringType]) {
         val values = parts.flatMap(part => Option(part.keyValues.getUTF8String(place)))
@@ -121,5 +128,7 @@ private[joins] final class Broadcasts(planning: Planning, group: JoinGroup, esti
 }
 
 private[joins] object Broadcasts {
+  private val MostBytesOfACharacter = 4
+
   def isSmall(plan: LogicalPlan, threshold: Long): Boolean = plan.stats.sizeInBytes <= threshold
 }

@@ -1,9 +1,11 @@
 package statstore.spark.joins
 
-/** What Spark's operators cost, in nanoseconds of CPU. Only the ratios matter. They are rounded
-  * from joins of TPC-DS's Parquet tables on Spark 4.1.
+/** What Spark's operators cost, in nanoseconds of CPU. These are rough figures, of which only the
+  * ratios matter. `./dev bench plans` shows what a change to them does.
   */
 private[joins] object Costs {
+
+  def scan(rows: Double, width: Double): Double = rows * 2 * width
 
   /** The rows are packed, collected, and put into a hash table. */
   def broadcast(rows: Double, width: Double): Double = 2e6 + rows * (300 + 4 * width)

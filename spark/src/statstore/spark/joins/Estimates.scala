@@ -12,7 +12,8 @@ private[joins] final class Estimates(planning: Planning, group: JoinGroup) {
 
   private val answer = {
     val aliases = group.inputs.indices.map(input => s"input$input")
-    val sql = new QueryText().ofJoin(aliases.zip(group.inputs), group.conditions.map(_.expression))
+    val conditions = group.independentConditions.map(_.expression)
+    val sql = new QueryText().ofJoin(aliases.zip(group.inputs), conditions)
     val answer = planning.server.subjoins(sql, aliases, Estimates.MostSubjoins)
     answer.subjoins.forEach { subjoin =>
       val set = subjoin.tables.toArray.map(alias => 1L << aliases.indexOf(alias)).sum
@@ -22,7 +23,26 @@ private[joins] final class Estimates(planning: Planning, group: JoinGroup) {
     answer
   }
 
-  private val pairs = group.conditions.map(_.inputs).filter(Integer.bitCount(_) == 2).distinct
+  /** For each two inputs that have a condition, the share of their pairs of rows that pass. */
+  private val shares: Seq[(Int, Double)] = {
+    def shareOf(pair: Int) = {
+      val one = Integer.lowestOneBit(pair)
+      known.get(pair.toLong).map(_ / (known(one.toLong) * known((pair - one).toLong)).max(1))
+    }
+    // An equality that follows from others passes about as many as those do.
+    def shareLike(key: Option[Int]) = group.independentConditions
+      .filter(other => isOfTwo(other.inputs) && group.keyNumberOf(other) == key)
+      .flatMap(other => shareOf(other.inputs))
+      .reduceOption(_ max _)
+    group.conditions.filter(one => isOfTwo(one.inputs)).groupBy(_.inputs).toSeq.map {
+      case (pair, all) =>
+        (pair, shareOf(pair).orElse(shareLike(group.keyNumberOf(all.head))).getOrElse(1.0))
+    }
+  }
+
+  private val independent = group.independentConditions.map(_.inputs).toSet
+
+  private def isOfTwo(set: Int) = Integer.bitCount(set) == 2
 
   def isGuess: Boolean = answer.guess
 
@@ -30,14 +50,12 @@ private[joins] final class Estimates(planning: Planning, group: JoinGroup) {
 
   /** Where the server listed no such sub-join, the joins of pairs count as independent. */
   def rows(left: Int, right: Int): Double = known.getOrElseUpdate(
-    (left | right).toLong,
-    pairs
-      .filter(pair => (pair & left) != 0 && (pair & right) != 0)
-      .foldLeft(known(left.toLong) * known(right.toLong)) { (rows, pair) =>
-        val crossed = known((pair & left).toLong) * known((pair & right).toLong)
-        rows * known.getOrElse(pair.toLong, crossed) / crossed.max(1)
-      }
-      .max(1)
+    (left | right).toLong, {
+      val between = shares.filter { case (pair, _) => (pair & left) != 0 && (pair & right) != 0 }
+      val (counted, implied) = between.partition { case (pair, _) => independent(pair) }
+      val share = (if (counted.isEmpty) implied.take(1) else counted).map(_._2).product
+      (known(left.toLong) * known(right.toLong) * share).max(1)
+    }
   )
 
   def upperBound(set: Int): Option[Double] = bounds.get(set.toLong)
@@ -45,6 +63,6 @@ private[joins] final class Estimates(planning: Planning, group: JoinGroup) {
 
 private[joins] object Estimates {
 
-  /** The server takes some 0.05 ms for each. */
+  /** Enough for all those of eight inputs. The server's time grows with it. */
   val MostSubjoins = 300
 }

@@ -16,6 +16,7 @@ private[joins] final class JoinGroup(root: Join, isSmall: LogicalPlan => Boolean
   private val leaves = mutable.ArrayBuffer.empty[LogicalPlan]
   private val conjuncts = mutable.ArrayBuffer.empty[Expression]
   private val found = mutable.ArrayBuffer.empty[Movable]
+  private var joins = 0
 
   val output: Seq[Attribute] = root.output
 
@@ -36,21 +37,33 @@ private[joins] final class JoinGroup(root: Join, isSmall: LogicalPlan => Boolean
 
   val all: Int = (1 << inputs.size) - 1
 
-  /** Without the equalities that follow from others, which would only count twice. */
-  val conditions: Seq[Condition] = {
+  val conditions: Seq[Condition] = conjuncts.toList.map(new Condition(_, ownersOf))
+
+  /** Without the equalities that follow from others, which an estimate would count twice. */
+  val independentConditions: Seq[Condition] = {
     var classes = Seq.empty[AttributeSet]
     def isNew(a: Attribute, b: Attribute) = {
       val (met, others) = classes.partition(known => known.contains(a) || known.contains(b))
       classes = others :+ met.foldLeft(AttributeSet(Seq(a, b)))(_ ++ _)
       !met.exists(known => known.contains(a) && known.contains(b))
     }
-    conjuncts.toList
-      .filter {
-        case EqualTo(a: Attribute, b: Attribute) => isNew(a, b)
-        case _                                   => true
-      }
-      .map(conjunct => new Condition(conjunct, references => ownersOf(references)))
+    conditions.filter(_.expression match {
+      case EqualTo(a: Attribute, b: Attribute) => isNew(a, b)
+      case _                                   => true
+    })
   }
+
+  /** Expressions that the equalities make equal have one number. */
+  val keyNumbers: Map[Expression, Int] =
+    conditions.zipWithIndex.foldLeft(Map.empty[Expression, Int]) { case (numbers, (one, index)) =>
+      val sides = one.sides.map(_._1.canonicalized)
+      val merged = sides.flatMap(numbers.get).toSet
+      numbers.map { case (key, number) => (key, if (merged(number)) index else number) } ++
+        sides.map(_ -> index)
+    }
+
+  def keyNumberOf(condition: Condition): Option[Int] =
+    condition.sides.headOption.map(side => keyNumbers(side._1.canonicalized))
 
   def isWithinAnInput(plan: LogicalPlan): Boolean =
     (leaves ++ movables.flatMap(_.other)).exists(_.exists(_ eq plan))
@@ -74,8 +87,8 @@ private[joins] final class JoinGroup(root: Join, isSmall: LogicalPlan => Boolean
 
   /** `above` holds the columns that the conditions above `plan` read. */
   private def takeApart(plan: LogicalPlan, above: AttributeSet): Shape = plan match {
-    case _ if leaves.size >= MostInputs => input(plan)
-    case join: Join if isCandidate(join) && mayMove(join) =>
+    case join: Join if joins + 1 < MostInputs && isCandidate(join) && mayMove(join) =>
+      joins += 1
       val read = above ++ join.references
       val shape = Pair(takeApart(join.left, read), takeApart(join.right, read))
       conjuncts ++= conjunctsOf(join)
@@ -86,7 +99,7 @@ private[joins] final class JoinGroup(root: Join, isSmall: LogicalPlan => Boolean
         (left, right) => join.copy(left = left, right = right.get)
       )
       shape
-    case Filter(condition, child) if splitConjunctivePredicates(condition).exists(isCostly) =>
+    case Filter(condition, child) if mayLift(splitConjunctivePredicates(condition)) =>
       val (costly, others) = splitConjunctivePredicates(condition).partition(isCostly)
       val rest = others.reduceOption(And).fold(child)(Filter(_, child))
       val shape = takeApart(rest, above ++ AttributeSet(costly))
@@ -117,13 +130,19 @@ private[joins] final class JoinGroup(root: Join, isSmall: LogicalPlan => Boolean
         case _                   => false
       })
 
+  /** A subquery that stays behind would meet the rows that a lifted one had removed. */
+  private def mayLift(tests: Seq[Expression]) =
+    tests.exists(isCostly) &&
+      tests.filter(SubqueryExpression.hasInOrCorrelatedExistsSubquery).forall(isCostly)
+
   /** Spark will make a join of it, for which the input is shuffled. */
   private def isCostly(test: Expression): Boolean = test match {
     case Not(exists: Exists) => isCostly(exists)
     case exists: Exists =>
-      exists.joinCond.nonEmpty && exists.joinCond.forall(CannotFail(_)) && !isSmall(exists.plan)
+      exists.hint.isEmpty && exists.joinCond.nonEmpty && exists.joinCond.forall(CannotFail(_)) &&
+      !isSmall(exists.plan)
     case InSubquery(values, list) =>
-      (values ++ list.joinCond).forall(CannotFail(_)) && !isSmall(list.plan)
+      list.hint.isEmpty && (values ++ list.joinCond).forall(CannotFail(_)) && !isSmall(list.plan)
     case _ => false
   }
 }

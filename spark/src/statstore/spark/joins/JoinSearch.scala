@@ -2,12 +2,13 @@ package statstore.spark.joins
 
 import scala.collection.mutable
 
-import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, Expression}
 import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Filter, LogicalPlan, Project}
 import org.apache.spark.sql.execution.datasources.{HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.internal.SQLConf
 
 import statstore.spark.joins.JoinGroup.{One, Pair, Shape}
+import statstore.spark.tables.Table
 
 /** A plan for some of a group's inputs. `spread` numbers the keys by which its rows are already
   * spread over tasks, so that a join on just those needs no shuffle.
@@ -45,24 +46,22 @@ private[joins] final class JoinSearch(
 ) {
   import JoinSearch._
 
-  /** Expressions that the equalities make equal have one number. */
-  private val keyNumbers: Map[Expression, Int] =
-    group.conditions.zipWithIndex.foldLeft(Map.empty[Expression, Int]) {
-      case (numbers, (condition, index)) =>
-        val sides = condition.sides.map(_._1.canonicalized)
-        val merged = sides.flatMap(numbers.get).toSet
-        numbers.map { case (key, number) => (key, if (merged(number)) index else number) } ++
-          sides.map(_ -> index)
-    }
+  private val equalities =
+    group.conditions.flatMap(condition => group.keyNumberOf(condition).map((condition, _))).toArray
 
-  private val equalities = group.conditions
-    .filter(_.sides.nonEmpty)
-    .map(condition => (condition, keyNumbers(condition.sides.head._1.canonicalized)))
-    .toArray
+  /** Each side of an equality that is a partition key, with its input and the other side's. */
+  private val prunable: Seq[(Int, Int)] = {
+    val keys = AttributeSet(group.inputs.flatMap(_.collect { case Table(t) => t.keys }.flatten))
+    for {
+      condition <- group.conditions
+      ((key: Attribute, own), (_, other)) <- condition.sides.zip(condition.sides.reverse)
+      if keys.contains(key)
+    } yield (own, other)
+  }
 
   private val leaves = group.inputs.indices.map { input =>
     val keys = spreadOf(group.inputs(input)).map(_.canonicalized)
-    Leaf(input, estimates.rowsOfInput(input), keys.map(keyNumbers.getOrElse(_, -1)).toSet)
+    Leaf(input, estimates.rowsOfInput(input), keys.map(group.keyNumbers.getOrElse(_, -1)).toSet)
   }
 
   def best: Tree = {
@@ -109,13 +108,22 @@ private[joins] final class JoinSearch(
       stream <- streams
     } yield {
       val cost = Costs.broadcast(built.rows, widthOf(built.set)) +
-        Costs.probe(stream.rows, keys.length, built.rows) + Costs.emit(rows)
+        Costs.probe(stream.rows, keys.length, built.rows) + Costs.emit(rows) -
+        scanSaved(stream, built, rows)
       Node(stream, built, isBroadcast = true, rows, stream.cost + built.cost + cost, stream.spread)
     }
     // Spark would broadcast then, whatever is planned here.
     if (broadcasts.bySpark(leftSet) || broadcasts.bySpark(rightSet)) broadcast
     else broadcast ++ (for (a <- lefts; b <- rights) yield shuffle(a, b, keys.toSet, rows))
   }
+
+  /** Spark reads only the partitions whose keys a broadcast has. */
+  private def scanSaved(stream: Tree, built: Tree, rows: Double): Double =
+    prunable.collect {
+      case (own, other) if (own & stream.set) != 0 && (other & ~built.set) == 0 =>
+        val input = leaves(Integer.numberOfTrailingZeros(own))
+        Costs.scan(input.rows, widthOf(own)) * (1 - rows / stream.rows.max(1)).max(0)
+    }.sum
 
   private def shuffle(a: Tree, b: Tree, keys: Set[Int], rows: Double): Node = {
     def bytesOf(side: Tree) = side.rows * widthOf(side.set)

@@ -41,6 +41,7 @@ final class SkipPartitions(planning: Planning) {
     // Two partitions may spell one value differently.
     val kept = InSet(keys, read.map(_.keyValues).toSet).set
     val skipped = ruledOut.map(_.keyValues).filterNot(kept).toSet[Any]
+    if (skipped.isEmpty && parts.forall(_.analyzed.isDefined)) return filter
     if (skipped.isEmpty) throw new Declined(TableScan.NotAnalyzed)
     val all = Report.count(parts.size.toDouble, "partition")
     planning.report.note(

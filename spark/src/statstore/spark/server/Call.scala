@@ -1,7 +1,5 @@
 package statstore.spark.server
 
-import java.io.IOException
-
 import statstore.shaded.thrift.{TApplicationException, TBase}
 import statstore.shaded.thrift.protocol.{TBinaryProtocol, TField, TMessage, TMessageType}
 import statstore.shaded.thrift.protocol.{TStruct, TType}
@@ -14,7 +12,7 @@ import statstore.spark.Declined
   */
 final class Call[T <: TBase[_, _]](method: String, request: EstimatorRequest, empty: () => T) {
 
-  /** Gives the server's reason if it refuses the request itself. Throws if it fails otherwise. */
+  /** Gives the server's reason if it has no answer. Throws if it cannot be asked. */
   def send(transport: TTransport): Either[Declined, T] = {
     val protocol = new TBinaryProtocol(transport)
     protocol.writeMessageBegin(new TMessage(method, TMessageType.CALL, 0))
@@ -27,18 +25,12 @@ final class Call[T <: TBase[_, _]](method: String, request: EstimatorRequest, em
     if (protocol.readMessageBegin().`type` == TMessageType.EXCEPTION) {
       throw TApplicationException.readFrom(protocol)
     }
-    val outcome = protocol.readFieldBegin().id
+    val isAnswered = protocol.readFieldBegin().id == 0
     val answer = empty()
     // Each declared exception has its message in field 1, as this one does.
     val refusal = new TApplicationException
-    if (outcome == Call.Success) answer.read(protocol) else refusal.read(protocol)
+    if (isAnswered) answer.read(protocol) else refusal.read(protocol)
     protocol.readFieldBegin()
-    if (outcome == Call.Failed) throw new IOException(refusal.getMessage)
-    if (outcome == Call.Success) Right(answer) else Left(new Declined(refusal.getMessage))
+    if (isAnswered) Right(answer) else Left(new Declined(refusal.getMessage))
   }
-}
-
-private[server] object Call {
-  val Success = 0
-  val Failed = 3
 }

@@ -1,19 +1,17 @@
 package statstore.spark.server
 
 import scala.collection.mutable
-import scala.concurrent.duration.{Deadline, FiniteDuration}
 
 import statstore.shaded.thrift.TBase
 import statstore.shaded.wire.estimator.{EstimatorRequest, ExactStatistics, SqlDialect}
 import statstore.shaded.wire.estimator.SubjoinsResult
-import statstore.spark.Declined
+import statstore.spark.{Declined, TimeLimit}
 
 /** The calls of one query, which share its time limit. They throw Declined or Unavailable.
   *
   * A question is asked once, so that parts of a plan that are alike stay so and Spark runs one.
   */
-final class Questions(server: Server, timeout: FiniteDuration) {
-  private var patience = timeout
+final class Questions(server: Server, limit: TimeLimit) {
   private val answers = mutable.Map.empty[(String, EstimatorRequest), Either[Declined, Any]]
 
   def subjoins(sql: String, inputs: Seq[String], most: Int): SubjoinsResult = {
@@ -30,11 +28,7 @@ final class Questions(server: Server, timeout: FiniteDuration) {
 
   private def ask[T <: TBase[_, _]](method: String, request: EstimatorRequest, empty: () => T): T =
     synchronized {
-      def call = {
-        val start = Deadline.now
-        try server.ask(new Call(method, request, empty), patience, timeout)
-        finally patience -= Deadline.now - start
-      }
+      def call = limit.charge(server.ask(new Call(method, request, empty), limit.left))
       answers.getOrElseUpdate((method, request), call).fold(throw _, _.asInstanceOf[T])
     }
 }

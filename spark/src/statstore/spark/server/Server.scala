@@ -4,7 +4,7 @@ import java.util.concurrent.{ArrayBlockingQueue, Callable, ConcurrentHashMap, Ex
 import java.util.concurrent.{Executors, TimeUnit, TimeoutException}
 
 import scala.concurrent.duration.{Deadline, DurationInt, FiniteDuration}
-import scala.util.{Failure, Success, Try}
+import scala.util.{Success, Try}
 
 import org.slf4j.LoggerFactory
 
@@ -15,10 +15,10 @@ import statstore.spark.Declined
 /** The server cannot help now, so the whole plan is left to Spark. */
 final class Unavailable(reason: String) extends Exception(reason, null, false, false)
 
-/** The connections to one metastore, shared by all sessions. After a call has failed or been late,
-  * no query waits for the server until a call in the background has been answered in time.
+/** The connections to one metastore, shared by the sessions that have the same `timeout`. After a
+  * call has failed or been late, no query waits until one in the background is answered in time.
   */
-final class Server private (endpoint: Endpoint) {
+final class Server private (endpoint: Endpoint, timeout: FiniteDuration) {
   import Server._
 
   private val idle = new ArrayBlockingQueue[TTransport](MostIdle)
@@ -26,31 +26,30 @@ final class Server private (endpoint: Endpoint) {
   private var pause = ShortestPause
   private var troubleForgotten = Deadline.now
 
-  /** Waits for `patience` at most. `timeout` is that of a whole query. */
-  def ask[T <: TBase[_, _]](
-      call: Call[T],
-      patience: FiniteDuration,
-      timeout: FiniteDuration
-  ): Either[Declined, T] = {
+  /** `patience` is what the query has left of the timeout. */
+  def ask[T <: TBase[_, _]](call: Call[T], patience: FiniteDuration): Either[Declined, T] = {
     if (endpoint.uris.isEmpty) throw new Unavailable("hive.metastore.uris is not set")
-    refuseDuringOutage(call, timeout)
+    refuseDuringOutage(call)
     val task: Callable[Either[Declined, T]] = () => send(call)
     try threads.submit(task).get(patience.toNanos, TimeUnit.NANOSECONDS)
     catch {
+      case _: TimeoutException if patience < timeout / 2 =>
+        throw new Unavailable(s"the query's calls took over ${timeout.toMillis} ms together")
       case _: TimeoutException => throw beginOutage(s"did not answer within ${timeout.toMillis} ms")
       case error: ExecutionException => throw beginOutage(s"failed: ${error.getCause}")
     }
   }
 
   private def send[T <: TBase[_, _]](call: Call[T]): Either[Declined, T] = {
-    def over(transport: TTransport) = {
+    def over(connect: () => TTransport) = Try(connect()).flatMap { transport =>
       val answer = Try(call.send(transport))
       if (answer.isFailure || !idle.offer(transport)) transport.close()
       answer
     }
     // An idle connection may be to a server that has since stopped.
-    val kept = Option(idle.poll()).fold[Try[Either[Declined, T]]](Failure(new Exception))(over)
-    endpoint.uris.foldLeft(kept)((sent, uri) => sent.orElse(over(endpoint.open(uri)))).get
+    val ways = Option(idle.poll()).map(kept => () => kept).toSeq ++
+      endpoint.uris.map(uri => () => endpoint.open(uri))
+    ways.tail.foldLeft(over(ways.head))((sent, way) => sent.orElse(over(way))).get
   }
 
   private def beginOutage(event: String): Unavailable = synchronized {
@@ -68,7 +67,7 @@ final class Server private (endpoint: Endpoint) {
     outage = Some(Outage(reason, Some(pause.fromNow)))
   }
 
-  private def refuseDuringOutage[T <: TBase[_, _]](call: Call[T], timeout: FiniteDuration): Unit =
+  private def refuseDuringOutage[T <: TBase[_, _]](call: Call[T]): Unit =
     synchronized {
       for (Outage(reason, nextTry) <- outage) {
         if (nextTry.exists(_.isOverdue())) {
@@ -95,13 +94,13 @@ object Server {
   private final case class Outage(reason: String, nextTry: Option[Deadline])
 
   private val log = LoggerFactory.getLogger(classOf[Server])
-  private val servers = new ConcurrentHashMap[Seq[String], Server]
+  private val servers = new ConcurrentHashMap[(Seq[String], FiniteDuration), Server]
   private val threads = Executors.newCachedThreadPool { (task: Runnable) =>
     val thread = new Thread(task, "statstore-call")
     thread.setDaemon(true)
     thread
   }
 
-  def apply(endpoint: Endpoint): Server =
-    servers.computeIfAbsent(endpoint.identity, _ => new Server(endpoint))
+  def apply(endpoint: Endpoint, timeout: FiniteDuration): Server =
+    servers.computeIfAbsent((endpoint.identity, timeout), _ => new Server(endpoint, timeout))
 }

@@ -25,7 +25,7 @@ private[sql] final class ExpressionText(
 
   private def conjunct(expression: Expression): String = expression match {
     case InSubquery(Seq(value), list) if list.children.isEmpty =>
-      queryOf(list.plan).fold(test(expression))(query => s"${text(value)} IN ($query)")
+      queryOf(list.plan).fold(test(expression))(query => s"${compared(value)} IN ($query)")
     case _ => test(expression)
   }
 
@@ -59,13 +59,11 @@ private[sql] final class ExpressionText(
     case aggregate: AggregateExpression                     => Some(aggregateText(aggregate))
     case window: WindowExpression                           => Some(windowText(window))
     case zoned: TimeZoneAwareExpression if needsZone(zoned) => None
-    case cast: Cast if isWidening(cast)                     => Some(text(cast.child))
     case cast: Cast if isPlain(cast.dataType) && isPlain(cast.child.dataType) =>
       Some(s"CAST(${text(cast.child)} AS ${cast.dataType.sql})")
-    case _: And | _: Or => Some(operator(expression.asInstanceOf[BinaryOperator]))
-    case comparison: BinaryComparison                  => Some(operator(comparison))
-    case _: Add | _: Subtract | _: Multiply | _: Divide | _: Remainder =>
-      Some(operator(expression.asInstanceOf[BinaryOperator]))
+    case comparison: BinaryComparison => Some(operator(comparison, compared))
+    case _: And | _: Or | _: Add | _: Subtract | _: Multiply | _: Divide | _: Remainder =>
+      Some(operator(expression.asInstanceOf[BinaryOperator], text))
     case Not(child)       => Some(s"(NOT ${text(child)})")
     case IsNull(child)    => Some(s"(${text(child)} IS NULL)")
     case IsNotNull(child) => Some(s"(${text(child)} IS NOT NULL)")
@@ -79,12 +77,18 @@ private[sql] final class ExpressionText(
     case _ => Functions.get(expression.getClass).map(call(_, expression.children))
   }
 
-  private def operator(both: BinaryOperator) =
-    s"(${text(both.left)} ${both.sqlOperator} ${text(both.right)})"
+  private def operator(both: BinaryOperator, side: Expression => String) =
+    s"(${side(both.left)} ${both.sqlOperator} ${side(both.right)})"
+
+  /** The estimator knows most of a bare column, and widens numbers itself. */
+  private def compared(side: Expression): String = side match {
+    case cast: Cast if isWidening(cast) => compared(cast.child)
+    case _                              => text(side)
+  }
 
   private def in(value: Expression, list: Seq[Expression]) =
     if (list.size > LongestList) None
-    else Some(s"(${text(value)} IN (${list.map(text).sorted.mkString(", ")}))")
+    else Some(s"(${compared(value)} IN (${list.map(text).sorted.mkString(", ")}))")
 
   private def aggregateText(aggregate: AggregateExpression): String = {
     val function = aggregate.aggregateFunction

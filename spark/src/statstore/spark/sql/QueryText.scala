@@ -75,7 +75,14 @@ final class QueryText {
       }
       s"${input.select(aggregate.aggregateExpressions)} GROUP BY ${groups.mkString(", ")}"
     case union: Union =>
-      val parts = union.children.map(child => s"(${source(child).select(child.output)})")
+      // Spark has not yet removed the branches that a filter emptied.
+      val filled = union.children.filterNot(_.maxRows.contains(0L))
+      val parts = for (child <- if (filled.isEmpty) union.children else filled) yield {
+        val items = child.output.zip(union.output).map { case (own, column) =>
+          Alias(own, column.name)(column.exprId)
+        }
+        s"(${source(child).select(items)})"
+      }
       parts.mkString(" UNION ALL ")
     case Limit(IntegerLiteral(count), child)              => s"(${query(child)}) LIMIT $count"
     case _: Sort | _: RepartitionOperation | _: LocalLimit => query(plan.children.head)

@@ -9,7 +9,6 @@ import java.util.Locale
 import scala.collection.mutable
 
 import org.apache.hadoop.fs.{FileStatus, Path}
-import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.catalog.{CatalogTable, ExternalCatalogUtils, HiveTableRelation}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
@@ -17,6 +16,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation
 import org.apache.spark.unsafe.types.ByteArray
 
 import statstore.shaded.wire.estimator.{ExactPartition, ExactStatistics}
+import statstore.spark.{Declined, Planning}
 
 /** A table that Spark reads with its own readers. Their index has the very files to be read. */
 private[tables] final class FileTable(
@@ -29,7 +29,7 @@ private[tables] final class FileTable(
   def keys: Seq[Attribute] = files.partitionSchema.flatMap(key => output.find(_.name == key.name))
   def columns: Seq[String] = files.dataSchema.map(_.name)
 
-  def parts(spark: SparkSession, filters: Seq[Expression], known: ExactStatistics): Seq[Part] = {
+  def parts(planning: Planning, filters: Seq[Expression], known: ExactStatistics): Seq[Part] = {
     val folders = new AnalyzedFolders(known)
     for (folder <- files.location.listFiles(filters, Nil) if folder.files.nonEmpty)
       yield new Part(folder.values, folders.find(folder.files.map(_.fileStatus)))
@@ -57,15 +57,18 @@ private[tables] final class HiveTable(relation: HiveTableRelation) extends Table
   def columns: Seq[String] = relation.dataCols.map(_.name)
   def doubt: Option[String] = None
 
-  def parts(spark: SparkSession, filters: Seq[Expression], known: ExactStatistics): Seq[Part] = {
-    val state = spark.sessionState
+  def parts(planning: Planning, filters: Seq[Expression], known: ExactStatistics): Seq[Part] = {
+    val state = planning.spark.sessionState
     val zone = state.conf.sessionLocalTimeZone
     val hadoop = state.newHadoopConf()
     val folders = new AnalyzedFolders(known)
     def find(folder: Path) = {
-      val files =
+      val limit = planning.listingTime
+      if (limit.left.length <= 0) throw new Declined(s"listing its files takes over $limit")
+      val files = limit.charge {
         try folder.getFileSystem(hadoop).listStatus(folder).toSeq
         catch { case _: FileNotFoundException => Nil }
+      }
       val visible = files.filterNot(file => "._".contains(file.getPath.getName.head))
       if (visible.exists(_.isDirectory)) None
       else if (visible.forall(_.getLen == 0)) Some(new ExactPartition().setRows(0))
@@ -73,11 +76,11 @@ private[tables] final class HiveTable(relation: HiveTableRelation) extends Table
     }
     if (keys.isEmpty) return Seq(new Part(InternalRow.empty, find(new Path(table.location))))
     val listed = state.catalog.listPartitionsByFilter(table.identifier, filters)
-    for (partition <- ExternalCatalogUtils.prunePartitionsByFilter(table, listed, filters, zone))
-      yield new Part(
-        partition.toRow(table.partitionSchema, zone),
-        find(new Path(partition.location))
-      )
+    ExternalCatalogUtils.prunePartitionsByFilter(table, listed, filters, zone).map { partition =>
+      // Spark prunes a default partition as NULL, but its SerDe reader gives the name as text.
+      val values = partition.toRow(table.partitionSchema, zone)
+      new Part(values, if (values.anyNull) None else find(new Path(partition.location)))
+    }
   }
 }
 

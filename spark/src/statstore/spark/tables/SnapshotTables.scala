@@ -2,7 +2,6 @@ package statstore.spark.tables
 
 import scala.util.Try
 
-import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.catalog.CatalogTable
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
@@ -10,17 +9,18 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation
 
 import statstore.shaded.wire.estimator.ExactStatistics
+import statstore.spark.Planning
 
 /** Iceberg and Delta prune their own partitions and files. Their jars may be absent or of any
   * version, so they are reached by reflection, and what cannot be read that way is not confirmed.
   */
 private[tables] sealed abstract class SnapshotTable extends Table {
-  protected def readsSnapshotOf(spark: SparkSession, known: ExactStatistics): Boolean
+  protected def readsSnapshotOf(planning: Planning, known: ExactStatistics): Boolean
 
   final def keys: Seq[Attribute] = Nil
 
-  def parts(spark: SparkSession, filters: Seq[Expression], known: ExactStatistics): Seq[Part] = {
-    def isConfirmed = known.isSetSnapshot && Try(readsSnapshotOf(spark, known)).getOrElse(false)
+  def parts(planning: Planning, filters: Seq[Expression], known: ExactStatistics): Seq[Part] = {
+    def isConfirmed = known.isSetSnapshot && Try(readsSnapshotOf(planning, known)).getOrElse(false)
     val whole = if (known.partitions.isEmpty) None else Some(known.partitions.get(0))
     Seq(new Part(InternalRow.empty, whole.filter(_ => isConfirmed)))
   }
@@ -30,10 +30,11 @@ private[tables] object Reflection {
   def call(target: AnyRef, methods: String*): AnyRef =
     methods.foldLeft(target)((value, method) => value.getClass.getMethod(method).invoke(value))
 
+  /** Nothing if there is no such field. Its value may be null. */
   def field(target: AnyRef, name: String): Option[AnyRef] =
-    target.getClass.getDeclaredFields.find(_.getName == name).flatMap { field =>
+    target.getClass.getDeclaredFields.find(_.getName == name).map { field =>
       field.setAccessible(true)
-      Option(field.get(target))
+      field.get(target)
     }
 }
 
@@ -49,14 +50,16 @@ private[tables] final class IcebergTable(
   def doubt: Option[String] =
     if (relation.options.isEmpty) None else Some("the query reads it with options")
 
-  protected def readsSnapshotOf(spark: SparkSession, known: ExactStatistics): Boolean = {
+  protected def readsSnapshotOf(planning: Planning, known: ExactStatistics): Boolean = {
     val metadata = call(relation.table, "table", "operations", "current")
     val chosen = Option(call(relation.table, "snapshotId"))
+    // Time travel reads the snapshot with its own schema. Before Spark 4.1, only that sets the id.
+    val travels = field(relation.table, "timeTravel").fold(chosen.isDefined)(_ != null)
     call(metadata, "metadataFileLocation") == known.metadata_location &&
     chosen.getOrElse(call(metadata, "currentSnapshot", "snapshotId")) == known.snapshot &&
     Option(call(relation.table, "branch")).forall(_ == "main") &&
-    field(relation.table, "timeTravel").isEmpty && relation.options.isEmpty &&
-    !spark.sessionState.conf.contains("spark.wap.branch")
+    !travels && relation.options.isEmpty &&
+    !planning.conf.contains("spark.wap.branch")
   }
 }
 
@@ -85,7 +88,7 @@ private[tables] final class DeltaTable(table: CatalogTable, files: HadoopFsRelat
   // Until Delta's own rule has run, the index follows the log.
   private def isPrepared = files.location.getClass.getSimpleName == "PreparedDeltaFileIndex"
 
-  protected def readsSnapshotOf(spark: SparkSession, known: ExactStatistics): Boolean =
+  protected def readsSnapshotOf(planning: Planning, known: ExactStatistics): Boolean =
     isPrepared && Reflection.call(files.location, "version") == known.snapshot
 }
 

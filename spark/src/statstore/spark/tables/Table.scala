@@ -1,6 +1,5 @@
 package statstore.spark.tables
 
-import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
@@ -9,6 +8,7 @@ import org.apache.spark.sql.execution.datasources.{HadoopFsRelation, LogicalRela
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation
 
 import statstore.shaded.wire.estimator.{ExactPartition, ExactStatistics}
+import statstore.spark.Planning
 
 /** A partition that Spark is about to read, or an unpartitioned table. `analyzed` is set only if
   * its files are those that `analyze` read. Asking for it may list them.
@@ -31,7 +31,7 @@ trait Table {
   def columns: Seq[String]
 
   /** `filters` read only the keys. */
-  def parts(spark: SparkSession, filters: Seq[Expression], known: ExactStatistics): Seq[Part]
+  def parts(planning: Planning, filters: Seq[Expression], known: ExactStatistics): Seq[Part]
 
   /** Why Spark might find other rows in the same files than `analyze` did. */
   def doubt: Option[String]
