@@ -31,10 +31,10 @@ MOST_JOINED_ROWS = 10**7
 # Runs of one plan differ by about so many seconds of CPU.
 NOISE = 0.1
 
-# The README's query. As written, it first pairs all the orders of each customer.
-SAMPLE = """SELECT count(*) FROM orders a JOIN orders b ON a.customer_id = b.customer_id
-    JOIN orders c ON b.customer_id = c.customer_id JOIN customers ON c.customer_id = customers.id
-    WHERE city = 'Leeds' AND NOT is_business"""
+# The README's query. As written, it first pairs all the orders of each product.
+SAMPLE = """SELECT count(DISTINCT b.customer_id) FROM orders a
+    JOIN orders b ON a.product_id = b.product_id JOIN customers c ON a.customer_id = c.id
+    WHERE c.city = 'Leeds' AND c.is_business"""
 
 # By query, then by mode: the medians of `cpu`, `elapsed` and `planning`.
 Medians = dict[str, dict[str, dict[str, float]]]

@@ -93,12 +93,9 @@ private[joins] final class JoinGroup(root: Join, isSmall: LogicalPlan => Boolean
       val shape = Pair(takeApart(join.left, read), takeApart(join.right, read))
       conjuncts ++= conjunctsOf(join)
       shape
-    case join: Join if isMovable(join, above) =>
-      val shape = takeApart(join.left, above ++ join.references)
-      found += new Movable(join.references, join.joinType == LeftOuter, Some(join.right))(
-        (left, right) => join.copy(left = left, right = right.get)
-      )
-      shape
+    case join: Join if isMovable(join, above) => lift(join, None, above)
+    case Filter(test, join: Join) if isMovable(join, above) && CannotFail(test) =>
+      lift(join, Some(test), above)
     case Filter(condition, child) if mayLift(splitConjunctivePredicates(condition)) =>
       val (costly, others) = splitConjunctivePredicates(condition).partition(isCostly)
       val rest = others.reduceOption(And).fold(child)(Filter(_, child))
@@ -110,6 +107,16 @@ private[joins] final class JoinGroup(root: Join, isSmall: LogicalPlan => Boolean
     case Project(items, child @ (_: Join | _: Filter)) if items.forall(_.isInstanceOf[Attribute]) =>
       takeApart(child, above)
     case _ => input(plan)
+  }
+
+  /** `test` is of the join's rows, as in LEFT JOIN b ... WHERE b.id IS NULL. */
+  private def lift(join: Join, test: Option[Expression], above: AttributeSet): Shape = {
+    val reads = join.references ++ AttributeSet(test)
+    val shape = takeApart(join.left, above ++ reads)
+    found += new Movable(reads, join.joinType == LeftOuter, Some(join.right))((left, right) =>
+      test.foldRight[LogicalPlan](join.copy(left = left, right = right.get))(Filter(_, _))
+    )
+    shape
   }
 
   private def input(plan: LogicalPlan): Shape = {
