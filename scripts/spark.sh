@@ -36,7 +36,8 @@ compile_extension() {
     scala.tools.nsc.Main -usejavacp -Xlint -feature -Xfatal-warnings -d "$classes" \
     "${files[@]}" >&2
   cp "$2/thrift.jar" "$2/$jar"
-  jar --update --file "$2/$jar" -C "$classes" .
+  echo "Implementation-Version: $1" >"$classes.manifest"
+  jar --update --file "$2/$jar" --manifest "$classes.manifest" -C "$classes" .
   mv "$2/$jar" "$build/packages"
 }
 

@@ -366,10 +366,18 @@ def test_avro_and_the_leaves_of_structs_as_spark_writes_them(server, db, spark, 
     assert_agrees(server, f"{db}.t", history.read)
 
 
+KEEPS_DELETES_APART = {
+    "iceberg": "'write.delete.mode' = 'merge-on-read'",
+    "delta": "'delta.enableDeletionVectors' = 'true'",
+}
+
+
 @pytest.mark.parametrize(("catalog", "kind"), [("iceberg", "iceberg"), ("spark_catalog", "delta")])
 def test_the_extension_trusts_only_the_snapshot_that_was_analyzed(server, db, spark, catalog, kind):
     table, extended = f"{catalog}.{db}.t", Extended(spark)
-    spark(f"CREATE TABLE {table} USING {kind} AS SELECT id, id % 500 k FROM range(5000)")
+    properties = f"TBLPROPERTIES ({KEEPS_DELETES_APART[kind]})"
+    rows = "SELECT id, id % 500 k FROM range(5000)"
+    spark(f"CREATE TABLE {table} USING {kind} {properties} AS {rows}")
     if kind == "iceberg":
         ((first,),) = spark(f"SELECT snapshot_id FROM {table}.refs")
     else:
@@ -384,7 +392,6 @@ def test_the_extension_trusts_only_the_snapshot_that_was_analyzed(server, db, sp
         finally:
             spark("SET spark.statstore.enabled=false")
 
-    # Neither format answers this one itself.
     totals = "SELECT count(k) + count(*), max(id) + 1 FROM"
     assert run(f"{totals} {table}") == [["8000", "4000"]]
     assert extended.actions() == [f"answer {db}.t from statistics"], extended.reasons()

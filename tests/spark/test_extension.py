@@ -256,6 +256,11 @@ def test_a_limit_survives_an_estimate_that_is_too_low(world, spark):
     spark.run("RESET spark.sql.adaptive.optimizer.excludedRules")
 
 
+def test_a_function_that_depends_on_the_plan_is_named(spark):
+    spark.run("EXPLAIN " + PAIRS.replace("count(*)", "upper(uuid())"))
+    assert spark.reasons() == "the result of uuid() may depend on the plan"
+
+
 def test_a_malformed_setting_is_named(spark):
     with spark.setting("spark.statstore.timeout", "soon"):
         assert spark.without(PAIRS)

@@ -1,10 +1,10 @@
 package statstore.spark
 
+import scala.util.Try
 import scala.util.control.NonFatal
 
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.optimizer.{EliminateLimits, OptimizeOneRowPlan}
-import org.apache.spark.sql.catalyst.plans.logical.{Command, CommandResult, LocalRelation}
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.internal.SQLConf
@@ -12,24 +12,28 @@ import org.apache.spark.sql.internal.SQLConf
 import statstore.spark.joins.JoinPlanner
 import statstore.spark.scans.{AnswerAggregates, SkipPartitions}
 import statstore.spark.server.Unavailable
+import statstore.spark.tables.Table
 
 /** The one rule that asks the server. It runs when filters stand on their tables, and before Spark
   * orders joins or prunes partitions. Whatever goes wrong, the plan stays as it was.
   */
 final class PlanWithStatistics(spark: SparkSession) extends Rule[LogicalPlan] {
   override def apply(plan: LogicalPlan): LogicalPlan = {
-    if (!plan.collectLeaves().exists(isData)) return plan
+    if (Try(Settings.isEnabled(conf)).getOrElse(false)) keepLimits()
+    // Other statements, such as SET or Delta's reads of its log, leave the last report in place.
+    if (!plan.exists(Table.unapply(_).isDefined)) return plan
     val planning = Session(spark).planning
     def unchanged(reason: String): LogicalPlan = {
       planning.report.note("unchanged", reason)
       plan
     }
     if (!Settings.isEnabled(conf)) return unchanged(s"${Settings.Enabled} is false")
-    keepLimits()
     // A malformed setting is the user's to see, unlike the errors below.
-    require(planning.timeout.whole.length > 0, s"${Settings.Timeout} must be above zero")
+    Settings.timeout(conf)
     if (plan.isStreaming) return unchanged("the query reads a stream")
-    if (!plan.deterministic) return unchanged("the query calls a function such as rand()")
+    if (!plan.deterministic) {
+      return unchanged(s"the result of ${unsteadyFunction(plan).mkString}() may depend on the plan")
+    }
     try {
       planning.report.allOrNone {
         val joined = new JoinPlanner(planning).apply(plan)
@@ -43,11 +47,13 @@ final class PlanWithStatistics(spark: SparkSession) extends Rule[LogicalPlan] {
     }
   }
 
-  /** Other statements, such as SET, leave the report of the last query in place. */
-  private def isData(leaf: LogicalPlan) = leaf match {
-    case _: LocalRelation | _: Command | _: CommandResult => false
-    case _                                                => true
-  }
+  private def unsteadyFunction(plan: LogicalPlan): Option[String] =
+    plan
+      .collectWithSubqueries { case node => node.expressions }
+      .flatten
+      .flatMap(_.find(part => !part.deterministic && part.children.forall(_.deterministic)))
+      .headOption
+      .map(_.prettyName)
 
   /** While a query runs, these two rules take an estimate for a maximum (SPARK-57956). */
   private def keepLimits(): Unit = if (conf.cboEnabled || conf.planStatsEnabled) {

@@ -17,7 +17,11 @@ object Settings {
 
   /** For all the calls of one query together. */
   def timeout(conf: SQLConf): FiniteDuration =
-    read(conf, Timeout, "2s", "a time such as 500ms")(JavaUtils.timeStringAsMs(_).millis)
+    read(conf, Timeout, "2s", "from 1ms to 1h, as a whole number with its unit") { text =>
+      val time = JavaUtils.timeStringAsMs(text).millis
+      require(time >= 1L.milli && time <= 1L.hour)
+      time
+    }
 
   private def read[T](conf: SQLConf, key: String, default: String, form: String)(
       parse: String => T

@@ -105,7 +105,7 @@ private[joins] final class Broadcasts(planning: Planning, group: JoinGroup, esti
       }
       val known = scan.statistics(planning, columns)
       val parts = scan.parts(planning, known)
-      val analyzed = parts.map(_.analyzed.getOrElse(throw new Declined(TableScan.NotAnalyzed)))
+      val analyzed = parts.map(_.analyzed.getOrElse(throw TableScan.notAnalyzed(known)))
       for (column <- columns) {
         val lengths = analyzed.filter(_.rows > 0).map { partition =>
           TableScan.columnOf(partition, column).filter(_.isSetMax_length).map(_.max_length)

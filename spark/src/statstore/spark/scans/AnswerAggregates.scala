@@ -66,7 +66,7 @@ final class AnswerAggregates(planning: Planning) {
     val reading = new ExactReading(planning, scan, columns)
     val rows = for {
       part <- scan.parts(planning, reading.known)
-      partition = part.analyzed.getOrElse(throw new Declined(TableScan.NotAnalyzed))
+      partition = part.analyzed.getOrElse(throw TableScan.notAnalyzed(reading.known))
       if partition.rows > 0
     } yield {
       val values = part.keyValues.toSeq(keys.map(_.dataType))
@@ -88,7 +88,7 @@ private[scans] object AnswerAggregates {
     def total(parts: Attribute): Expression
 
     protected def unknown(column: Attribute): Nothing =
-      throw new Declined(s"no exact figure of ${column.name} is known that holds in this session")
+      throw new Declined(s"the figures of ${column.name} are missing, or not sure to be Spark's")
   }
 
   final case class Counted(counted: Option[Attribute]) extends Figure(counted, LongType) {

@@ -42,11 +42,15 @@ final class SkipPartitions(planning: Planning) {
     val kept = InSet(keys, read.map(_.keyValues).toSet).set
     val skipped = ruledOut.map(_.keyValues).filterNot(kept).toSet[Any]
     if (skipped.isEmpty && parts.forall(_.analyzed.isDefined)) return filter
-    if (skipped.isEmpty) throw new Declined(TableScan.NotAnalyzed)
+    if (skipped.isEmpty) throw TableScan.notAnalyzed(reading.known)
+    val deciding = tests.filter { test =>
+      ruledOut.flatMap(_.analyzed).exists(one => !test.mayPass(reading.figures(one, _)))
+    }
+    val names = deciding.flatMap(_.columns).map(_.name).distinct.mkString(", ")
     val all = Report.count(parts.size.toDouble, "partition")
     planning.report.note(
       s"skip ${skipped.size} of $all of ${scan.table.fullName}",
-      s"by the bounds of ${columns.map(_.name).mkString(", ")}, no row in them passes the filter"
+      s"by the bounds of $names, no row in them passes the filter"
     )
     filter.copy(condition = And(filter.condition, Not(InSet(keys, skipped))))
   }

@@ -87,8 +87,9 @@ final class QueryText {
     case Limit(IntegerLiteral(count), child)              => s"(${query(child)}) LIMIT $count"
     case _: Sort | _: RepartitionOperation | _: LocalLimit => query(plan.children.head)
     case _: Filter | _: Join | Table(_)                   => source(plan).select(plan.output)
-    case _: LeafNode => throw new Declined(s"a ${plan.nodeName} is no table of the metastore")
-    case _           => throw new Declined(s"the estimator does not know ${plan.nodeName}")
+    case _: LeafNode =>
+      throw new Declined(s"an input (${plan.nodeName}) is no table of the metastore")
+    case _ => throw new Declined(s"the estimator does not know ${plan.nodeName}")
   }
 
   private def source(plan: LogicalPlan): Source = plan match {

@@ -43,7 +43,12 @@ final class TableScan(val table: Table, val leaf: LogicalPlan, conditions: Seq[E
 }
 
 object TableScan extends PredicateHelper {
-  val NotAnalyzed = "Spark is about to read other files or another snapshot than analyze did"
+
+  /** For a part that is not `analyzed`. */
+  def notAnalyzed(known: ExactStatistics): Declined = new Declined(
+    if (known.reason.nonEmpty) known.reason
+    else "Spark is about to read other files or another snapshot than analyze did"
+  )
 
   def unapply(plan: LogicalPlan): Option[TableScan] = plan match {
     case Filter(condition, leaf @ Table(table)) =>
