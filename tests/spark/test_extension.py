@@ -198,6 +198,7 @@ def test_nothing_rests_on_a_table_that_the_session_reads_otherwise(world, spark)
         with spark.setting(setting, "true"):
             spark.checked("SELECT count(*) FROM lines")
             assert f"{setting} is set" in spark.reasons()
+    spark.run("REFRESH TABLE lines")  # Spark 3.5 ignores the options of a table that it has cached.
     spark.checked("spark.read.option('header', 'true').table('lines').groupBy().count()")
     assert "with the option header" in spark.reasons()
 
